@@ -1,0 +1,97 @@
+# Files are found by their folder, so a new test needs no change here.
+
+option(FURIKO_UNIT_TESTS_ONLY "Leave out the tests that need other compilers, Python or the examples" OFF)
+
+set(tests_dir ${CMAKE_CURRENT_SOURCE_DIR})
+
+# Sanitizer run times older than the kernel crash at random unless addresses are laid out the plain way.
+execute_process(COMMAND setarch -R true RESULT_VARIABLE setarch_failed OUTPUT_QUIET ERROR_QUIET)
+if(setarch_failed EQUAL 0)
+    set(plain_addresses setarch -R)
+endif()
+
+find_package(Catch2 QUIET)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+    add_library(furiko_catch2 INTERFACE)
+    target_link_libraries(furiko_catch2 INTERFACE Catch2::Catch2WithMain)
+elseif(Catch2_FOUND)
+    add_library(furiko_catch2 STATIC support/main.cpp)
+    target_link_libraries(furiko_catch2 PUBLIC Catch2::Catch2)
+    set_target_properties(furiko_catch2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
+# Writes a source file that includes the given files.
+function(furiko_write_unit path)
+    list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" text ${ARGN})
+    file(CONFIGURE OUTPUT ${path} CONTENT "@text@" @ONLY)
+endfunction()
+
+# One Catch2 program from a folder. As one unit it parses Boost and instantiates each template only once.
+function(furiko_add_unit_tests folder)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;FLAGS")
+    set(libraries furiko_catch2 furiko_mpfr ${arg_LIBRARIES})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    furiko_check_available("tests/${folder}" ${libraries})
+    if(NOT sources OR NOT available)
+        return()
+    endif()
+    string(REPLACE / _ target test_${folder})
+    furiko_write_unit(${target}.cpp ${sources})
+    add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+    target_include_directories(${target} PRIVATE ${tests_dir})
+    # GCC takes an included .cpp file for a header, and would warn of its unnamed namespace.
+    target_compile_options(${target} PRIVATE -O1 $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage> ${arg_FLAGS})
+    target_link_options(${target} PRIVATE ${arg_FLAGS})
+    target_link_libraries(${target} PRIVATE furiko_program ${libraries})
+    add_test(NAME ${folder} COMMAND ${plain_addresses} $<TARGET_FILE:${target}>)
+endfunction()
+
+foreach(folder core models methods mechanics run analysis io detail/tape detail/limbs detail/engine)
+    furiko_add_unit_tests(${folder})
+endforeach()
+furiko_add_unit_tests(interop LIBRARIES furiko_eigen)
+
+if(FURIKO_UNIT_TESTS_ONLY)
+    return()
+endif()
+
+furiko_add_unit_tests(threads FLAGS -fsanitize=thread -g1)
+
+# The system's Python, which sees the distribution's VTK and Selenium, comes before any other on the PATH.
+find_program(FURIKO_PYTHON python3 HINTS /usr/bin)
+find_program(FURIKO_CLANG clang++)
+
+# For compilers that CMake does not drive. The link shows them Boost without the rest of the host's headers.
+get_target_property(boost_dirs Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+list(GET boost_dirs 0 boost_dir)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/boost_only)
+file(CREATE_LINK ${boost_dir}/boost ${CMAKE_CURRENT_BINARY_DIR}/boost_only/boost SYMBOLIC)
+set(library_flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include -isystem${CMAKE_CURRENT_BINARY_DIR}/boost_only)
+
+# Builds the program `name` in the current build folder with the given compiler and flags.
+function(furiko_build_with name source compiler)
+    set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    add_custom_command(OUTPUT ${program} DEPENDS ${source} DEPFILE ${program}.d COMMENT "Building ${name}" VERBATIM
+                       COMMAND ${compiler} ${library_flags} -I${tests_dir} ${furiko_warnings} ${ARGN} -pthread
+                               -MD -MF ${program}.d ${source} -o ${program})
+    add_custom_target(build_${name} ALL DEPENDS ${program})
+endfunction()
+
+# Lists sources in compile_commands.json for clang-tidy and editors, without building them.
+function(furiko_lint_only name)
+    add_library(lint_${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+    target_include_directories(lint_${name} PRIVATE ${tests_dir})
+    target_link_libraries(lint_${name} PRIVATE furiko_program)
+endfunction()
+
+add_subdirectory(fuzz)
+add_subdirectory(headers)
+furiko_check_available("the tests that Python drives" FURIKO_PYTHON)
+if(available)
+    add_subdirectory(compile_errors)
+    add_subdirectory(docs)
+    add_subdirectory(kernels)
+    add_subdirectory(package)
+    add_subdirectory(programs)
+endif()

@@ -1,0 +1,4 @@
+add_test(NAME package COMMAND ${FURIKO_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_package.py -v)
+set_tests_properties(package PROPERTIES ENVIRONMENT
+                     "CXX=${CMAKE_CXX_COMPILER};CMAKE_GENERATOR=${CMAKE_GENERATOR};BOOST_INCLUDEDIR=${boost_dir}")
+furiko_lint_only(consumer consumer/main.cpp)
