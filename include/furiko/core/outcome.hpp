@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+namespace furiko {
+
+/// How a run ended. Whatever the outcome, the result holds the last good time and state.
+enum class outcome {
+    finished,      ///< it reached the end
+    stopped,       ///< an event stopped it
+    cancelled,     ///< the caller cancelled it
+    not_finite,    ///< the next step gave NaN, an infinity or a value past 1e100000
+    not_converged, ///< Newton's method failed
+    singular,      ///< the adaptive step shrank to nothing
+};
+
+inline std::string to_string(outcome how) {
+    switch (how) {
+    case outcome::finished: return "finished";
+    case outcome::stopped: return "stopped by an event";
+    case outcome::cancelled: return "cancelled";
+    case outcome::not_finite: return "a value became infinite, NaN or larger than 1e100000";
+    case outcome::not_converged: return "Newton's method did not converge";
+    case outcome::singular: break;
+    }
+    return "the step shrank to nothing, as at a singularity or a blow-up";
+}
+
+/// Where the arithmetic is done: in the caller's scalar, or on the SIMD engine.
+enum class path { automatic, plain, engine };
+
+/// Which path ran, and why.
+struct execution {
+    furiko::path path = furiko::path::plain;
+    std::string kernel{}; ///< the engine's instruction set: scalar, avx2, avx512 or neon
+    int bits = 0;
+    std::string reason{};
+};
+
+} // namespace furiko

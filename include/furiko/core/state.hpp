@@ -1,0 +1,188 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <furiko/core/errors.hpp>
+#include <furiko/core/exact.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace furiko {
+namespace detail {
+
+/// How to make a container like this one, for another number type or size.
+template <class State>
+struct state_traits;
+
+template <class T, std::size_t N>
+struct state_traits<std::array<T, N>> {
+    using value_type = T;
+    template <class U>
+    using rebind = std::array<U, N>;
+    static std::array<T, N> make(std::size_t /*size*/) { return {}; }
+};
+
+template <class T>
+struct state_traits<std::vector<T>> {
+    using value_type = T;
+    template <class U>
+    using rebind = std::vector<U>;
+    static std::vector<T> make(std::size_t size) { return std::vector<T>(size); }
+};
+
+template <class State>
+using value_t = typename state_traits<State>::value_type;
+
+template <class State, class U>
+using rebind_t = typename state_traits<State>::template rebind<U>;
+
+} // namespace detail
+
+/// A std::array or std::vector of numbers, or with furiko/interop/eigen.hpp an Eigen vector.
+template <class State>
+concept state_vector = number<detail::value_t<State>>;
+
+namespace detail {
+
+/// The most components that a state may have.
+inline constexpr std::size_t max_state_size = 10'000'000;
+
+// Eigen counts with a signed type, the standard library with an unsigned one.
+template <class Container>
+std::size_t size_of(const Container& x) {
+    return static_cast<std::size_t>(x.size());
+}
+template <class Container>
+decltype(auto) at(Container& x, std::size_t i) {
+    return x[static_cast<decltype(x.size())>(i)];
+}
+template <class State>
+auto view(State& x) {
+    return std::span(x.data(), size_of(x));
+}
+
+inline void require_length(std::size_t given, std::size_t expected, const char* what) {
+    if (given != expected)
+        throw std::invalid_argument(std::string(what) + " has " + std::to_string(given) +
+                                    " components, but " + std::to_string(expected) + " were expected");
+}
+
+/// The state whose component i is component(i).
+template <class State, class Component>
+State generate_state(std::size_t size, const Component& component) {
+    State result = state_traits<State>::make(size);
+    require_length(size, size_of(result), "the state");
+    for (std::size_t i = 0; i < size; ++i) at(result, i) = component(i);
+    return result;
+}
+
+template <class State, class Values>
+State copy_state(const Values& values) {
+    return generate_state<State>(size_of(values),
+                                 [&](std::size_t i) { return static_cast<value_t<State>>(at(values, i)); });
+}
+
+template <class State, class Values>
+State cast_state(const Values& values) {
+    return generate_state<State>(size_of(values),
+                                 [&](std::size_t i) { return scalar_cast<value_t<State>>(at(values, i)); });
+}
+
+template <class Values>
+std::vector<any_bits> widen_state(const Values& values) {
+    return generate_state<std::vector<any_bits>>(size_of(values),
+                                                 [&](std::size_t i) { return widen(at(values, i)); });
+}
+
+template <class Values>
+bool all_in_range(const Values& values) {
+    bool good = true;
+    for (std::size_t i = 0; i < size_of(values); ++i) good &= in_range(at(values, i));
+    return good;
+}
+
+/// x + h * rate
+template <class State>
+State moved(const State& x, const value_t<State>& h, const State& rate) {
+    State result = x;
+    for (std::size_t i = 0; i < size_of(x); ++i) at(result, i) += h * at(rate, i);
+    return result;
+}
+
+} // namespace detail
+
+/// A state that remembers the exact numbers it was rounded from, so that a run with more bits starts from
+/// them. A component that is changed afterwards counts as it then stands.
+template <state_vector State>
+class exact_state : public State {
+public:
+    explicit exact_state(std::vector<exact> values)
+        : State(detail::generate_state<State>(
+              values.size(), [&](std::size_t i) { return detail::rounded_to<T>(values[i]); })),
+          values_(std::move(values)) {}
+
+    exact_state(std::initializer_list<exact_for<detail::value_t<State>>> values)
+        : exact_state(std::vector<exact>(values.begin(), values.end())) {}
+
+    std::vector<exact> exact_values() const {
+        std::vector<exact> values;
+        for (std::size_t i = 0; i < detail::size_of(*this); ++i) {
+            const T& now = detail::at(*this, i);
+            values.push_back(i < values_.size() && detail::rounded_to<T>(values_[i]) == now ? values_[i]
+                                                                                            : exact(now));
+        }
+        return values;
+    }
+
+private:
+    using T = detail::value_t<State>;
+    std::vector<exact> values_;
+};
+
+namespace detail {
+
+template <class Start>
+struct start_traits {
+    using state = Start;
+};
+template <class State>
+struct start_traits<exact_state<State>> {
+    using state = State;
+};
+
+/// The state type of a run from this start, and its scalar.
+template <class Start>
+using state_t = typename start_traits<Start>::state;
+template <class Start>
+using scalar_t = value_t<state_t<Start>>;
+
+} // namespace detail
+
+/// Where a run begins: a state of scalars, or an `exact_state`.
+template <class Start>
+concept start_state = scalar<detail::scalar_t<Start>>;
+
+namespace detail {
+
+template <start_state Start>
+void check_start(const Start& start) {
+    require(size_of(start) > 0, "the start has no components");
+    require(size_of(start) <= max_state_size, "the start has more than the limit of 10 million components");
+    for (std::size_t i = 0; i < size_of(start); ++i)
+        if (!in_range(at(start, i)))
+            throw std::invalid_argument("component " + std::to_string(i) +
+                                        " of the start is not finite, or is past 1e100000");
+}
+
+template <start_state Start>
+std::vector<exact> exact_values(const Start& start) {
+    check_start(start);
+    if constexpr (requires { start.exact_values(); })
+        return start.exact_values();
+    else
+        return copy_state<std::vector<exact>>(start);
+}
+
+} // namespace detail
+} // namespace furiko

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <furiko/detail/tape/recording.hpp>
+#include <span>
+#include <vector>
+
+// Derivatives of what is being recorded. They are recorded too, so they can be differentiated again.
+namespace furiko::detail {
+
+/// dy/da for y = op(a).
+inline traced slope(operation op, const traced& a, const traced& y) {
+    switch (op) {
+    case operation::negate: return -1;
+    case operation::sqrt: return 1 / (2 * y);
+    case operation::cbrt: return y / (3 * a);
+    case operation::exp: return y;
+    case operation::expm1: return y + 1;
+    case operation::log: return 1 / a;
+    case operation::log1p: return 1 / (1 + a);
+    case operation::sin: return cos(a);
+    case operation::cos: return -sin(a);
+    case operation::tan: return 1 + y * y;
+    case operation::asin: return 1 / sqrt((1 - a) * (1 + a));
+    case operation::acos: return -1 / sqrt((1 - a) * (1 + a));
+    case operation::atan: return 1 / (1 + a * a);
+    case operation::sinh: return cosh(a);
+    case operation::cosh: return sinh(a);
+    case operation::tanh: return 1 - y * y;
+    case operation::asinh: return 1 / sqrt(a * a + 1);
+    case operation::acosh: return 1 / sqrt((a - 1) * (a + 1));
+    case operation::atanh: return 1 / ((1 - a) * (1 + a));
+    default: throw std::logic_error("a tape operation has no derivative");
+    }
+}
+
+/// The change of a node that a change of its operand number `which` causes.
+inline traced chain_rule(node_id id, std::size_t which, const traced& change) {
+    const node each = current_builder()->recorded().nodes[id];
+    const traced y = traced::from_node(id);
+    const traced a = traced::from_node(each.args[0]);
+    const traced b = traced::from_node(each.args[1]);
+    const bool first = which == 0;
+    switch (each.op) {
+    case operation::add: return change;
+    case operation::subtract: return first ? change : -change;
+    case operation::multiply: return change * (first ? b : a);
+    case operation::divide: return first ? change / b : -(change * y) / b;
+    case operation::pow: return change * (first ? b * (y / a) : y * log(a));
+    case operation::atan2: return change * ((first ? b : -a) / (a * a + b * b));
+    case operation::less: return 0;
+    case operation::select:
+        if (first) return 0;
+        return which == 1 ? traced_condition(a).choose(change, 0) : traced_condition(a).choose(0, change);
+    default: return change * slope(each.op, a, y);
+    }
+}
+
+/// Forward mode: the change of the outputs when the variables, which are inputs, move along `direction`.
+inline traced_vector tangent(std::span<const traced> outputs, std::span<const traced> variables,
+                             std::span<const traced> direction) {
+    const tape& current = current_builder()->recorded();
+    const std::vector<node_id> wanted = ids_of(outputs);
+    const std::vector<bool> needed = current.needed_by(wanted);
+    traced_vector change(needed.size());
+    for (std::size_t i = 0; i < variables.size(); ++i) change[variables[i].id()] = direction[i];
+    for (node_id id = 0; id < needed.size(); ++id) {
+        const node each = current.nodes[id];
+        for (std::size_t i = 0; needed[id] && i < arity(each.op); ++i)
+            if (change[each.args[i]].id() != tape_builder::zero)
+                change[id] += chain_rule(id, i, change[each.args[i]]);
+    }
+    traced_vector result;
+    for (const node_id id : wanted) result.push_back(change[id]);
+    return result;
+}
+
+/// Reverse mode: the derivatives of one output by all the variables, at the cost of a few evaluations.
+inline traced_vector gradient(const traced& output, std::span<const traced> variables) {
+    const tape& current = current_builder()->recorded();
+    const node_id last = output.id();
+    const std::vector<bool> varies = current.dependent_on(current.inputs);
+    traced_vector weight(current.size());
+    weight[last] = 1;
+    for (node_id id = last + 1; id-- > 0;) {
+        const node each = current.nodes[id];
+        for (std::size_t i = 0; weight[id].id() != tape_builder::zero && i < arity(each.op); ++i)
+            if (varies[each.args[i]]) weight[each.args[i]] += chain_rule(id, i, weight[id]);
+    }
+    traced_vector result;
+    for (const traced& variable : variables) result.push_back(weight[variable.id()]);
+    return result;
+}
+
+/// Element (i, j), at [i * variables.size() + j], is the derivative of output i by variable j.
+inline traced_vector jacobian(std::span<const traced> outputs, std::span<const traced> variables) {
+    traced_vector matrix(outputs.size() * variables.size());
+    const traced unit = 1;
+    for (std::size_t j = 0; j < variables.size(); ++j) {
+        const traced_vector column = tangent(outputs, variables.subspan(j, 1), {&unit, 1});
+        for (std::size_t i = 0; i < outputs.size(); ++i) matrix[i * variables.size() + j] = column[i];
+    }
+    return matrix;
+}
+
+} // namespace furiko::detail

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cmath>
+#include <furiko/core/sin_cos.hpp>
+#include <furiko/core/state.hpp>
+#include <furiko/detail/tape/tape.hpp>
+#include <span>
+#include <tuple>
+#include <vector>
+
+namespace furiko::detail {
+
+/// The value of one of the tape's functions. Those of one argument ignore b.
+template <scalar T>
+T function_value(operation op, const T& a, const T& b) {
+    if constexpr (hardware_float<T> || std::same_as<T, any_bits>) {
+        switch (op) {
+#define FURIKO_CASE(name)                                                                                    \
+    case operation::name: {                                                                                  \
+        using std::name;                                                                                     \
+        return name(a);                                                                                      \
+    }
+            FURIKO_SMOOTH_FUNCTIONS(FURIKO_CASE)
+#undef FURIKO_CASE
+        default: {
+            using std::atan2, std::pow;
+            return op == operation::pow ? pow(a, b) : atan2(a, b);
+        }
+        }
+    } else {
+        // Boost's own take long to compile, and GMP ends the process at the root of a negative number.
+        const bits_scope scope(scalar_traits<T>::stored_bits());
+        return narrow<T>(function_value(op, widen(a), widen(b)));
+    }
+}
+
+/// Runs a tape in a scalar, again and again, without allocating.
+template <scalar T>
+class tape_evaluator {
+public:
+    explicit tape_evaluator(const tape& function)
+        : values_(function.size()), outputs_(function.outputs), inputs_(function.inputs) {
+        const std::vector<bool> varies = function.dependent_on(function.inputs);
+        const std::vector<node_id> partners = function.sin_cos_partners();
+        for (node_id id = 0; id < function.size(); ++id) {
+            const instruction next{function.nodes[id], id, partners[id]};
+            if (const exact* value = function.constant_at(id))
+                values_[id] = value->as<T>();
+            else if (partners[id] < id)
+                continue;
+            else if (varies[id])
+                body_.push_back(next);
+            else
+                execute(next, {});
+        }
+    }
+
+    void run(std::span<const T> inputs) {
+        require_length(inputs.size(), inputs_, "the input of the recorded model");
+        for (const instruction& next : body_) execute(next, inputs);
+    }
+
+    const T& output(std::size_t i) const { return values_[outputs_[i]]; }
+    std::size_t outputs() const { return outputs_.size(); }
+
+private:
+    struct instruction {
+        node what;
+        node_id out;
+        node_id partner;
+    };
+
+    void execute(const instruction& next, std::span<const T> inputs) {
+        const auto arg = [&](std::size_t i) -> const T& { return values_[next.what.args[i]]; };
+        T& out = values_[next.out];
+        switch (next.what.op) {
+        case operation::input: out = inputs[next.what.args[0]]; break;
+        case operation::add: out = arg(0) + arg(1); break;
+        case operation::subtract: out = arg(0) - arg(1); break;
+        case operation::multiply: out = arg(0) * arg(1); break;
+        case operation::divide: out = arg(0) / arg(1); break;
+        case operation::negate: out = -arg(0); break;
+        case operation::less: out = arg(0) < arg(1) ? 1 : 0; break;
+        case operation::select: out = arg(0) != 0 ? arg(1) : arg(2); break;
+        default:
+            if (next.partner == no_node)
+                out = function_value(next.what.op, arg(0), arg(arity(next.what.op) - 1));
+            else if (next.what.op == operation::sin)
+                std::tie(out, values_[next.partner]) = sin_cos(arg(0));
+            else
+                std::tie(values_[next.partner], out) = sin_cos(arg(0));
+        }
+    }
+
+    std::vector<T> values_;
+    std::vector<instruction> body_;
+    std::vector<node_id> outputs_;
+    std::size_t inputs_;
+};
+
+} // namespace furiko::detail

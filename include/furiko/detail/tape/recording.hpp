@@ -1,0 +1,133 @@
+#pragma once
+
+#include <furiko/core/model.hpp>
+#include <furiko/detail/tape/traced.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace furiko::detail {
+
+using traced_vector = std::vector<traced>;
+
+inline std::vector<node_id> ids_of(std::span<const traced> values) {
+    std::vector<node_id> ids;
+    for (const traced& each : values) ids.push_back(each.id());
+    return ids;
+}
+
+/// While it lives, this thread's traced numbers write to a fresh tape.
+class recording {
+public:
+    recording() : previous_(std::exchange(current_builder(), builder_)) {}
+    recording(const recording&) = delete;
+    recording& operator=(const recording&) = delete;
+    ~recording() { current_builder() = previous_; }
+
+    traced input() { return traced::from_node(builder_->input()); }
+    traced_vector inputs(std::size_t count) {
+        traced_vector made(count);
+        for (traced& each : made) each = input();
+        return made;
+    }
+
+    tape finish(std::span<const traced> outputs) const {
+        return builder_->recorded().computing(ids_of(outputs));
+    }
+
+    tape_builder& builder() { return *builder_; }
+
+private:
+    std::shared_ptr<tape_builder> builder_ = std::make_shared<tape_builder>();
+    std::shared_ptr<tape_builder> previous_;
+};
+
+inline tape failed_tape(std::string reason) { return {{}, {}, 0, {}, std::move(reason)}; }
+
+/// The tape of function(recording&), which asks for its inputs and returns its outputs.
+template <class Function>
+tape record(const Function& function) {
+    recording session;
+    try {
+        return session.finish(function(session));
+    } catch (...) {
+        // After a failure the model saw made-up values, so what it throws means nothing.
+        if (session.builder().recorded().failure.empty()) throw;
+        return failed_tape(session.builder().recorded().failure);
+    }
+}
+
+/// Copies a tape into the current recording. replace(id, operands) may return a stand-in for a node.
+template <class Replace>
+traced_vector replay(const tape& function, std::span<const traced> inputs, const Replace& replace) {
+    if (!function.failure.empty()) {
+        current_builder()->fail(function.failure);
+        throw recording_abandoned{};
+    }
+    require_length(inputs.size(), function.inputs, "the input of the recorded model");
+    traced_vector values(function.size());
+    for (node_id id = 0; id < function.size(); ++id) {
+        const node& each = function.nodes[id];
+        std::array<traced, 3> args;
+        for (std::size_t i = 0; i < arity(each.op); ++i) args[i] = values[each.args[i]];
+        if (const exact* value = function.constant_at(id))
+            values[id] = *value;
+        else if (each.op == operation::input)
+            values[id] = inputs[each.args[0]];
+        else if (const std::optional<traced> stand_in = replace(id, args))
+            values[id] = *stand_in;
+        else // an exponent may have become a known number
+            values[id] = each.op == operation::pow ? pow(args[0], args[1])
+                                                   : traced::apply(each.op, args[0], args[1], args[2]);
+    }
+    traced_vector outputs;
+    for (const node_id id : function.outputs) outputs.push_back(values[id]);
+    return outputs;
+}
+
+inline traced_vector replay(const tape& function, std::span<const traced> inputs) {
+    return replay(function, inputs,
+                  [](node_id, const std::array<traced, 3>&) { return std::optional<traced>(); });
+}
+
+template <class Model, class State>
+concept traceable = !requires {
+    typename Model::never_traced;
+}
+&&model_of<model_cast_t<Model, traced>, rebind_t<State, traced>>;
+
+template <class Model>
+std::string why_not_traceable() {
+    if constexpr (requires { typename Model::never_traced; })
+        return "the model is wrapped in furiko::untraced";
+    else
+        return "the model is not generic: it takes only its own scalar type";
+}
+
+/// The rates of a model. The inputs are the state, the time, and then the parameters named in `free`; the
+/// others become constants.
+template <class State, class Model>
+tape record_rates(const Model& model, std::size_t size, const std::vector<std::string>& free = {}) {
+    if constexpr (traceable<Model, State>) {
+        using Traced = rebind_t<State, traced>;
+        return record([&](recording& session) {
+            const auto x = copy_state<Traced>(session.inputs(size));
+            const traced t = session.input();
+            if constexpr (has_parameters<Model>) {
+                parameter_set<traced> parameters(model.parameters());
+                for (const std::string& name : free)
+                    parameters.stand_in(parameters.index_of(name), session.input());
+                return copy_state<traced_vector>(rates(callable<Traced>(model.rebuild(parameters)), x, t));
+            } else {
+                require(free.empty(), "the model has no named parameters");
+                return copy_state<traced_vector>(rates(callable<Traced>(model), x, t));
+            }
+        });
+    } else {
+        return failed_tape(why_not_traceable<Model>());
+    }
+}
+
+} // namespace furiko::detail

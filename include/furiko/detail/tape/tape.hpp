@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <furiko/core/exact.hpp>
+#include <furiko/core/function_list.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace furiko::detail {
+
+// clang-format off
+enum class operation : std::uint8_t {
+    constant, input,
+    add, subtract, multiply, divide, pow, atan2,
+    less,    // 1 or 0
+    select,  // condition, then, other
+    negate,
+#define FURIKO_LIST(name) name,
+    FURIKO_SMOOTH_FUNCTIONS(FURIKO_LIST)
+#undef FURIKO_LIST
+};
+// clang-format on
+
+constexpr std::size_t arity(operation op) {
+    if (op <= operation::input) return 0;
+    if (op == operation::select) return 3;
+    return op < operation::select ? 2 : 1;
+}
+
+using node_id = std::uint32_t;
+inline constexpr node_id no_node = ~node_id{0};
+
+/// One operation on earlier nodes. For a constant or an input, args[0] is its number instead.
+struct node {
+    operation op;
+    std::array<node_id, 3> args;
+
+    std::span<const node_id> operands() const { return {args.data(), arity(op)}; }
+    bool operator==(const node&) const = default;
+};
+
+/// A function as a flat list of operations, with exact constants and no subexpression twice.
+struct tape {
+    std::vector<node> nodes;
+    std::vector<exact> constants;
+    std::size_t inputs = 0;
+    std::vector<node_id> outputs;
+    /// Why the function could not be recorded; empty if it was.
+    std::string failure;
+
+    node_id size() const { return static_cast<node_id>(nodes.size()); }
+    const exact* constant_at(node_id id) const {
+        return nodes[id].op == operation::constant ? &constants[nodes[id].args[0]] : nullptr;
+    }
+
+    /// Which nodes depend on one of the first `count` inputs.
+    std::vector<bool> dependent_on(std::size_t count) const {
+        std::vector<bool> depends(size());
+        for (node_id id = 0; id < size(); ++id) {
+            depends[id] = nodes[id].op == operation::input && nodes[id].args[0] < count;
+            for (const node_id operand : nodes[id].operands()) depends[id] = depends[id] || depends[operand];
+        }
+        return depends;
+    }
+
+    /// Which nodes the given ones depend on, themselves included.
+    std::vector<bool> needed_by(std::span<const node_id> wanted) const {
+        std::vector<bool> needed(size());
+        for (const node_id id : wanted) needed[id] = true;
+        for (node_id id = size(); id-- > 0;)
+            if (needed[id])
+                for (const node_id operand : nodes[id].operands()) needed[operand] = true;
+        return needed;
+    }
+
+    /// The tape of just these nodes.
+    tape computing(std::span<const node_id> wanted) const {
+        const std::vector<bool> needed = needed_by(wanted);
+        std::vector<node_id> renamed(size());
+        tape pruned{{}, {}, inputs, {}, failure};
+        for (node_id id = 0; id < size(); ++id) {
+            if (!needed[id]) continue;
+            node copy = nodes[id];
+            for (std::size_t i = 0; i < arity(copy.op); ++i) copy.args[i] = renamed[copy.args[i]];
+            if (const exact* value = constant_at(id)) {
+                copy.args[0] = static_cast<node_id>(pruned.constants.size());
+                pruned.constants.push_back(*value);
+            }
+            renamed[id] = pruned.size();
+            pruned.nodes.push_back(copy);
+        }
+        for (const node_id id : wanted) pruned.outputs.push_back(renamed[id]);
+        return pruned;
+    }
+
+    /// For the sine of an angle the node of its cosine, and the reverse: the two cost as much as one.
+    std::vector<node_id> sin_cos_partners() const {
+        std::vector<node_id> partner(size(), no_node);
+        std::vector<node_id> first_of_angle(size(), no_node);
+        for (node_id id = 0; id < size(); ++id) {
+            if (nodes[id].op != operation::sin && nodes[id].op != operation::cos) continue;
+            node_id& first = first_of_angle[nodes[id].args[0]];
+            if (first != no_node) partner[partner[id] = first] = id;
+            first = id;
+        }
+        return partner;
+    }
+};
+
+} // namespace furiko::detail

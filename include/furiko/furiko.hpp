@@ -1,0 +1,12 @@
+#pragma once
+
+// Everything that needs only the standard library and Boost's headers.
+
+#include <furiko/core/model.hpp>
+#include <furiko/core/parse.hpp>
+#include <furiko/core/print.hpp>
+#include <furiko/core/sin_cos.hpp>
+#include <furiko/core/spread.hpp>
+#include <furiko/methods/euler.hpp>
+#include <furiko/methods/heun.hpp>
+#include <furiko/methods/rk4.hpp>
