@@ -1,0 +1,86 @@
+#pragma once
+
+#include <furiko/core/model.hpp>
+#include <furiko/core/spread.hpp>
+#include <furiko/io/atomic_file.hpp>
+#include <furiko/io/player/film.hpp>
+#include <furiko/io/player/page.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace furiko {
+
+/// The plain text of the page: at most 20 000 bytes each.
+struct html_options {
+    std::string title = "Pendulum";
+    std::string caption{};
+};
+
+/// An observer that makes one self-contained web page, always under 10 MB, which plays the run. For an
+/// ensemble it also plots the spread. Where samples or members must be left out to fit, the page says so.
+template <class Model>
+class html_player {
+public:
+    /// The file appears at finish().
+    html_player(Model model, const std::filesystem::path& path, html_options options = {})
+        : model_(std::move(model)), options_(checked(std::move(options))), path_(path), file_(path) {}
+
+    template <start_state State, scalar T>
+        requires has_geometry<Model, State>
+    void operator()(const State& x, const T& t) { add(t, 0, 1, &x); }
+
+    template <start_state State, scalar T>
+        requires has_geometry<Model, State> && state_vector<State>
+    void operator()(const std::vector<State>& members, const T& t) {
+        add(t, log10_spread(members), members.size(), members.data());
+    }
+
+    /// Writes the page. A run calls this at its end.
+    void finish() {
+        if (finished_) return;
+        if (!file_) file_.emplace(path_);
+        detail::atomic_file file = std::move(*file_);
+        file_.reset();
+        file.write(detail::player_page(options_.title, options_.caption, film_.json()));
+        file.commit();
+        finished_ = true;
+    }
+
+    /// What a checkpoint keeps of this writer: the frames so far, up to 7 MB.
+    std::string save() const { return film_.save(); }
+
+    /// Goes back to a save().
+    void restore(std::string_view saved) {
+        film_ = detail::film::restored(saved);
+        finished_ = false;
+    }
+
+private:
+    static html_options checked(html_options options) {
+        detail::require(options.title.size() <= 20'000 && options.caption.size() <= 20'000,
+                        "the HTML player's title and caption are limited to 20000 bytes each");
+        return options;
+    }
+
+    template <class T, class State>
+    void add(const T& t, double spread, std::size_t count, const State* members) {
+        if (finished_)
+            throw std::logic_error("cannot write \"" + path_.string() + "\": it is already finished");
+        film_.add(scalar_cast<double>(t), spread, count,
+                  [&](std::size_t m) -> geometry { return model_.geometry(members[m]); });
+    }
+
+    Model model_;
+    html_options options_;
+    std::filesystem::path path_;
+    std::optional<detail::atomic_file> file_; // claimed at once, so that a bad path fails before any work
+    detail::film film_;
+    bool finished_ = false;
+};
+
+} // namespace furiko
