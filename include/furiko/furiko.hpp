@@ -10,3 +10,4 @@
 #include <furiko/methods/euler.hpp>
 #include <furiko/methods/heun.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/models/rigid_chain.hpp>

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <furiko/core/state.hpp>
+#include <utility>
+#include <vector>
+
+// Small dense systems. Element (i, j) of an n by n matrix is at [i * n + j].
+namespace furiko::detail {
+
+/// Replaces b by the solution of a x = b, by LDL^T. Only the upper triangle of a is read, and it is
+/// overwritten. A positive definite matrix needs no pivoting, so nothing branches and the tape can record it.
+template <class Matrix, state_vector Vector>
+void solve_positive_definite(Matrix& a, Vector& b) {
+    const std::size_t n = size_of(b);
+    for (std::size_t i = 0; i < n; ++i)
+        for (std::size_t j = i + 1; j < n; ++j) {
+            const value_t<Vector> factor = a[i * n + j] / a[i * n + i];
+            for (std::size_t k = j; k < n; ++k) a[j * n + k] -= factor * a[i * n + k];
+            at(b, j) -= factor * at(b, i);
+        }
+    for (std::size_t i = n; i-- > 0;) {
+        for (std::size_t j = i + 1; j < n; ++j) at(b, i) -= a[i * n + j] * at(b, j);
+        at(b, i) /= a[i * n + i];
+    }
+}
+
+/// A square matrix and its LU decomposition with row pivoting. Fill it, `factor` it, then `solve` as often as
+/// needed. Only the constructor allocates.
+template <scalar T>
+class lu_matrix {
+public:
+    explicit lu_matrix(std::size_t n) : n_(n), elements_(n * n), pivots_(n) {}
+
+    std::size_t size() const { return n_; }
+    T& operator()(std::size_t i, std::size_t j) { return elements_[i * n_ + j]; }
+    const T& operator()(std::size_t i, std::size_t j) const { return elements_[i * n_ + j]; }
+
+    /// False if the matrix is singular or not finite. Zeros are skipped, which makes a banded one cheap.
+    [[nodiscard]] bool factor() {
+        using std::abs, std::swap;
+        lu_matrix& a = *this;
+        for (std::size_t k = 0; k < n_; ++k) {
+            std::size_t& pivot = pivots_[k] = k;
+            for (std::size_t i = k + 1; i < n_; ++i)
+                if (abs(a(i, k)) > abs(a(pivot, k))) pivot = i;
+            if (a(pivot, k) == 0 || !in_range(a(pivot, k))) return false;
+            if (pivot != k)
+                for (std::size_t j = 0; j < n_; ++j) swap(a(k, j), a(pivot, j));
+            for (std::size_t i = k + 1; i < n_; ++i) {
+                if (a(i, k) == 0) continue;
+                const T multiplier = a(i, k) /= a(k, k);
+                for (std::size_t j = k + 1; j < n_; ++j) a(i, j) -= multiplier * a(k, j);
+            }
+        }
+        return true;
+    }
+
+    /// Replaces b by the solution of a x = b.
+    template <class Vector>
+    void solve(Vector& b) const {
+        using std::swap;
+        const lu_matrix& a = *this;
+        for (std::size_t i = 0; i < n_; ++i) {
+            if (pivots_[i] != i) swap(at(b, i), at(b, pivots_[i]));
+            for (std::size_t j = 0; j < i; ++j) at(b, i) -= a(i, j) * at(b, j);
+        }
+        for (std::size_t i = n_; i-- > 0;) {
+            for (std::size_t j = i + 1; j < n_; ++j) at(b, i) -= a(i, j) * at(b, j);
+            at(b, i) /= a(i, i);
+        }
+    }
+
+private:
+    std::size_t n_;
+    std::vector<T> elements_;
+    std::vector<std::size_t> pivots_;
+};
+
+} // namespace furiko::detail
