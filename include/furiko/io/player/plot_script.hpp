@@ -99,6 +99,7 @@ class Plot {
 // Shows 10^power, which may be far below the smallest JavaScript number.
 function showPower(element, power) {
   if (!isFinite(power)) return void (element.textContent = '0');
+  if (Math.abs(power) < 1.99) return void (element.textContent = (10 ** power).toPrecision(2));
   const exponent = document.createElement('sup'), whole = Math.floor(power - Math.log10(0.995));
   exponent.textContent = withMinus(whole);
   element.replaceChildren(`${Math.max(1, 10 ** (power - whole)).toFixed(1)}\u00a0\u00d7\u00a010`, exponent);

@@ -84,15 +84,15 @@ class Stage {
       while (end < drawn && covers(first, end)) end++;
       const share = drawn > 1 ? (end - first - 1) / (drawn - 1) : 0.5;
       const hue = drawn > 1 ? 290 * (first + end - 1) / 2 / (drawn - 1) : 205;
-      groups.push({member: first, colour: `hsl(${hue},92%,${63 + 35 * share}%)`,
+      groups.push({member: first, colour: alpha => `hsla(${hue},92%,${63 + 35 * share}%,${alpha})`,
                    weight: 0.4 + 0.6 * Math.sqrt((end - first) / drawn)});
     }
     return groups;
   }
 
   drawTrails(pen, progress, groups, unit) {
-    const {film} = this, pieces = groups.length > 20 ? 4 : 16, each = groups.length > 20 ? 5 : 12;
-    const span = (film.drawn > 1 ? 1 : 8) * this.swingTime / Math.abs(film.duration) / (groups.length > 20 ? 3 : 1);
+    const {film} = this, pieces = film.drawn > 1 ? 2 : 24, each = 12;
+    const span = pieces * this.swingTime / 4 / Math.abs(film.duration);
     if (!(span * film.last > 2 && film.duration)) return;
     const path = Array.from({length: pieces * each + 1},
                             (_, i) => film.spline(Math.max(0, progress - span * i / (pieces * each))));
@@ -102,17 +102,19 @@ class Stage {
         const k = (member + 1) * film.width - 3 * (bob + 1);
         const trail = path.map(at => this.project(at(k), at(k + 1), at(k + 2)));
         for (let piece = 0; piece < pieces; piece++) {
-          pen.globalAlpha = 0.45 * (1 - piece / pieces) ** 1.5;
-          strokeLine(pen, trail.slice(piece * each, (piece + 1) * each + 1), colour, 1.5 * unit);
+          const part = trail.slice(piece * each, (piece + 1) * each + 1);
+          const fading = pen.createLinearGradient(...part[0], ...part[each]);
+          for (const end of [0, 1]) fading.addColorStop(end, colour(0.5 * (1 - (piece + end) / pieces) ** 1.5));
+          strokeLine(pen, part, fading, 1.5 * unit);
         }
       }
-    pen.globalAlpha = 1, pen.lineCap = 'round';
+    pen.lineCap = 'round';
   }
 
   drawMember(pen, points, {member, colour, weight}, unit) {
     const {film} = this, at = k => this.place(points, member * film.width + k), thick = weight * unit;
     const disc = ([x, y], radius) => { pen.moveTo(x + radius, y); pen.arc(x, y, radius, 0, 2 * Math.PI); };
-    pen.fillStyle = '#33456b', pen.strokeStyle = colour, pen.lineWidth = 1.5 * thick;
+    pen.fillStyle = '#33456b', pen.strokeStyle = colour(1), pen.lineWidth = 1.5 * thick;
     for (let k = 0; k < film.firstRod; k += 3) {
       const [x, y] = at(k), box = [x - 26 * unit, y - 12 * unit, 52 * unit, 24 * unit];
       pen.fillRect(...box);
@@ -126,7 +128,7 @@ class Stage {
     pen.beginPath();
     for (let k = film.firstRod; film.rods <= 20 && k < film.firstBob; k += 3) disc(at(k), 5.5 * thick);
     for (let k = film.firstBob; k < film.width; k += 3) disc(at(k), 13 * thick);
-    pen.fillStyle = colour;
+    pen.fillStyle = colour(1);
     pen.fill();
   }
 

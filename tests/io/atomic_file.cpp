@@ -1,0 +1,112 @@
+#include "support/catch.hpp"
+#include "support/scratch_folder.hpp"
+
+#include <furiko/io/atomic_file.hpp>
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace atomic_file_tests {
+
+using furiko::detail::atomic_file;
+using furiko::detail::write_atomically;
+using listing = std::map<std::string, std::string>;
+
+/// While it lives, writes past 1000 bytes fail as on a full disk.
+class small_disk {
+public:
+    small_disk() : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+        getrlimit(RLIMIT_FSIZE, &before_);
+        const rlimit small{1000, before_.rlim_max};
+        setrlimit(RLIMIT_FSIZE, &small);
+    }
+    small_disk(const small_disk&) = delete;
+    small_disk& operator=(const small_disk&) = delete;
+    ~small_disk() {
+        setrlimit(RLIMIT_FSIZE, &before_);
+        std::signal(SIGXFSZ, handler_);
+    }
+
+private:
+    void (*handler_)(int);
+    rlimit before_{};
+};
+
+TEST_CASE("a file has its old bytes until the new ones are whole") {
+    const support::scratch_folder folder;
+    write_atomically(folder / "a/b/file", "old");
+    const std::string large(200'000, 'x');
+    {
+        atomic_file abandoned(folder / "a/b/file");
+        abandoned.write(large);
+        CHECK(support::read_file(folder / "a/b/file") == "old");
+    }
+    CHECK(folder.files() == listing{{"a/b/file", "old"}});
+    write_atomically(folder / "a/b/file", large);
+    CHECK(folder.files() == listing{{"a/b/file", large}});
+}
+
+TEST_CASE("a full disk is an error, and the damaged file can never be committed") {
+    const support::scratch_folder folder;
+    write_atomically(folder / "file", "old");
+    {
+        atomic_file file(folder / "file");
+        file.write(std::string(2000, 'x'));
+        std::string message;
+        try {
+            const small_disk full;
+            file.commit();
+        } catch (const std::system_error& error) {
+            message = error.what();
+        }
+        CHECK_THAT(message, ContainsSubstring((folder / "file").string()) && ContainsSubstring("too large"));
+        CHECK_THROWS(file.commit());
+    }
+    CHECK(folder.files() == listing{{"file", "old"}});
+}
+
+TEST_CASE("a path that cannot be written is refused at once, with the cause") {
+    const support::scratch_folder folder;
+    write_atomically(folder / "sub/file", "kept");
+    REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
+    CHECK_THROWS_WITH(atomic_file(folder / "sub/file/below"), ContainsSubstring("Not a directory"));
+    CHECK_THROWS_WITH(atomic_file(folder / "sub"), ContainsSubstring("Is a directory"));
+    CHECK_THROWS_WITH(atomic_file(folder / "pipe"), ContainsSubstring("not a regular file"));
+    CHECK_THROWS_AS(atomic_file(""), std::system_error);
+    CHECK(folder.files() == listing{{"sub/file", "kept"}});
+}
+
+TEST_CASE("a second writer of one file is refused, and does the first no harm") {
+    const support::scratch_folder folder;
+    atomic_file first(folder / "file");
+    first.write("first");
+    CHECK_THROWS_WITH(atomic_file(folder / "file"), ContainsSubstring("another run"));
+    first.commit();
+    CHECK(folder.files() == listing{{"file", "first"}});
+    CHECK_THROWS_WITH(first.write("more"), ContainsSubstring("already finished"));
+}
+
+TEST_CASE("a symbolic link is written through") {
+    const support::scratch_folder folder;
+    std::filesystem::create_symlink("elsewhere/real", folder / "link");
+    write_atomically(folder / "link", "text");
+    CHECK(std::filesystem::is_symlink(folder / "link"));
+    CHECK(support::read_file(folder / "elsewhere/real") == "text");
+}
+
+TEST_CASE("a saved partial file outlives its writer and a refused restore, but not a fresh start") {
+    const support::scratch_folder folder;
+    {
+        atomic_file file(folder / "file");
+        file.write("123456789");
+        CHECK(file.save() == "9 3421780262"); // CRC-32's published check value, 0xCBF43926
+    }
+    for (const char* wrong : {"", "9", "9 1", "10 3421780262", "-9 3421780262", "99999999999999999999999 0"})
+        CHECK_THROWS_WITH(atomic_file(folder / "file").restore(wrong), ContainsSubstring("cannot resume"));
+    CHECK(folder.files() == listing{{"file.partial", "123456789"}});
+    write_atomically(folder / "file", "new");
+    CHECK(folder.files() == listing{{"file", "new"}});
+}
+
+} // namespace atomic_file_tests
