@@ -14,8 +14,8 @@ def native_kernels() -> list[str]:
         return ["scalar", "neon"]
     cpuinfo = Path("/proc/cpuinfo")
     flags = set(cpuinfo.read_text().split()) if cpuinfo.exists() else set()
-    needs = {"scalar": set(), "avx2": {"avx2", "fma"}, "avx512": {"avx512f", "avx512dq", "avx512vl"}}
-    return [kernel for kernel, needed in needs.items() if needed <= flags]
+    needs = {"avx2": {"avx2", "fma"}, "avx512": {"avx512f", "avx512dq", "avx512vl"}}
+    return ["scalar"] + [kernel for kernel, needed in needs.items() if needed <= flags]
 
 
 def main() -> None:

@@ -37,7 +37,8 @@ class ExampleSupport(unittest.TestCase):
         self.assertTrue((self.folder / "out/flags_demo").is_dir())
 
     def test_input_as_people_type_it(self) -> None:
-        run = self.demo("--dt", " 1E-100", "--state=-1, 2/6 ,\u22123", "--members", "010", "--method", "Taylor")
+        run = self.demo("--dt", " 1E-100", "--state=-1, 2/6 ,\u22123", "--members", "010",
+                        "--method", "Taylor")
         self.assertEqual(run.stdout, "1e-100 10 taylor -1 1/3 -3\n")
         self.assertEqual(self.demo("--state", "-1,2", "--dt", "-.5").stdout, "-0.5 100 rk4 -1 2\n")
 

@@ -35,7 +35,8 @@ class VtkSeries(unittest.TestCase):
         return frames
 
     def test_times_points_and_cells(self) -> None:
-        frames = self.series("a.pvd", "--rods=2", "--samples=4", "--end=1", "--cart", "--speed=3", "--twist=1")
+        frames = self.series("a.pvd", "--rods=2", "--samples=4", "--end=1", "--cart", "--speed=3",
+                             "--twist=1")
         self.assertEqual([time for time, _ in frames], [0, 1 / 3, 2 / 3, 1])
         for time, frame in frames:
             self.assertEqual(values(frame.GetFieldData().GetArray("TimeValue")), [time])
