@@ -7,6 +7,9 @@
 #include <furiko/core/print.hpp>
 #include <furiko/core/sin_cos.hpp>
 #include <furiko/core/spread.hpp>
+#include <furiko/io/csv.hpp>
+#include <furiko/io/html_player.hpp>
+#include <furiko/io/vtk.hpp>
 #include <furiko/methods/euler.hpp>
 #include <furiko/methods/heun.hpp>
 #include <furiko/methods/rk4.hpp>

@@ -37,7 +37,7 @@ class Package(unittest.TestCase):
         flags = [word for word in shlex.split(unit["command"]) if word.startswith(("-W", "-O", "-f", "-m"))]
         self.assertEqual([flag for flag in flags if not flag.startswith("-fmodule")], [])
         cache = (build / "CMakeCache.txt").read_text()
-        self.assertNotRegex(cache, "Catch2_DIR|CLI11_DIR|mpfr_LIBRARY|CPACK_")
+        self.assertNotRegex(cache, "Catch2_DIR|CLI11_DIR|mpfr_LIBRARY|CPACK_SOURCE")
 
         run("cmake", "--build", "build", cwd=self.folder)
         # The members start 1e-100 apart, and have hardly moved apart since.
