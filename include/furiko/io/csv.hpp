@@ -46,13 +46,13 @@ public:
     template <start_state State, scalar T>
     void operator()(const State& x, const T& t) {
         if (!has_header_) write_header("t", detail::size_of(x));
-        write_row(to_string(t), x, t);
+        write_row(furiko::to_string(t), x, t);
     }
 
     template <start_state State, scalar T>
     void operator()(const std::vector<State>& members, const T& t) {
         if (!has_header_ && !members.empty()) write_header("member,t", detail::size_of(members[0]));
-        const std::string time = ',' + to_string(t);
+        const std::string time = ',' + furiko::to_string(t);
         for (std::size_t m = 0; m < members.size(); ++m) write_row(std::to_string(m) + time, members[m], t);
     }
 
@@ -86,12 +86,13 @@ private:
         return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
     }
 
+    // Unqualified, to_string would find the one of newer Boost versions, which prints six decimals.
     template <class Value>
     static std::string printed(const Value& value) {
         if constexpr (std::integral<Value>)
             return std::to_string(value);
         else
-            return to_string(value);
+            return furiko::to_string(value);
     }
 
     void check_names(std::size_t size) {
@@ -115,7 +116,7 @@ private:
     template <class State, class T>
     void write_row(std::string line, const State& x, const T& t) {
         check_names(detail::size_of(x));
-        for (const auto& component : detail::view(x)) line.append(",") += to_string(component);
+        for (const auto& component : detail::view(x)) line.append(",") += furiko::to_string(component);
         [[maybe_unused]] const auto add = [&](auto& function) {
             if constexpr (std::invocable<decltype(function), const State&, const T&>)
                 line.append(",") += printed(function(x, t));
