@@ -52,5 +52,11 @@ void require_positive(const parameter_set<T>& parameters, std::size_t i) {
         throw std::invalid_argument("the parameter " + parameters.name(i) + " must be positive");
 }
 
+/// For drawing only.
+template <class State>
+double shown(const State& x, std::size_t i) {
+    return scalar_cast<double>(at(x, i));
+}
+
 } // namespace detail
 } // namespace furiko

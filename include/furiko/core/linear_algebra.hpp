@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <furiko/core/state.hpp>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -11,18 +13,21 @@ namespace furiko::detail {
 
 /// Replaces b by the solution of a x = b, by LDL^T. Only the upper triangle of a is read, and it is
 /// overwritten. A positive definite matrix needs no pivoting, so nothing branches and the tape can record it.
-template <class Matrix, state_vector Vector>
+/// A matrix with only `Band` diagonals above the main one has element (i, j) at [i * Band + j].
+template <std::size_t Band = std::dynamic_extent, class Matrix, state_vector Vector>
 void solve_positive_definite(Matrix& a, Vector& b) {
     const std::size_t n = size_of(b);
+    const std::size_t row = Band == std::dynamic_extent ? n : Band;
+    const auto row_end = [&](std::size_t i) { return std::min(n, i + row + 1); };
     for (std::size_t i = 0; i < n; ++i)
-        for (std::size_t j = i + 1; j < n; ++j) {
-            const value_t<Vector> factor = a[i * n + j] / a[i * n + i];
-            for (std::size_t k = j; k < n; ++k) a[j * n + k] -= factor * a[i * n + k];
+        for (std::size_t j = i + 1; j < row_end(i); ++j) {
+            const value_t<Vector> factor = a[i * row + j] / a[i * row + i];
+            for (std::size_t k = j; k < row_end(i); ++k) a[j * row + k] -= factor * a[i * row + k];
             at(b, j) -= factor * at(b, i);
         }
     for (std::size_t i = n; i-- > 0;) {
-        for (std::size_t j = i + 1; j < n; ++j) at(b, i) -= a[i * n + j] * at(b, j);
-        at(b, i) /= a[i * n + i];
+        for (std::size_t j = i + 1; j < row_end(i); ++j) at(b, i) -= a[i * row + j] * at(b, j);
+        at(b, i) /= a[i * row + i];
     }
 }
 

@@ -7,7 +7,6 @@
 #include <furiko/models/rods.hpp>
 #include <span>
 #include <tuple>
-#include <type_traits>
 #include <vector>
 
 namespace furiko {
@@ -20,13 +19,11 @@ template <number T, std::size_t N = std::dynamic_extent>
 class rigid_chain {
     static_assert(N > 0, "a chain needs at least one rod");
     static constexpr bool fixed = N != std::dynamic_extent;
-    template <class U, std::size_t Size>
-    using list = std::conditional_t<fixed, std::array<U, fixed ? Size : 0>, std::vector<U>>;
-    using per_rod = list<T, N>;
-    using matrix = list<T, N * N>;
+    using per_rod = detail::rod_list<T, N>;
+    using matrix = detail::rod_list<T, N, N>;
 
 public:
-    using state = list<T, 2 * N>;
+    using state = detail::rod_list<T, N, 2>;
     static constexpr bool forces_depend_on_velocity = N != 1;
 
     /// Lengths and masses left out are 1, 1 and 1/2 for three rods, and otherwise 1.
@@ -44,8 +41,8 @@ public:
         detail::require_rods(n, 2000); // a call solves a dense system
         detail::require_length(parameters_.size(), 2 * n + 1, "the parameter set");
         for (std::size_t i = 0; i < 2 * n; ++i) detail::require_positive(parameters_, i);
-        a_ = zeros<matrix>(n * n);
-        b_ = zeros<per_rod>(n);
+        a_ = detail::zeros<matrix>(n * n);
+        b_ = detail::zeros<per_rod>(n);
         T below = 0; // the mass that hangs from rod j
         for (std::size_t j = n; j-- > 0;) {
             const T& mass = parameters_[n + j];
@@ -77,8 +74,8 @@ public:
     state operator()(const State& x, const T& /*t*/) const {
         const std::size_t n = rods();
         const directions d = directions_of(x);
-        auto force = zeros<per_rod>(n);
-        auto squared = zeros<per_rod>(n);
+        auto force = detail::zeros<per_rod>(n);
+        auto squared = detail::zeros<per_rod>(n);
         for (std::size_t i = 0; i < n; ++i) {
             force[i] = -b_[i] * d.sin[i];
             squared[i] = detail::at(x, n + i) * detail::at(x, n + i);
@@ -104,9 +101,9 @@ public:
 
     /// (x, y) of the lower end of each rod. The hinge is at the origin, and y points down.
     template <detail::values_of<T> State = state>
-    list<std::array<T, 2>, N> joints(const State& x) const {
+    detail::rod_list<std::array<T, 2>, N> joints(const State& x) const {
         const directions d = directions_of(x);
-        auto ends = zeros<list<std::array<T, 2>, N>>(rods());
+        auto ends = detail::zeros<detail::rod_list<std::array<T, 2>, N>>(rods());
         std::array<T, 2> end{0, 0};
         for (std::size_t i = 0; i < rods(); ++i)
             ends[i] = end = {end[0] + length(i) * d.sin[i], end[1] + length(i) * d.cos[i]};
@@ -119,7 +116,7 @@ public:
         furiko::geometry shape;
         furiko::geometry::point from{};
         for (std::size_t i = 0; i < rods(); ++i) {
-            const auto [sine, cosine] = sin_cos(scalar_cast<double>(detail::at(x, i)));
+            const auto [sine, cosine] = sin_cos(detail::shown(x, i));
             const double l = parameters_.exact_value(i).template as<double>();
             const furiko::geometry::point to{from[0] + l * sine, 0, from[2] - l * cosine};
             shape.rods.push_back({from, to});
@@ -143,7 +140,7 @@ public:
     state canonical_rates(const State& z, const T& /*t*/) const {
         const directions d = directions_of(z);
         const per_rod omega = solved(d, second_half(z));
-        auto force = zeros<per_rod>(rods());
+        auto force = detail::zeros<per_rod>(rods());
         for (std::size_t i = 0; i < rods(); ++i) {
             force[i] -= b_[i] * d.sin[i];
             for (std::size_t j = i + 1; j < rods(); ++j) {
@@ -161,12 +158,7 @@ private:
     };
 
     static parameter_set<T> named(const settings& given) {
-        const std::size_t n = fixed ? N : detail::count_rods(given.l, given.m);
-        parameter_set<T> parameters;
-        detail::add_per_rod(parameters, "l", given.l, n);
-        detail::add_per_rod(parameters, "m", given.m, n);
-        parameters.add("g", given.g);
-        return parameters;
+        return detail::rod_parameters<T>(given, fixed ? N : detail::count_rods(given.l, given.m));
     }
 
     const T& length(std::size_t i) const { return parameters_[i]; }
@@ -174,7 +166,7 @@ private:
     template <class State>
     directions directions_of(const State& x) const {
         detail::require_length(detail::size_of(x), 2 * rods(), "the state");
-        directions d{zeros<per_rod>(rods()), zeros<per_rod>(rods())};
+        directions d{detail::zeros<per_rod>(rods()), detail::zeros<per_rod>(rods())};
         for (std::size_t i = 0; i < rods(); ++i) std::tie(d.sin[i], d.cos[i]) = sin_cos(detail::at(x, i));
         return d;
     }
@@ -198,7 +190,7 @@ private:
 
     /// M omega
     per_rod momenta(const directions& d, const per_rod& omega) const {
-        auto p = zeros<per_rod>(rods());
+        auto p = detail::zeros<per_rod>(rods());
         for (std::size_t i = 0; i < rods(); ++i) {
             p[i] += a_[i * rods() + i] * omega[i];
             for (std::size_t j = i + 1; j < rods(); ++j) {
@@ -210,10 +202,6 @@ private:
         return p;
     }
 
-    template <class List>
-    static List zeros(std::size_t size) {
-        return detail::state_traits<List>::make(size);
-    }
     template <class State>
     per_rod second_half(const State& x) const {
         return detail::generate_state<per_rod>(rods(),
@@ -221,7 +209,7 @@ private:
     }
     template <class First>
     state joined(const First& first, const per_rod& second) const {
-        auto both = zeros<state>(2 * rods());
+        auto both = detail::zeros<state>(2 * rods());
         for (std::size_t i = 0; i < rods(); ++i) {
             both[i] = detail::at(first, i);
             both[rods() + i] = second[i];

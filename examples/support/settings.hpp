@@ -1,0 +1,76 @@
+#pragma once
+
+#include "program.hpp"
+
+#include <furiko/models/free_pendulum.hpp>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include <algorithm>
+#include <iterator>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace examples {
+
+/// The NAME=VALUE texts of --set. If a name comes twice, the last one counts.
+class settings {
+public:
+    settings(std::string model, std::vector<std::string> texts)
+        : model_(std::move(model)), texts_(std::move(texts)) {}
+
+    /// Puts each value into the field that has its name. `names` has one word for each field.
+    void read(const std::string& names, auto&... fields) const {
+        for (const std::string& text : texts_) {
+            const std::size_t equals = text.find('=');
+            furiko::detail::require(equals != std::string::npos,
+                                    "--set takes NAME=VALUE, not " + furiko::detail::in_quotes(text));
+            const std::string name(furiko::detail::trimmed(std::string_view(text).substr(0, equals)));
+            [[maybe_unused]] const std::size_t wanted = place_of(name, names);
+            try {
+                [[maybe_unused]] std::size_t place = 0;
+                ((place++ == wanted ? assign(fields, text.substr(equals + 1)) : void()), ...);
+            } catch (const std::invalid_argument& error) {
+                throw std::invalid_argument("--set " + name + ": " + error.what());
+            }
+        }
+    }
+
+private:
+    /// Letter case matters only where it tells two names apart, as M and m.
+    std::size_t place_of(const std::string& name, const std::string& names) const {
+        std::istringstream words(names);
+        const std::vector<std::string> all(std::istream_iterator<std::string>(words), {});
+        auto found = std::find(all.begin(), all.end(), name);
+        if (found == all.end())
+            found = std::find_if(all.begin(), all.end(),
+                                 [&](const std::string& each) { return boost::iequals(each, name); });
+        furiko::detail::require(found != all.end(),
+                                "--set: " + model_ + " has no parameter " + furiko::detail::in_quotes(name) +
+                                    "; it has " +
+                                    (all.empty() ? "none" : boost::replace_all_copy(names, " ", ", ")));
+        return static_cast<std::size_t>(found - all.begin());
+    }
+
+    template <class Number>
+    static void assign(Number& field, const std::string& text) {
+        field = furiko::parse(text);
+    }
+    template <class Number>
+    static void assign(std::vector<Number>& field, const std::string& text) {
+        const std::vector<furiko::exact> values = parse_list(text);
+        field.assign(values.begin(), values.end());
+    }
+    static void assign(furiko::track& field, const std::string& text) {
+        const bool rail = boost::iequals(furiko::detail::trimmed(text), "rail");
+        furiko::detail::require(rail || boost::iequals(furiko::detail::trimmed(text), "plane"),
+                                furiko::detail::in_quotes(text) + " is not one of rail|plane");
+        field = rail ? furiko::track::rail : furiko::track::plane;
+    }
+
+    std::string model_;
+    std::vector<std::string> texts_;
+};
+
+} // namespace examples
