@@ -16,6 +16,7 @@
 #include <furiko/methods/newmark.hpp>
 #include <furiko/methods/projected.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/methods/verlet.hpp>
 #include <furiko/models/arenstorf.hpp>
 #include <furiko/models/cart_pendulum.hpp>
@@ -25,4 +26,6 @@
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/models/rossler.hpp>
 #include <furiko/models/spring_chain.hpp>
+#include <furiko/run/ensemble.hpp>
+#include <furiko/run/integrate.hpp>
 #include <furiko/run/simulation.hpp>

@@ -77,7 +77,7 @@ std::string to_string(const T& x) {
     } else {
         const int bits = detail::scalar_traits<T>::stored_bits();
         const any_bits value = detail::widen(x);
-        if (isnan(value) || value == 0) return to_string(x, 1);
+        if (isnan(value) || value == 0) return furiko::to_string(x, 1);
         // A number that was typed, such as 0.1, needs no more digits than it came with.
         const int few = detail::decimal_digits(bits_of<T>()) - 1;
         const auto [digits, read_back] = [&] {
@@ -88,7 +88,7 @@ std::string to_string(const T& x) {
         }();
         if (detail::widen(detail::narrow<T>(read_back)) == abs(value))
             return detail::layout(value < 0, digits);
-        return to_string(x, detail::decimal_digits(bits) + 2);
+        return furiko::to_string(x, detail::decimal_digits(bits) + 2);
     }
 }
 

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cmath>
+#include <furiko/detail/engine/lane_program.hpp>
+#include <vector>
+
+namespace furiko::detail {
+
+/// Runs a tape in double on SIMD lanes. It offers what `limb_machine` does.
+class double_machine {
+public:
+    using number = double;
+
+    double_machine(const lane_program& program, const limbs::kernel& kernel, int /*bits*/)
+        : kernel_(kernel), memory_(program.registers * width()), outputs_(program.outputs) {
+        for (const auto& [id, value] : program.constants) std::fill_n(reg(id), width(), value.as<double>());
+        kernel_.run_doubles(bound(program.setup));
+        body_ = bound(program.body);
+    }
+    double_machine(const double_machine&) = delete; // instructions point into the memory
+    double_machine& operator=(const double_machine&) = delete;
+
+    static constexpr std::size_t width() { return limbs::double_block; }
+
+    void set(std::size_t input, std::size_t lane, const any_bits& x) {
+        reg(input)[lane] = static_cast<double>(x);
+    }
+    void set_all(std::size_t input, const any_bits& x) {
+        std::fill_n(reg(input), width(), static_cast<double>(x));
+    }
+    double input(std::size_t i, std::size_t lane) const { return memory_[i * width() + lane]; }
+    double output(std::size_t i, std::size_t lane) const { return input(outputs_[i], lane); }
+
+    void run() { kernel_.run_doubles(body_); }
+
+    std::uint64_t failed_lanes() const {
+        // x - x is zero unless x is infinite or NaN.
+        std::array<double, limbs::double_block> probes{};
+        for (const node_id id : outputs_)
+            for (std::size_t lane = 0; lane < width(); ++lane) {
+                const double x = memory_[id * width() + lane];
+                probes[lane] += x - x; // NOLINT(misc-redundant-expression)
+            }
+        std::uint64_t failed = 0;
+        for (std::size_t lane = 0; lane < width(); ++lane)
+            if (std::isnan(probes[lane])) failed |= std::uint64_t{1} << lane;
+        return failed;
+    }
+
+    void feed_back() {
+        for (std::size_t i = 0; i < outputs_.size(); ++i) std::copy_n(reg(outputs_[i]), width(), reg(i));
+    }
+
+private:
+    using kind = limbs::double_instruction::kind;
+    using function = double (*)(double, double);
+
+    double* reg(std::size_t id) { return memory_.data() + id * width(); }
+
+    static kind kind_of(operation op) {
+        switch (op) {
+        case operation::input: return kind::copy;
+        case operation::add: return kind::add;
+        case operation::subtract: return kind::subtract;
+        case operation::multiply: return kind::multiply;
+        case operation::divide: return kind::divide;
+        case operation::negate: return kind::negate;
+        case operation::less: return kind::less;
+        case operation::select: return kind::select;
+        case operation::sqrt: return kind::sqrt;
+        case operation::sin: return kind::sin_cos;
+        default: return kind::call;
+        }
+    }
+
+    /// The rarer functions come from the C library, one lane at a time.
+    static function library_function(operation op) {
+        switch (op) {
+#define FURIKO_CASE(name)                                                                                    \
+    case operation::name: return [](double x, double) { return std::name(x); };
+            FURIKO_CASE(tan)
+            FURIKO_TRANSCENDENTAL_FUNCTIONS(FURIKO_CASE)
+#undef FURIKO_CASE
+        case operation::pow: return [](double x, double y) { return std::pow(x, y); };
+        case operation::atan2: return [](double y, double x) { return std::atan2(y, x); };
+        default: return nullptr;
+        }
+    }
+
+    std::vector<limbs::double_instruction> bound(const std::vector<lane_program::instruction>& instructions) {
+        std::vector<limbs::double_instruction> made;
+        for (const auto& each : instructions) {
+            const auto arg = [&](std::size_t i) { return reg(each.args[std::min(i, each.args.size() - 1)]); };
+            made.push_back({kind_of(each.op), reg(each.out), reg(each.cosine), arg(0), arg(1), arg(2),
+                            library_function(each.op)});
+        }
+        return made;
+    }
+
+    const limbs::kernel& kernel_;
+    limbs::aligned_doubles memory_;
+    std::vector<node_id> outputs_;
+    std::vector<limbs::double_instruction> body_;
+};
+
+} // namespace furiko::detail

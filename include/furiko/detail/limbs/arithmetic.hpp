@@ -1,0 +1,67 @@
+#pragma once
+
+#include <furiko/detail/limbs/kernel.hpp>
+#include <memory>
+#include <span>
+
+namespace furiko::detail::limbs {
+
+/// The operations on registers of one kernel and one precision. A result must not be an operand, but for
+/// `sum`.
+class arithmetic : public layout {
+public:
+    arithmetic(const kernel& chosen, int digit_count)
+        : layout{digit_count, chosen.width}, kernel_(&chosen), one_(doubles()), difference_(doubles()) {
+        store_all(one_.data(), 1);
+    }
+
+    const kernel& functions() const { return *kernel_; }
+    /// The bits that a register can hold at best.
+    int bits() const { return digit_bits * digits; }
+    term plus(const double* x) const { return {one_.data(), x, false, true}; }
+    term minus(const double* x) const { return {one_.data(), x, true, true}; }
+
+    void sum(double* out, std::span<const term> terms) const {
+        kernel_->sum(out, terms.data(), terms.size(), digits);
+    }
+    void reciprocal(double* out, const double* x) const { kernel_->reciprocal(out, x, digits); }
+    void sqrt(double* out, const double* x) const { kernel_->sqrt(out, x, digits); }
+
+    void sin_cos(double* sine, double* cosine, const double* x) {
+        if (!tables_) tables_ = trig_tables::of(digits);
+        unsigned missed = kernel_->sin_cos(sine, cosine, x, *tables_, digits);
+        for (std::size_t lane = 0; missed != 0; ++lane, missed >>= 1U) {
+            if ((missed & 1U) == 0) continue;
+            const bits_scope scope(bits());
+            const auto both = wide_sin_cos(load(x, lane));
+            store(sine, lane, both.first);
+            store(cosine, lane, both.second);
+        }
+    }
+
+    /// a < b ? then : other, which is invalid where a or b is.
+    void if_less(double* out, const double* a, const double* b, const double* then, const double* other) {
+        sum(difference_.data(), std::array{plus(a), minus(b)});
+        for (std::size_t lane = 0; lane < width; ++lane) {
+            copy_lane(out, difference_[at(0, lane)] < 0 ? then : other, lane);
+            if (!is_valid(difference_.data(), lane)) out[lane] = invalid_exponent;
+        }
+    }
+
+    void select(double* out, const double* condition, const double* then, const double* other) const {
+        for (std::size_t lane = 0; lane < width; ++lane) {
+            copy_lane(out, is_zero(condition, lane) ? other : then, lane);
+            if (!is_valid(condition, lane)) out[lane] = invalid_exponent;
+        }
+    }
+
+    const double* one() const { return one_.data(); }
+
+private:
+    const kernel* kernel_;
+    aligned_doubles one_;
+    aligned_doubles difference_;
+    std::shared_ptr<const trig_tables> tables_;
+};
+
+} // namespace furiko::detail::limbs

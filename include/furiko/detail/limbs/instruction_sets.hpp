@@ -1,0 +1,137 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <furiko/detail/limbs/kernel.hpp>
+#include <utility>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+// The kernels' one source, compiled for each instruction set in a namespace of that name. Target pragmas do
+// this whatever the caller's flags are.
+
+#define FURIKO_INLINE [[gnu::always_inline]] inline
+#define FURIKO_PRAGMA(text) _Pragma(#text)
+#if defined(__clang__)
+#define FURIKO_BEGIN_TARGET(set)                                                                             \
+    FURIKO_PRAGMA(clang attribute push(__attribute__((target(set))), apply_to = function))
+#define FURIKO_END_TARGET FURIKO_PRAGMA(clang attribute pop)
+#else
+#define FURIKO_BEGIN_TARGET(set) FURIKO_PRAGMA(GCC push_options) FURIKO_PRAGMA(GCC target(set))
+#define FURIKO_END_TARGET FURIKO_PRAGMA(GCC pop_options)
+#endif
+
+// Clang's -fassociative-math defines no macro that could refuse it.
+#if defined(__clang__) && defined(__x86_64__)
+#pragma float_control(precise, on, push)
+#endif
+
+namespace furiko::detail::limbs {
+
+/// 1/n!, with the sign that it has in the series of sin or cos.
+constexpr double signed_inverse_factorial(int n) {
+    double factorial = 1;
+    for (int k = 2; k <= n; ++k) factorial *= k;
+    return (n / 2 % 2 == 0 ? 1 : -1) / factorial;
+}
+
+[[gnu::noinline]] inline void large_sin_cos(double& sine, double& cosine, double angle) {
+    const bits_scope scope(53);
+    const auto both = wide_sin_cos(angle);
+    sine = static_cast<double>(both.first);
+    cosine = static_cast<double>(both.second);
+}
+
+namespace one_lane {
+inline constexpr const char* name = "scalar";
+inline constexpr std::size_t width = 1;
+inline constexpr int unrolled_digits = 0;
+using vec [[gnu::vector_size(8)]] = double;
+using ivec [[gnu::vector_size(8)]] = std::uint64_t;
+FURIKO_INLINE vec fused(vec a, vec b, vec c) { return vec{std::fma(a[0], b[0], c[0])}; }
+FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) { return mask[0] != 0; }
+FURIKO_INLINE std::uint64_t lane_sum(ivec x) { return x[0]; }
+FURIKO_INLINE void keep_in_order(vec& /*x*/) {}
+#include <furiko/detail/limbs/kernel.inc>
+} // namespace one_lane
+
+#if defined(__x86_64__)
+
+FURIKO_BEGIN_TARGET("avx2,fma")
+namespace avx2 {
+inline constexpr const char* name = "avx2";
+inline constexpr std::size_t width = 4;
+inline constexpr int unrolled_digits = 12;
+using vec [[gnu::vector_size(32)]] = double;
+using ivec [[gnu::vector_size(32)]] = std::uint64_t;
+FURIKO_INLINE vec fused(vec a, vec b, vec c) { return _mm256_fmadd_pd(a, b, c); }
+FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) {
+    return _mm256_movemask_pd(reinterpret_cast<vec>(mask)) != 0;
+}
+FURIKO_INLINE std::uint64_t lane_sum(ivec x) {
+    const auto whole = reinterpret_cast<__m256i>(x);
+    const __m128i two = _mm_add_epi64(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+    return static_cast<std::uint64_t>(_mm_cvtsi128_si64(_mm_add_epi64(two, _mm_unpackhi_epi64(two, two))));
+}
+/// GCC would put off a chain of sums until its end, and run out of registers.
+FURIKO_INLINE void keep_in_order(vec& x) { asm volatile("" : "+x"(x)); }
+#include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
+} // namespace avx2
+FURIKO_END_TARGET
+
+FURIKO_BEGIN_TARGET("avx2,fma,avx512f,avx512dq")
+namespace avx512 {
+inline constexpr const char* name = "avx512";
+inline constexpr std::size_t width = 8;
+inline constexpr int unrolled_digits = 12;
+using vec [[gnu::vector_size(64)]] = double;
+using ivec [[gnu::vector_size(64)]] = std::uint64_t;
+FURIKO_INLINE vec fused(vec a, vec b, vec c) { return _mm512_fmadd_pd(a, b, c); }
+FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) {
+    return _mm512_movepi64_mask(reinterpret_cast<__m512i>(mask)) != 0;
+}
+FURIKO_INLINE std::uint64_t lane_sum(ivec x) {
+    avx2::ivec halves[2];
+    std::memcpy(halves, &x, sizeof x);
+    return avx2::lane_sum(halves[0] + halves[1]);
+}
+FURIKO_INLINE void keep_in_order(vec& x) { asm volatile("" : "+v"(x)); }
+#include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
+} // namespace avx512
+FURIKO_END_TARGET
+
+#elif defined(__aarch64__)
+
+namespace neon {
+inline constexpr const char* name = "neon";
+inline constexpr std::size_t width = 2;
+inline constexpr int unrolled_digits = 12;
+using vec [[gnu::vector_size(16)]] = double;
+using ivec [[gnu::vector_size(16)]] = std::uint64_t;
+FURIKO_INLINE vec fused(vec a, vec b, vec c) { return vfmaq_f64(c, a, b); }
+FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) {
+    return vmaxvq_u32(reinterpret_cast<uint32x4_t>(mask)) != 0;
+}
+FURIKO_INLINE std::uint64_t lane_sum(ivec x) { return x[0] + x[1]; }
+FURIKO_INLINE void keep_in_order(vec& x) { asm volatile("" : "+w"(x)); }
+#include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
+} // namespace neon
+
+#endif
+
+} // namespace furiko::detail::limbs
+
+#if defined(__clang__) && defined(__x86_64__)
+#pragma float_control(pop)
+#endif
+
+#undef FURIKO_END_TARGET
+#undef FURIKO_BEGIN_TARGET
+#undef FURIKO_PRAGMA
+#undef FURIKO_INLINE

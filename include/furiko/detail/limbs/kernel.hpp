@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <furiko/detail/limbs/format.hpp>
+#include <furiko/detail/limbs/trig_tables.hpp>
+#include <span>
+
+// What every instruction set provides. Kernels take plain arrays, so no vector type crosses a signature.
+namespace furiko::detail::limbs {
+
+/// ±a * b in a sum. If a has a single digit, as 1, 2 and 1/8 do, the product is much cheaper.
+struct term {
+    const double* a;
+    const double* b;
+    bool negative = false;
+    bool a_is_one_digit = false;
+};
+
+/// More would risk overflowing a column at the highest precision.
+inline constexpr std::size_t max_terms = 16;
+
+/// A power series in fixed point: row r holds one digit of each coefficient, worth 2^(48 (top - r)).
+struct series_view {
+    const double* rows;       ///< coefficient k is at rows[k]; mirrored, it is at rows[-k]
+    const std::int16_t* lead; ///< lead[k] is the first row in which one of k..k + width - 1 is not zero
+    std::int64_t top;
+    int degree;
+};
+
+/// The `lead` of coefficients that are all zero.
+inline constexpr std::int16_t no_row = 0x3fff;
+
+/// ± the coefficient of a * b that is asked for. b is mirrored, so that lanes run along the sum's index.
+struct cauchy_product {
+    series_view a, b;
+    bool negative;
+};
+
+/// An operation on blocks of plain doubles, one member of an ensemble each.
+struct double_instruction {
+    enum class kind : std::uint8_t {
+        copy,
+        add,
+        subtract,
+        multiply,
+        divide,
+        negate,
+        less,
+        select,
+        sqrt,
+        sin_cos,
+        call
+    };
+    kind what;
+    double* out;
+    double* cosine;
+    const double *a, *b, *c;
+    double (*function)(double, double);
+};
+
+/// Long enough that interpreting an instruction costs little beside doing it.
+inline constexpr std::size_t double_block = 32;
+
+/// Larger angles are reduced one lane at a time, with all the bits of pi that they need.
+inline constexpr double largest_quick_angle = 0x1p30;
+
+struct kernel {
+    const char* name;
+    std::size_t width;
+
+    /// out = the sum of the terms, rounded once. out may be an operand.
+    void (*sum)(double* out, const term* terms, std::size_t count, int digits);
+    void (*reciprocal)(double* out, const double* x, int digits);
+    void (*sqrt)(double* out, const double* x, int digits);
+    /// Returns a bit for each lane that it could not do: a large angle, or a result close to zero.
+    unsigned (*sin_cos)(double* sine, double* cosine, const double* x, const trig_tables& tables, int digits);
+    /// Writes the products' sum at this order to columns that are not carried. The last is worth 2^(48 unit).
+    void (*convolve)(std::span<std::int64_t> columns, std::int64_t unit,
+                     std::span<const cauchy_product> products, int order, std::ptrdiff_t stride);
+    void (*run_doubles)(std::span<const double_instruction> program);
+};
+
+} // namespace furiko::detail::limbs

@@ -1,0 +1,10 @@
+// One kernel. Each part builds on those before it.
+#include <furiko/detail/limbs/product.inc>
+//
+#include <furiko/detail/limbs/floating.inc>
+//
+#include <furiko/detail/limbs/cauchy.inc>
+#include <furiko/detail/limbs/doubles.inc>
+#include <furiko/detail/limbs/trig.inc>
+
+inline constexpr kernel functions{name, width, sum, reciprocal, square_root, sin_cos, convolve, run_doubles};

@@ -1,0 +1,145 @@
+// The one multiplication of the engine. Included once for each instruction set, which provides `width`,
+// `vec`, `ivec`, `fused`, `any` and `unrolled_digits`. Every step is exact or exactly specified, so all give
+// the same bits. A plain `*` only ever multiplies by a power of two, which a compiler may fuse without harm.
+
+FURIKO_INLINE vec load(const double* from) {
+    vec value;
+    std::memcpy(&value, from, sizeof value);
+    return value;
+}
+FURIKO_INLINE void store(double* to, vec value) { std::memcpy(to, &value, sizeof value); }
+FURIKO_INLINE vec splat(double value) { return value - vec{}; }
+FURIKO_INLINE ivec bits(vec value) { return reinterpret_cast<ivec>(value); }
+FURIKO_INLINE vec from_bits(ivec value) { return reinterpret_cast<vec>(value); }
+FURIKO_INLINE ivec sign_mask(bool negative) { return ivec{} + (std::uint64_t{negative} << 63U); }
+FURIKO_INLINE vec flipped(vec value, ivec sign) { return from_bits(bits(value) ^ sign); }
+
+inline constexpr auto row = static_cast<std::ptrdiff_t>(width);
+
+// Adding one of these rounds to a multiple of 2^48, or of 1, and leaves that multiple in the low bits.
+inline constexpr double high_bias = 0x1.8p100;
+inline constexpr double low_bias = 0x1.8p52;
+inline constexpr auto high_bias_bits = std::bit_cast<std::uint64_t>(high_bias);
+inline constexpr auto low_bias_bits = std::bit_cast<std::uint64_t>(low_bias);
+
+FURIKO_INLINE vec nearest_whole(vec value) { return (value + low_bias) - low_bias; }
+FURIKO_INLINE ivec to_integer(vec value) { return bits(value + low_bias) - low_bias_bits; }
+
+/// a * b / 2^48, rounded, plus high_bias_bits.
+FURIKO_INLINE ivec high_part(vec a, vec b) { return bits(fused(a, b, splat(high_bias))); }
+
+/// Adds the two halves of a * b to two columns, with their biases.
+FURIKO_INLINE void add_halves(ivec& high, ivec& low, vec a, vec b) {
+    const vec rounded = fused(a, b, splat(high_bias));
+    high += bits(rounded);
+    low += bits(fused(a, b, (high_bias + low_bias) - rounded));
+}
+
+/// Rows of digits, the most significant first.
+struct operand {
+    const double* rows;
+    std::ptrdiff_t stride;
+};
+
+/// `multiply_add` with everything in registers. A running sum keeps a diagonal's high halves, which saves one
+/// operation of five; it is exact for up to 15 terms. Four diagonals at a time hide the latency.
+template <int N>
+[[gnu::noinline]] void unrolled_multiply_add(ivec* columns, operand a, operand b, bool negative) {
+    constexpr int group = 4;
+    vec left[static_cast<std::size_t>(N) + 1];
+    vec right[static_cast<std::size_t>(N) + 1];
+    const ivec sign = sign_mask(negative);
+#pragma GCC unroll 16
+    for (int i = 0; i <= N; ++i) {
+        left[i] = flipped(load(a.rows + i * a.stride), sign);
+        right[i] = load(b.rows + i * b.stride);
+    }
+    ivec pending = ivec{} - high_bias_bits * (N + 1);
+#pragma GCC unroll 16
+    for (int i = 0; i <= N; ++i) pending += high_part(left[i], right[N - i]);
+#pragma GCC unroll 4
+    for (int last = N - 1; last >= 0; last -= group) {
+        vec high[group];
+        vec low[group];
+#pragma GCC unroll 4
+        for (int g = 0; g < group; ++g) {
+            if (g > last) break;
+            high[g] = fused(left[0], right[last - g], splat(high_bias));
+            low[g] = fused(left[0], right[last - g], (high_bias + low_bias) - high[g]);
+        }
+#pragma GCC unroll 16
+        for (int i = 1; i <= last; ++i) {
+#pragma GCC unroll 4
+            for (int g = 0; g < group; ++g) {
+                if (i + g > last) break;
+                const vec grown = fused(left[i], right[last - g - i], high[g]);
+                low[g] += fused(left[i], right[last - g - i], high[g] - grown);
+                high[g] = grown;
+                keep_in_order(low[g]);
+            }
+        }
+#pragma GCC unroll 4
+        for (int g = 0; g < group; ++g) {
+            if (g > last) break;
+            columns[last - g + 1] += pending + (bits(low[g]) - low_bias_bits);
+            pending = bits(high[g]) - high_bias_bits;
+        }
+    }
+    columns[0] += pending;
+}
+
+/// `multiply_add` for any length, two diagonals at a time.
+inline void looped_multiply_add(ivec* columns, operand a, operand b, int n, bool negative) {
+    const ivec sign = sign_mask(negative);
+    ivec rounded = ivec{} - high_bias_bits * static_cast<std::uint64_t>(n + 1);
+    for (int i = 0; i <= n; ++i)
+        rounded += high_part(flipped(load(a.rows + i * a.stride), sign), load(b.rows + (n - i) * b.stride));
+    columns[n] += rounded;
+    for (int d = n - 1; d >= 0; d -= 2) {
+        ivec high[2] = {};
+        ivec low[2] = {};
+        vec right = load(b.rows + d * b.stride);
+        for (int i = 0; i < d; ++i) {
+            const vec left = flipped(load(a.rows + i * a.stride), sign);
+            add_halves(high[0], low[0], left, right);
+            right = load(b.rows + (d - 1 - i) * b.stride);
+            add_halves(high[1], low[1], left, right);
+        }
+        add_halves(high[0], low[0], flipped(load(a.rows + d * a.stride), sign), right);
+        for (int g = 0; g < 2 && g <= d; ++g) {
+            const auto terms = static_cast<std::uint64_t>(d + 1 - g);
+            columns[d - g] += high[g] - terms * high_bias_bits;
+            columns[d - g + 1] += low[g] - terms * low_bias_bits;
+        }
+    }
+}
+
+using unrolled_function = void (*)(ivec*, operand, operand, bool);
+
+template <int... N>
+constexpr std::array<unrolled_function, sizeof...(N)>
+unrolled_table(std::integer_sequence<int, N...> /*sizes*/) {
+    return {&unrolled_multiply_add<N>...};
+}
+
+/// Adds ±a * b to columns 0..n, where a[i] * b[j] counts in units of column i + j + 1. Terms with i + j < n
+/// are exact, those with i + j = n are rounded, and the rest are left out. Reads rows 0..n.
+FURIKO_INLINE void multiply_add(ivec* columns, operand a, operand b, int n, bool negative = false) {
+    static constexpr auto unrolled = unrolled_table(std::make_integer_sequence<int, unrolled_digits + 1>());
+    if (n <= unrolled_digits)
+        unrolled[static_cast<std::size_t>(n)](columns, a, b, negative);
+    else
+        looped_multiply_add(columns, a, b, n, negative);
+}
+
+/// The same, where a is a single digit.
+inline void digit_multiply_add(ivec* columns, vec a, const double* b, int n) {
+    ivec pending = {};
+    for (int i = 0; i < n; ++i) {
+        ivec high = pending - high_bias_bits;
+        pending = ivec{} - low_bias_bits;
+        add_halves(high, pending, a, load(b + i * row));
+        columns[i] += high;
+    }
+    columns[n] += pending + (high_part(a, load(b + n * row)) - high_bias_bits);
+}

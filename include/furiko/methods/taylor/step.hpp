@@ -1,0 +1,251 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <furiko/core/outcome.hpp>
+#include <furiko/detail/engine/series_program.hpp>
+#include <furiko/methods/taylor.hpp>
+#include <optional>
+#include <vector>
+
+namespace furiko::detail {
+
+/// Follows the sizes of one series' terms.
+struct term_sizes {
+    bit_size first = size_of_zero, previous = size_of_zero, latest = size_of_zero, peak = size_of_zero;
+    bit_size climb = 0, largest_jump = 0;
+    int peak_order = 0;
+
+    void note(bit_size size, int order) {
+        if (order == 0) first = size;
+        previous = std::exchange(latest, size);
+        if (size <= peak) return;
+        const bit_size jump = peak == size_of_zero ? 0 : size - peak;
+        climb += jump;
+        largest_jump = std::max(largest_jump, jump);
+        peak = size;
+        peak_order = order;
+    }
+    /// One jump is no growth: a component that starts near zero has one, however short the step.
+    bit_size growth() const { return climb - largest_jump; }
+    bit_size tail() const { return std::max(latest, previous - 2); }
+};
+
+/// Finds one Taylor step. It expands at a guessed step h until the terms are below the tolerance, and takes
+/// the next guess from how many that took. Only sizes in bits decide, so every machine takes the same steps.
+template <class Series>
+class taylor_step {
+public:
+    using T = typename Series::number;
+
+    taylor_step(const series_program& program, const taylor_settings& settings, const T& span)
+        : program_(program), settings_(settings), series_(program, settings.bits, settings.max_order),
+          span_size_(size_in_bits(span)), terms_(program.size + program.watched.size()),
+          slopes_(program.size) {
+        if (settings.max_step) max_step_ = settings.max_step->as<T>();
+    }
+
+    /// A point is the state, the time and the switches' flags.
+    void evaluate(const std::vector<T>& point) {
+        if (point == evaluated_) return;
+        evaluated_.clear();
+        series_.evaluate(point);
+        evaluated_ = point;
+    }
+
+    /// Steps from `start` towards `end`, beginning with a step of size `guess`. Returns why it could not.
+    std::optional<outcome> take(const std::vector<T>& start, const T& end, const T& guess) {
+        using std::abs;
+        const T& t = start[program_.size];
+        next_guess = guess;
+        int patience = 1;
+        for (bool retried = false;; retried = true) {
+            evaluate(start);
+            for (const node_id rate : program_.rates)
+                if (!in_range(series_.value(rate))) return outcome::not_finite;
+            if (max_step_) next_guess = std::min(next_guess, *max_step_);
+            const bool lands = next_guess >= abs(end - t);
+            if (!lands && too_short(next_guess, t)) return outcome::singular;
+            finish = start;
+            finish[program_.size] = lands ? end : t < end ? T(t + next_guess) : T(t - next_guess);
+            h = finish[program_.size] - t;
+
+            const verdict found = expand(t, patience);
+            if (found.accepted && (lands || retried) && found.doublings >= 0) return {};
+            next_guess = abs(h) * doubled(found.doublings);
+            if (found.accepted) return {};
+        }
+    }
+
+    /// So short that time hardly advances.
+    bool too_short(const T& size, const T& t) const {
+        const int resolved = std::min(settings_.bits - 4, 256);
+        return size_in_bits(size) <
+               std::max(size_in_bits(t) - resolved, span_size_ - 4 * (settings_.bits + 64));
+    }
+
+    const Series& series() const { return series_; }
+
+    /// The state's series have terms up to `order`, the others one fewer.
+    std::vector<T> polynomial(node_id id) const {
+        std::vector<T> terms;
+        for (int k = 0; k < order + (id < program_.size ? 1 : 0); ++k)
+            terms.push_back(series_.coefficient(id, k));
+        return terms;
+    }
+
+    /// `rounding_scales` at the point last evaluated.
+    std::vector<bit_size> scales() const {
+        std::vector<bit_size> sizes(program_.value_of.size(), size_of_zero);
+        for (node_id id = 0; id < sizes.size(); ++id) {
+            const bit_size size =
+                program_.value_of[id] == no_node ? size_of_zero : size_in_bits(series_.value(id));
+            if (size != size_of_infinity) sizes[id] = size;
+        }
+        return rounding_scales(program_, sizes);
+    }
+
+    // The step that was found.
+    std::vector<T> finish;
+    T h = 0;
+    T next_guess = 0;
+    int order = 0;
+
+private:
+    /// The next attempt, or the next step, should be 2^doublings times as long.
+    struct verdict {
+        bool accepted;
+        double doublings;
+    };
+
+    /// About 2^doublings, without a library function whose last bit could vary.
+    static T doubled(double doublings) {
+        const double bounded = std::max(doublings, hardware_float<T> ? -60.0 : -1e4);
+        const double whole = std::floor(bounded);
+        const double part = bounded - whole;
+        return static_cast<T>(static_cast<int>(1024 * std::fma(part, std::fma(part, 0.34, 0.66), 1.0))) *
+               power_of_two<T>(static_cast<std::int64_t>(whole) - 10);
+    }
+
+    /// The size below which an error of this series does not matter. Underflow sets a floor.
+    bit_size negligible(const term_sizes& terms) const {
+        if constexpr (hardware_float<T>)
+            return std::max<bit_size>(terms.peak - settings_.tolerance_bits,
+                                      std::numeric_limits<T>::min_exponent + 8);
+        else
+            return std::max(terms.peak - settings_.tolerance_bits, size_of_zero);
+    }
+
+    /// A component that grows from zero like t^1000 never converges relative to its own size. Its first step
+    /// is made so short that it does not matter.
+    bool excused(const term_sizes& terms) const { return vanishing_step_ && terms.first == size_of_zero; }
+    bool converged(const term_sizes& terms) const {
+        return terms.tail() <= negligible(terms) || excused(terms);
+    }
+
+    void note_sizes(int k) {
+        for (node_id i = 0; i < program_.size; ++i) terms_[i].note(series_.size(i, k), k);
+        for (std::size_t i = 0; k > 0 && i < program_.watched.size(); ++i)
+            terms_[program_.size + i].note(series_.size(program_.watched[i], k - 1), k - 1);
+    }
+
+    verdict expand(const T& t, int& patience) {
+        vanishing_step_ =
+            size_in_bits(h) < std::max(size_in_bits(t), span_size_) - std::min(settings_.bits / 2, 128);
+        series_.begin(h);
+        std::fill(terms_.begin(), terms_.end(), term_sizes{});
+        note_sizes(0);
+        bool defect_seen = false;
+        for (order = 1;; series_.extend_others(order++)) {
+            series_.extend_state(order);
+            note_sizes(order);
+            bool all_converged = order >= 4;
+            for (const term_sizes& terms : terms_) {
+                if (terms.peak > range_exponent) return {false, -16};
+                if (terms.growth() > settings_.growth_bits && !vanishing_step_)
+                    return {false, -std::max(1.0, static_cast<double>(terms.growth()) / order)};
+                all_converged = all_converged && converged(terms);
+            }
+            const bool last = order == settings_.max_order;
+            if (all_converged && (!defect_seen || last)) {
+                if (const bit_size excess = saturation_excess(); excess > 0)
+                    return {false, -static_cast<double>(excess)};
+                if (defect_is_small()) return {true, next_doublings()};
+                defect_seen = true; // the terms that matter may still come
+                if (last)
+                    return {false, -static_cast<double>(std::exchange(patience, std::min(2 * patience, 16)))};
+            }
+            if (last) return {false, std::min(-0.5, slowest_decay() - wanted_decay())};
+        }
+    }
+
+    /// In bits per order.
+    double wanted_decay() const { return static_cast<double>(settings_.tolerance_bits) / settings_.order; }
+    double slowest_decay() const {
+        double slowest = wanted_decay();
+        for (const term_sizes& terms : terms_)
+            if (!converged(terms))
+                slowest = std::min(slowest, static_cast<double>(terms.peak - terms.tail()) /
+                                                (order + 1 - terms.peak_order));
+        return slowest;
+    }
+
+    /// By how many bits an argument such as that of exp(-t^2) moves too far for its function to be seen
+    /// waking.
+    bit_size saturation_excess() const {
+        bit_size excess = -64;
+        for (const node_id id : program_.saturating)
+            for (int k = 1; k < order; ++k) {
+                const bit_size over = series_.size(id, k) - std::max<bit_size>(series_.size(id, 0) - 2, 4);
+                excess = std::max(excess, over > 0 ? (over + k - 1) / k : over / k);
+            }
+        return excess;
+    }
+
+    /// Sums the series, and compares their slope at the end with the model's rates there.
+    bool defect_is_small() {
+        for (node_id i = 0; i < program_.size; ++i) {
+            std::tie(finish[i], slopes_[i]) = series_.at_end(i, order);
+            if (!in_range(finish[i])) return false;
+        }
+        evaluate(finish);
+        const bit_size slack = size_in_bits(static_cast<double>(order)) + 3;
+        std::vector<bit_size> noise;
+        for (node_id i = 0; i < program_.size; ++i) {
+            const bit_size defect = size_in_bits(T(h * series_.value(program_.rates[i]) - slopes_[i]));
+            if (defect == size_of_infinity) return false;
+            if (defect <= negligible(terms_[i]) + slack || excused(terms_[i])) continue;
+            // A rate that is a small difference of large terms is known no better than they are.
+            if (noise.empty()) noise = scales();
+            if (defect > size_in_bits(h) + noise[program_.rates[i]] - settings_.tolerance_bits + slack)
+                return false;
+        }
+        return true;
+    }
+
+    double next_doublings() const {
+        double doublings = static_cast<double>(settings_.tolerance_bits) / order - wanted_decay();
+        doublings = std::min({doublings, 4.0, -static_cast<double>(saturation_excess())});
+        for (std::size_t i = 0; i < program_.size; ++i) {
+            // Bits that cancel in the sum, as in a long step of a decay.
+            const bit_size lost =
+                terms_[i].peak - std::max(size_in_bits(finish[i]), size_in_bits(slopes_[i]));
+            const bit_size strain = std::max(lost, terms_[i].growth());
+            if (2 * strain > settings_.growth_bits) doublings = std::min(doublings, -0.25);
+            if (4 * strain > settings_.growth_bits) doublings = std::min(doublings, 0.5);
+        }
+        return doublings;
+    }
+
+    const series_program& program_;
+    const taylor_settings& settings_;
+    Series series_;
+    bit_size span_size_;
+    std::optional<T> max_step_;
+    std::vector<term_sizes> terms_;
+    std::vector<T> slopes_;
+    std::vector<T> evaluated_;
+    bool vanishing_step_ = false;
+};
+
+} // namespace furiko::detail

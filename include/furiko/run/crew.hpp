@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <furiko/run/member.hpp>
+#include <furiko/run/snapshot.hpp>
+#include <furiko/run/thread_pool.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace furiko {
+
+/// The processes that share an ensemble; by default just this one. furiko/interop/mpi.hpp makes one of MPI.
+struct cluster {
+    std::size_t rank = 0;
+    std::size_t size = 1;
+    /// Every process gives a message. The first gets them all, in order, and with `to_all` so does every
+    /// other.
+    std::function<std::vector<std::string>(std::string message, bool to_all)> gather{};
+};
+
+namespace detail {
+
+using runner_factory = std::function<std::unique_ptr<runner>()>;
+
+/// Shares the members out: among the processes in blocks, and among this process's threads in batches.
+class crew {
+public:
+    crew(cluster processes, std::size_t threads, const thread_habits& habits)
+        : cluster_(std::move(processes)), pool_(threads, habits), runners_(threads) {}
+
+    bool leads() const { return cluster_.rank == 0; }
+    bool is_alone() const { return cluster_.size == 1; }
+    std::size_t threads() const { return pool_.size(); }
+
+    std::vector<std::string> gather(std::string message, bool to_all) const {
+        if (is_alone()) return {std::move(message)};
+        return cluster_.gather(std::move(message), to_all);
+    }
+
+    /// The members of one process are first..second.
+    std::pair<std::size_t, std::size_t> share(std::size_t count, std::size_t rank) const {
+        return {count * rank / cluster_.size, count * (rank + 1) / cluster_.size};
+    }
+    std::pair<std::size_t, std::size_t> own_share(std::size_t count) const {
+        return share(count, cluster_.rank);
+    }
+
+    /// Makes the first runner at once, so that an unsuitable model is refused before any work.
+    const runner& employ(runner_factory factory) {
+        factory_ = std::move(factory);
+        for (auto& each : runners_) each.reset();
+        return *(runners_[0] = factory_());
+    }
+
+    /// Several legs in a row let the threads share an odd number of batches evenly.
+    void advance(std::vector<member>& members, std::span<const leg> legs, sample_sink& sink) {
+        const auto range = own_share(members.size());
+        const std::size_t width = runners_[0]->width();
+        const std::size_t batches = (range.second - range.first + width - 1) / width;
+        std::vector<std::atomic<std::size_t>> legs_done(batches);
+        pool_.for_each(batches * legs.size(), [&](std::size_t task, std::size_t worker) {
+            std::atomic<std::size_t>& done = legs_done[task % batches];
+            while (done < task / batches) std::this_thread::yield();
+            if (done > legs.size()) return;
+            try {
+                if (!runners_[worker]) runners_[worker] = factory_();
+                const std::size_t first = range.first + task % batches * width;
+                runners_[worker]->advance(
+                    std::span(members).subspan(first, std::min(width, range.second - first)), first,
+                    legs[task / batches], sink);
+            } catch (...) {
+                done = legs.size() + 1;
+                throw;
+            }
+            ++done;
+        });
+    }
+
+    /// Brings the other processes' members up to date here, on the first process or on all.
+    void collect(std::vector<member>& members, bool to_all) const {
+        if (is_alone()) return;
+        snapshot_writer own;
+        const auto [first, last] = own_share(members.size());
+        for (std::size_t i = first; i < last; ++i) own.write(members[i]);
+        const std::vector<std::string> messages = gather(std::move(own.text), to_all);
+        for (std::size_t rank = 0; rank < messages.size(); ++rank) {
+            snapshot_reader reader(messages[rank]);
+            const auto range = share(members.size(), rank);
+            for (std::size_t i = range.first; i < range.second; ++i) reader.read(members[i]);
+        }
+    }
+
+private:
+    cluster cluster_;
+    thread_pool pool_;
+    runner_factory factory_;
+    std::vector<std::unique_ptr<runner>> runners_;
+};
+
+} // namespace detail
+} // namespace furiko

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <furiko/detail/engine/limb_series.hpp>
+#include <furiko/detail/engine/plain_series.hpp>
+#include <furiko/run/fixed_runner.hpp>
+#include <furiko/run/lane_batch.hpp>
+#include <furiko/run/options.hpp>
+#include <furiko/run/plain_batch.hpp>
+#include <furiko/run/taylor_runner.hpp>
+#include <memory>
+#include <optional>
+
+namespace furiko {
+
+template <class Method>
+concept method = fixed_step_method<Method> || std::same_as<Method, taylor>;
+
+namespace detail {
+
+/// Which path a run takes, and what its threads run.
+struct plan {
+    runner_factory make_runner;
+    execution how;
+    std::optional<exact> step;
+};
+
+/// A caller's scalar with expression templates is swapped for one without, unless the model insists on it.
+template <class Model, class State,
+          class Plain = typename scalar_traits<value_t<State>>::without_expression_templates>
+using working_state_t = std::conditional_t<model_of<model_cast_t<Model, Plain>, rebind_t<State, Plain>>,
+                                           rebind_t<State, Plain>, State>;
+
+template <class State>
+int run_bits(const run_options<State>& options) {
+    const int own = bits_of<value_t<State>>();
+    require(options.bits == 0 || options.bits == own || options.path != path::plain,
+            "the plain path computes in the scalar's precision: leave out .bits");
+    return options.bits == 0 ? own : checked_bits(options.bits);
+}
+
+/// Why the engine is not wanted; empty if it is.
+template <class State>
+std::string why_plain(const run_options<State>& options, bool engine_by_default, const char* otherwise) {
+    if (options.path == path::plain) return "the plain path was asked for";
+    const bool insists = options.path == path::engine || run_bits(options) != bits_of<value_t<State>>();
+    if (insists) checked_bits(run_bits(options));
+    if (!insists && run_bits(options) > max_bits) return "the scalar has more bits than the engine's limit";
+    return insists || engine_by_default ? "" : otherwise;
+}
+
+template <class Machine>
+plan plan_lanes(const tape& step, const time_grid& steps) {
+    const limbs::kernel& kernel = limbs::chosen_kernel();
+    const auto program = std::make_shared<const lane_program>(step, std::same_as<Machine, limb_machine>);
+    return {
+        [=, &kernel] { return std::make_unique<fixed_runner<lane_batch<Machine>>>(steps, *program, kernel); },
+        {path::engine, kernel.name, steps.line().bits, "the step was recorded, and runs in SIMD lanes"},
+        steps.spacing()};
+}
+
+template <bool Ensemble, class Model, fixed_step_method Method, class State>
+plan plan_run(const Model& model, const Method& method, const std::vector<any_bits>& start,
+              const timeline& line, const run_options<State>& options) {
+    using T = value_t<State>;
+    require(options.events.empty() && !options.keep_solution,
+            "events and a kept solution need the method taylor");
+    const time_grid steps(line, checked_step<T>(method), "steps");
+    constexpr bool in_double_lanes = Ensemble && std::same_as<T, double>;
+    std::string reason =
+        why_plain(options, in_double_lanes || (Ensemble && !hardware_float<T> && bits_of<T>() > 53),
+                  Ensemble ? "the engine is for double and for wider software floats"
+                           : "a single run with a fixed step computes in the caller's scalar");
+    if (reason.empty()) {
+        // Recording is left out where it gains nothing, so that any generic lambda compiles, and quickly.
+        if constexpr (hardware_float<T> && !in_double_lanes) {
+            reason = "with a fixed step it takes a software float such as any_bits, or an ensemble in double";
+        } else if (const tape step = record_step<State>(model, method, start.size(), steps);
+                   step.failure.empty()) {
+            if constexpr (in_double_lanes)
+                if (line.bits == bits_of<T>()) return plan_lanes<double_machine>(step, steps);
+            return plan_lanes<limb_machine>(step, steps);
+        } else {
+            reason = step.failure;
+        }
+        require(options.path == path::automatic && line.bits == bits_of<T>(),
+                "the engine cannot run this: " + reason);
+    }
+    using batch = plain_batch<working_state_t<Model, State>, Model, Method>;
+    return {[=] { return std::make_unique<fixed_runner<batch>>(steps, model, method, start); },
+            {path::plain, "", line.bits, reason},
+            steps.spacing()};
+}
+
+/// The rates, then the events' functions, of the state and the time.
+template <class Model, class State>
+std::shared_ptr<const series_program> record_series(const Model& model, std::size_t size,
+                                                    const std::vector<event<State>>& events) {
+    for (const event<State>& each : events)
+        require(static_cast<bool>(each.when), "an event needs its function .when");
+    const tape rates = record_rates<State>(model, size);
+    const tape all = record([&](recording& session) {
+        const traced_vector point = session.inputs(size + 1);
+        traced_vector outputs = replay(rates, point);
+        const auto x = copy_state<rebind_t<State, traced>>(std::span(point).first(size));
+        for (const event<State>& each : events) outputs.push_back(each.when(x, point.back()));
+        return outputs;
+    });
+    require(all.failure.empty(), std::string("taylor must record the model") +
+                                     (events.empty() ? "" : " and its events") + ", but " + all.failure);
+    return std::make_shared<const series_program>(series_compiler::compile(all));
+}
+
+template <class State>
+event_action action_of(const event<State>& each) {
+    event_action action{static_cast<int>(each.direction), each.record, each.stop, {}};
+    if (each.change)
+        action.change = [change = each.change, bits = working_bits()](std::vector<any_bits>& x,
+                                                                      const any_bits& t) {
+            const bits_scope scope(bits);
+            auto state = cast_state<State>(x);
+            change(state, narrow<value_t<State>>(t));
+            require_length(size_of(state), x.size(), "the state after an event");
+            x = widen_state(state);
+        };
+    return action;
+}
+
+template <class Series>
+runner_factory taylor_runners(taylor_job job) {
+    return [shared = std::make_shared<const taylor_job>(std::move(job))] {
+        return std::make_unique<taylor_runner<Series>>(shared);
+    };
+}
+
+template <bool Ensemble, class Model, class State>
+plan plan_run(const Model& model, const taylor& method, const std::vector<any_bits>& start,
+              const timeline& line, const run_options<State>& options) {
+    using T = typename scalar_traits<value_t<State>>::without_expression_templates;
+    const std::string reason = why_plain(options, !hardware_float<T> && bits_of<T>() > 53,
+                                         "series in a hardware float need no engine");
+    taylor_job job{record_series(model, start.size(), options.events),
+                   {method, line.bits, reason.empty()},
+                   line,
+                   {},
+                   options.keep_solution,
+                   bits_of<T>()};
+    for (const event<State>& each : options.events) job.actions.push_back(action_of(each));
+    if (!reason.empty())
+        return {taylor_runners<plain_series<T>>(std::move(job)), {path::plain, "", line.bits, reason}, {}};
+    return {taylor_runners<limb_series>(std::move(job)),
+            {path::engine, limbs::chosen_kernel().name, line.bits,
+             "the model was recorded, and its series run on limbs"},
+            {}};
+}
+
+} // namespace detail
+} // namespace furiko
