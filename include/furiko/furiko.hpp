@@ -2,6 +2,7 @@
 
 // Everything that needs only the standard library and Boost's headers.
 
+#include <furiko/analysis/growth_rate.hpp>
 #include <furiko/core/model.hpp>
 #include <furiko/core/parse.hpp>
 #include <furiko/core/print.hpp>
