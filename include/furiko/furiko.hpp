@@ -8,8 +8,10 @@
 #include <furiko/core/print.hpp>
 #include <furiko/core/sin_cos.hpp>
 #include <furiko/core/spread.hpp>
+#include <furiko/io/checkpoint.hpp>
 #include <furiko/io/csv.hpp>
 #include <furiko/io/html_player.hpp>
+#include <furiko/io/stop_signals.hpp>
 #include <furiko/io/vtk.hpp>
 #include <furiko/methods/euler.hpp>
 #include <furiko/methods/gauss_legendre.hpp>

@@ -28,7 +28,10 @@ using runner_factory = std::function<std::unique_ptr<runner>()>;
 class crew {
 public:
     crew(cluster processes, std::size_t threads, const thread_habits& habits)
-        : cluster_(std::move(processes)), pool_(threads, habits), runners_(threads) {}
+        : cluster_(std::move(processes)), pool_(threads, habits), runners_(threads) {
+        require(cluster_.rank < cluster_.size, "a cluster's rank must be below its size");
+        require(is_alone() || cluster_.gather, "a cluster of several processes needs its function .gather");
+    }
 
     bool leads() const { return cluster_.rank == 0; }
     bool is_alone() const { return cluster_.size == 1; }
@@ -83,9 +86,10 @@ public:
         if (is_alone()) return;
         snapshot_writer own;
         const auto [first, last] = own_share(members.size());
-        for (std::size_t i = first; i < last; ++i) own.write(members[i]);
+        for (std::size_t i = first; i < last && (to_all || !leads()); ++i) own.write(members[i]);
         const std::vector<std::string> messages = gather(std::move(own.text), to_all);
         for (std::size_t rank = 0; rank < messages.size(); ++rank) {
+            if (rank == cluster_.rank) continue;
             snapshot_reader reader(messages[rank]);
             const auto range = share(members.size(), rank);
             for (std::size_t i = range.first; i < range.second; ++i) reader.read(members[i]);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <furiko/core/print.hpp>
 #include <furiko/run/audience.hpp>
 #include <furiko/run/crew.hpp>
 #include <furiko/run/keeper.hpp>
@@ -57,16 +59,16 @@ public:
 
     /// `step` is the method's fixed step, if it has one. Returns false if the run was cancelled.
     bool run(const std::optional<exact>& step, const controls& caller, keeper& saver) {
-        const bool resumed = saver.resume(workers_, [&](std::string_view saved) { restore(saved); });
-        if (saver.is_active() && !resumed)
+        const terms agreed = agree(caller, saver);
+        const auto restorer = [&](std::string_view saved) { restore(saved); };
+        if (agreed.saves && !saver.resume(workers_, restorer))
             save(saver); // an unwritable place shows before the work, not after
 
-        const bool paced = caller.progress || caller.cancelled || saver.is_active() || members_.size() > 1;
-        window_ = !paced ? line_.span() : step ? *step * fewest_steps : std::min(line_.span(), exact(1)) / 16;
+        const bool paced = agreed.watched || members_.size() > 1;
+        window_ = !paced ? line_.span()
+                  : step ? *step * fewest_steps / 4
+                         : std::min(line_.span(), exact(1)) / 16;
         legs_per_window_ = step && workers_.threads() > 1 && members_.size() < 4096 ? 4 : 1;
-        // Looking at the clock costs a pause, which only the caller's controls are worth.
-        target_seconds_ =
-            std::min(caller.progress || caller.cancelled || saver.is_active() ? 0.2 : 1.0, saver.interval());
         bool running =
             std::any_of(members_.begin(), members_.end(), [](const member& m) { return !m.ending; });
         bool cancelled = false;
@@ -79,11 +81,11 @@ public:
             running = news.running > 0;
             cancelled = running && news.cancels > 0;
             if (!running && workers_.leads()) viewers_.close(members_);
-            if (saver.is_active() && (news.saves > 0 || cancelled || !running)) save(saver);
-            if (paced) pace(news);
+            if (agreed.saves && (news.saves > 0 || cancelled || !running)) save(saver);
+            if (paced) pace(news, agreed);
         }
         workers_.collect(members_, true);
-        if (workers_.leads() && !(cancelled && saver.is_active())) viewers_.finish();
+        if (workers_.leads() && !(cancelled && agreed.saves)) viewers_.finish();
         return !cancelled;
     }
 
@@ -94,6 +96,34 @@ private:
     struct report {
         std::uint64_t running = 0, steps = 0, microseconds = 0, cut_by_samples = 0, cancels = 0, saves = 0;
     };
+
+    /// What decides where the windows end, and so must be the same on all processes.
+    struct terms {
+        bool saves, watched;
+        double window_seconds;
+    };
+
+    /// Only the first process needs the checkpoint, and any may watch the run.
+    terms agree(const controls& caller, const keeper& saver) const {
+        const std::string job =
+            encode(members_.size(), members_[0].state.size(), samples_.count(), line_.bits,
+                   furiko::to_string(line_.from), furiko::to_string(line_.until));
+        const bool saves = workers_.leads() && saver.is_active();
+        const bool watched = saves || caller.progress || caller.cancelled;
+        // A pause costs time, which only the caller's controls are worth.
+        const double seconds = std::min(watched ? 0.2 : 1.0, saves ? saver.interval() : 1.0);
+        terms all{false, false, 1.0};
+        for (const std::string& message :
+             workers_.gather(encode(job, +saves, +watched, std::lround(seconds * 1000)), true)) {
+            std::string its_job;
+            int its_saves = 0, its_watched = 0, milliseconds = 0;
+            decode(message, its_job, its_saves, its_watched, milliseconds);
+            require(its_job == job, "the processes of a cluster must all be given the same run");
+            all = {all.saves || its_saves != 0, all.watched || its_watched != 0,
+                   std::min(all.window_seconds, milliseconds / 1000.0)};
+        }
+        return all;
+    }
 
     double fraction_done() const { return line_.span() == 0 ? 1 : (reached_ / line_.span()).as<double>(); }
 
@@ -157,24 +187,29 @@ private:
         return all;
     }
 
-    void pace(const report& news) {
+    void pace(const report& news, const terms& agreed) {
         last_seconds_ = static_cast<double>(news.microseconds) / 1e6;
-        const bool few_steps = news.steps < news.running * fewest_steps / 4;
-        if (last_seconds_ > 2 * target_seconds_ && news.steps >= news.running * fewest_steps) window_ /= 2;
-        if (news.cut_by_samples == 0 && (few_steps || last_seconds_ < target_seconds_ / 2))
-            window_ *= last_seconds_ < target_seconds_ / 16 ? 8 : 2;
+        const double target = agreed.window_seconds;
+        // Where steps are slow, a prompt answer to the caller is worth more than a full window.
+        const int enough_steps = agreed.watched && last_seconds_ > 1 ? fewest_steps / 4 : fewest_steps;
+        const std::uint64_t full = news.running * static_cast<std::uint64_t>(enough_steps);
+        if (last_seconds_ > 2 * target && news.steps >= full) window_ /= 2;
+        if (news.cut_by_samples == 0 && (news.steps < full / 2 || last_seconds_ < target / 2))
+            window_ *= last_seconds_ < target / 16 ? 8 : 2;
     }
 
     void save(keeper& saver) {
         workers_.collect(members_, false);
-        if (workers_.leads()) saver.save(encode(samples_done_, members_, viewers_.save()));
+        if (workers_.leads()) saver.save(encode(samples_.count(), samples_done_, members_, viewers_.save()));
     }
 
     void restore(std::string_view saved) {
         const std::size_t count = members_.size();
         const std::size_t size = members_[0].state.size();
         std::vector<std::string> observers;
-        decode(saved, samples_done_, members_, observers);
+        std::uint64_t samples = 0;
+        decode(saved, samples, samples_done_, members_, observers);
+        if (samples != samples_.count()) throw std::runtime_error("it is of a run with other observers");
         snapshot_reader::expect(members_.size() == count && samples_done_ <= samples_.count());
         // Go on from the member that is furthest behind, but leave out no sample.
         std::optional<any_bits> behind;
@@ -197,7 +232,6 @@ private:
     exact window_ = 0;
     std::uint64_t samples_done_ = 0;
     int legs_per_window_ = 1;
-    double target_seconds_ = 0;
     double last_seconds_ = 0;
 };
 

@@ -7,6 +7,7 @@
 #include <furiko/run/audience.hpp>
 #include <furiko/run/events.hpp>
 #include <furiko/run/member.hpp>
+#include <furiko/run/timeline.hpp>
 #include <memory>
 #include <vector>
 

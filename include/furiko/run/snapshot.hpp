@@ -4,6 +4,7 @@
 #include <functional>
 #include <furiko/run/member.hpp>
 #include <iterator>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ struct checkpoint {
     double every_seconds = 60;
     std::function<std::optional<std::string>()> load{};
     std::function<void(std::string_view)> save{};
+    /// Optional: keeps other runs out for as long as what it returns lives.
+    std::function<std::shared_ptr<void>()> claim{};
 };
 
 namespace detail {
@@ -112,7 +115,9 @@ public:
                  m.events);
         expect(ending >= -1 && ending <= static_cast<int>(outcome::singular));
         expect(all_in_range(m.state) && in_range(m.time) && in_range(m.next_step) && m.next_step >= 0);
-        for (const event_record& event : m.events) expect(event.state.size() == m.state.size());
+        expect(m.stalls >= 0 && m.stalls < 1'000'000'000);
+        for (const event_record& event : m.events)
+            expect(event.state.size() == m.state.size() && std::abs(std::int64_t{event.direction}) == 1);
         for (const int side : m.sides) expect(side >= -1 && side <= 1);
         m.ending = ending < 0 ? std::nullopt : std::optional(static_cast<outcome>(ending));
     }

@@ -11,6 +11,8 @@ int main() {
     const auto start = pendulum.at_rest({1.6_exact, 1.6_exact, 1.6_exact});
     const auto members = furiko::offset_ensemble(start, {.count = 100, .offset = 1e-100_exact});
     const auto all = integrate_ensemble(pendulum, furiko::rk4{0.005_exact}, members, {.until = 0.02_exact});
+    if (!all) return 1;
 
-    std::cout << all.states.size() << ' ' << all.states.back()[0] - all.states.front()[0] << '\n';
+    const real gap = all.members.back().state[0] - all.members.front().state[0];
+    std::cout << all.members.size() << ' ' << gap << '\n';
 }

@@ -1,0 +1,69 @@
+#pragma once
+
+// The command line of googol and googol_mpi.
+
+#include "support/program.hpp"
+#include "words.hpp"
+
+#include <iostream>
+
+namespace googol {
+
+inline void add_flags(examples::program& app, job& asked) {
+    app.count("--members", asked.members, 1, 10'000'000, "How many pendulums");
+    app.number("--offset", asked.offset, "The gap between neighbours in the first angle");
+    app.list("--theta", asked.theta, "The three angles of member 0, from straight down");
+    app.choice("--method", asked.method, {"rk4", "taylor"}, "The method");
+    app.number("--dt", asked.dt, "The step of rk4");
+    app.number("--t-end", asked.t_end, "The time of the end");
+    app.count("--bits", asked.bits, 16, furiko::max_bits, "The precision; 53 is double");
+    app.choice("--backend", asked.backend, {"lanes", "cpp_bin_float", "gmp", "mpfr"}, "The arithmetic");
+    app.count("--threads", asked.threads, 1, 4096, "Threads [every core that the process may use]");
+    app.add_option("--checkpoint", asked.checkpoint, "Save progress here; the same command then resumes")
+        ->type_name("FILE");
+    app.number("--checkpoint-every", asked.checkpoint_every, "The time between saves")->type_name("SECONDS");
+}
+
+/// A checkpoint under the name of a result would be replaced by it, or the other way round.
+inline bool checkpoint_is_a_result(const job& asked) {
+    const auto place = [](const std::filesystem::path& path) { return weakly_canonical(absolute(path)); };
+    for (const std::string name : {"index.html", "final.csv", "spread.csv"})
+        for (const std::string& each : {name, name + ".partial"})
+            if (place(asked.checkpoint) == place(asked.out / each)) return true;
+    return false;
+}
+
+inline void check_flags(const examples::program& app, const job& asked) {
+    using furiko::detail::require;
+    require(asked.theta.size() == 3, "--theta needs 3 angles, not " + std::to_string(asked.theta.size()));
+    require(asked.dt > 0, "--dt must be positive, also for a run backward");
+    require(asked.checkpoint_every >= 0, "--checkpoint-every must not be negative");
+    require(
+        asked.backend != "cpp_bin_float" || asked.bits == 512 || asked.bits == 53,
+        "--backend cpp_bin_float is compiled for --bits 512 only; lanes, gmp and mpfr take any precision");
+    if (app.count("--checkpoint") + app.count("--checkpoint-every") > 0) {
+        require(!asked.checkpoint.empty(), "--checkpoint needs the name of a file");
+        require(!checkpoint_is_a_result(asked), "--checkpoint must not be one of the result files");
+    }
+}
+
+inline findings run_backend(const job& asked) {
+    if (asked.bits == 53) return in_double(asked);
+    if (asked.backend == "lanes") return on_lanes(asked);
+    if (asked.backend == "gmp") return in_gmp(asked);
+    if (asked.backend == "mpfr") return in_mpfr(asked);
+    return in_cpp_bin_float(asked);
+}
+
+inline void carry_out(const examples::program& app, job asked) {
+    check_flags(app, asked);
+    if (asked.bits == 53 && asked.backend != "lanes")
+        std::cerr << "note: 53 bits are double, so --backend has no effect\n";
+    if (asked.bits == 53) asked.backend = "lanes";
+    if (asked.method == "taylor" && app.count("--dt") > 0)
+        std::cerr << "note: taylor chooses its own steps, so --dt has no effect\n";
+    const findings found = run_backend(asked);
+    if (asked.cluster.rank == 0) std::cout << summary(asked, found);
+}
+
+} // namespace googol

@@ -1,0 +1,1 @@
+#include "googol/boost.cpp"
