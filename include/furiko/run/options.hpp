@@ -4,6 +4,7 @@
 #include <furiko/core/outcome.hpp>
 #include <furiko/run/crew.hpp>
 #include <furiko/run/events.hpp>
+#include <furiko/run/paths.hpp>
 #include <furiko/run/snapshot.hpp>
 #include <furiko/run/timeline.hpp>
 #include <optional>
@@ -21,9 +22,9 @@ struct run_options {
     /// The time between samples. Without it a single run's observers see every step, and an ensemble is
     /// sampled about 100 times.
     std::optional<time_type> every{};
-    furiko::path path = furiko::path::automatic;
+    detail::path_option<furiko::path, detail::value_t<State>> path{};
     /// The engine's precision. 0 is that of the scalar, in which the results are given either way.
-    int bits = 0;
+    detail::path_option<int, detail::value_t<State>> bits{};
     /// For an ensemble. 0 is every core that the process may use.
     int threads = 0;
     std::vector<event<State>> events{};

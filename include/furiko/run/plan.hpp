@@ -1,12 +1,8 @@
 #pragma once
 
-#include <furiko/detail/engine/limb_series.hpp>
-#include <furiko/detail/engine/plain_series.hpp>
-#include <furiko/run/fixed_runner.hpp>
-#include <furiko/run/lane_batch.hpp>
 #include <furiko/run/options.hpp>
 #include <furiko/run/plain_batch.hpp>
-#include <furiko/run/taylor_runner.hpp>
+#include <limits>
 #include <memory>
 #include <optional>
 
@@ -16,13 +12,6 @@ template <class Method>
 concept method = fixed_step_method<Method> || std::same_as<Method, taylor>;
 
 namespace detail {
-
-/// Which path a run takes, and what its threads run.
-struct plan {
-    runner_factory make_runner;
-    execution how;
-    std::optional<exact> step;
-};
 
 /// A caller's scalar with expression templates is swapped for one without, unless the model insists on it.
 template <class Model, class State,
@@ -38,6 +27,16 @@ int run_bits(const run_options<State>& options) {
     return options.bits == 0 ? own : checked_bits(options.bits);
 }
 
+/// Null unless the caller has set the path or the bits.
+template <class State>
+const all_paths* asked_paths(const run_options<State>& options) {
+    return options.path.paths != nullptr ? options.path.paths : options.bits.paths;
+}
+
+/// T may have no more bits than a double, or more than the engine takes. One that is set at run time may too.
+template <class T>
+concept may_skip_engine = std::numeric_limits<T>::digits <= 53 || std::numeric_limits<T>::digits > max_bits;
+
 /// Why the engine is not wanted; empty if it is.
 template <class State>
 std::string why_plain(const run_options<State>& options, bool engine_by_default, const char* otherwise) {
@@ -46,16 +45,6 @@ std::string why_plain(const run_options<State>& options, bool engine_by_default,
     if (insists) checked_bits(run_bits(options));
     if (!insists && run_bits(options) > max_bits) return "the scalar has more bits than the engine's limit";
     return insists || engine_by_default ? "" : otherwise;
-}
-
-template <class Machine>
-plan plan_lanes(const tape& step, const time_grid& steps) {
-    const limbs::kernel& kernel = limbs::chosen_kernel();
-    const auto program = std::make_shared<const lane_program>(step, std::same_as<Machine, limb_machine>);
-    return {
-        [=, &kernel] { return std::make_unique<fixed_runner<lane_batch<Machine>>>(steps, *program, kernel); },
-        {path::engine, kernel.name, steps.line().bits, "the step was recorded, and runs in SIMD lanes"},
-        steps.spacing()};
 }
 
 template <bool Ensemble, class Model, fixed_step_method Method, class State>
@@ -76,9 +65,12 @@ plan plan_run(const Model& model, const Method& method, const std::vector<any_bi
             reason = "with a fixed step it takes a software float such as any_bits, or an ensemble in double";
         } else if (const tape step = record_step<State>(model, method, start.size(), steps);
                    step.failure.empty()) {
-            if constexpr (in_double_lanes)
+            if constexpr (in_double_lanes) {
                 if (line.bits == bits_of<T>()) return plan_lanes<double_machine>(step, steps);
-            return plan_lanes<limb_machine>(step, steps);
+            } else if constexpr (Ensemble) {
+                return plan_lanes<limb_machine>(step, steps);
+            }
+            return asked_paths(options)->limb_lanes(step, steps);
         } else {
             reason = step.failure;
         }
@@ -125,19 +117,12 @@ event_action action_of(const event<State>& each) {
     return action;
 }
 
-template <class Series>
-runner_factory taylor_runners(taylor_job job) {
-    return [shared = std::make_shared<const taylor_job>(std::move(job))] {
-        return std::make_unique<taylor_runner<Series>>(shared);
-    };
-}
-
 template <bool Ensemble, class Model, class State>
 plan plan_run(const Model& model, const taylor& method, const std::vector<any_bits>& start,
               const timeline& line, const run_options<State>& options) {
     using T = typename scalar_traits<value_t<State>>::without_expression_templates;
     const std::string reason = why_plain(options, !hardware_float<T> && bits_of<T>() > 53,
-                                         "series in a hardware float need no engine");
+                                         "the engine is for software floats wider than double");
     taylor_job job{record_series(model, start.size(), options.events),
                    {method, line.bits, reason.empty()},
                    line,
@@ -145,12 +130,15 @@ plan plan_run(const Model& model, const taylor& method, const std::vector<any_bi
                    options.keep_solution,
                    bits_of<T>()};
     for (const event<State>& each : options.events) job.actions.push_back(action_of(each));
-    if (!reason.empty())
-        return {taylor_runners<plain_series<T>>(std::move(job)), {path::plain, "", line.bits, reason}, {}};
-    return {taylor_runners<limb_series>(std::move(job)),
-            {path::engine, limbs::chosen_kernel().name, line.bits,
-             "the model was recorded, and its series run on limbs"},
-            {}};
+    if (const all_paths* paths = asked_paths(options))
+        return reason.empty() ? paths->limb_series(job) : paths->plain_series(job, reason);
+    if constexpr (hardware_float<T>) {
+        return plan_plain_series<T>(job, reason);
+    } else {
+        if constexpr (may_skip_engine<T>)
+            if (!reason.empty()) return plan_plain_series<T>(job, reason);
+        return plan_limb_series(job);
+    }
 }
 
 } // namespace detail

@@ -97,17 +97,15 @@ private:
 
         const std::int64_t unit = shape_.unit_below(largest);
         std::span<std::int64_t> columns(columns_.data(), static_cast<std::size_t>(shape_.rows) + 2);
-        if (products_.empty())
-            std::fill(columns.begin(), columns.end(), 0);
-        else
-            kernel_.convolve(columns, unit, products_, k, shape_.stride);
+        std::int64_t first = std::ssize(columns);
+        if (!products_.empty()) first = kernel_.convolve(columns, unit, products_, k, shape_.stride);
         const int factor = rule.scale == series_rule::scaling::times_order ? order : 1;
         for (const auto& addend : addends)
-            series_[addend.series].add_to(columns, unit, k, addend.weight * factor);
+            series_[addend.series].add_to(columns, first, unit, k, addend.weight * factor);
+        if (first == std::ssize(columns)) return;
 
-        // Leading zeros need no work, but for two that take the carry.
-        while (columns.size() > 3 && (columns[0] | columns[1] | columns[2]) == 0)
-            columns = columns.subspan(1);
+        columns = columns.subspan(static_cast<std::size_t>(std::max<std::int64_t>(first - 1, 0)));
+        if (first > 0) columns[0] = 0; // takes the carry
         if (rule.scale == series_rule::scaling::over_order) divide(columns, order);
         limbs::carry(columns);
         out.set(order, columns, unit);
@@ -116,7 +114,7 @@ private:
     static void divide(std::span<std::int64_t> columns, int divisor) {
         columns.back() += divisor / 2;
         std::int64_t remainder = 0;
-        for (std::int64_t& column : columns) {
+        for (std::int64_t& column : columns.subspan(columns[0] == 0 ? 1 : 0)) {
             const std::int64_t total = remainder * limbs::radix + column;
             column = total / divisor;
             remainder = total % divisor;

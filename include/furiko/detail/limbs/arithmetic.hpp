@@ -11,7 +11,8 @@ namespace furiko::detail::limbs {
 class arithmetic : public layout {
 public:
     arithmetic(const kernel& chosen, int digit_count)
-        : layout{digit_count, chosen.width}, kernel_(&chosen), one_(doubles()), difference_(doubles()) {
+        : layout{digit_count, chosen.width}, kernel_(&chosen), one_(doubles()),
+          room_(room_registers * doubles()) {
         store_all(one_.data(), 1);
     }
 
@@ -24,12 +25,12 @@ public:
     void sum(double* out, std::span<const term> terms) const {
         kernel_->sum(out, terms.data(), terms.size(), digits);
     }
-    void reciprocal(double* out, const double* x) const { kernel_->reciprocal(out, x, digits); }
-    void sqrt(double* out, const double* x) const { kernel_->sqrt(out, x, digits); }
+    void reciprocal(double* out, const double* x) { kernel_->reciprocal(out, x, digits, room_.data()); }
+    void sqrt(double* out, const double* x) { kernel_->sqrt(out, x, digits, room_.data()); }
 
     void sin_cos(double* sine, double* cosine, const double* x) {
         if (!tables_) tables_ = trig_tables::of(digits);
-        unsigned missed = kernel_->sin_cos(sine, cosine, x, *tables_, digits);
+        unsigned missed = kernel_->sin_cos(sine, cosine, x, *tables_, digits, room_.data());
         for (std::size_t lane = 0; missed != 0; ++lane, missed >>= 1U) {
             if ((missed & 1U) == 0) continue;
             const bits_scope scope(bits());
@@ -41,10 +42,10 @@ public:
 
     /// a < b ? then : other, which is invalid where a or b is.
     void if_less(double* out, const double* a, const double* b, const double* then, const double* other) {
-        sum(difference_.data(), std::array{plus(a), minus(b)});
+        sum(room_.data(), std::array{plus(a), minus(b)});
         for (std::size_t lane = 0; lane < width; ++lane) {
-            copy_lane(out, difference_[at(0, lane)] < 0 ? then : other, lane);
-            if (!is_valid(difference_.data(), lane)) out[lane] = invalid_exponent;
+            copy_lane(out, room_[at(0, lane)] < 0 ? then : other, lane);
+            if (!is_valid(room_.data(), lane)) out[lane] = invalid_exponent;
         }
     }
 
@@ -60,7 +61,7 @@ public:
 private:
     const kernel* kernel_;
     aligned_doubles one_;
-    aligned_doubles difference_;
+    aligned_doubles room_;
     std::shared_ptr<const trig_tables> tables_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <furiko/detail/limbs/kernel.hpp>
 #include <span>
 #include <vector>
@@ -70,15 +71,23 @@ public:
         if (top_ - weight >= shape_.rows) return;
         const auto first = static_cast<int>(top_ - weight);
         const int count = std::min(static_cast<int>(digits.size()), shape_.rows - first);
+        double* forward = &forward_[at(first, k)];
+        double* backward = backward_.empty() ? forward : &backward_[mirror_at(first, k)];
+        const std::ptrdiff_t stride = shape_.stride;
         for (int i = 0; i < count; ++i)
-            write(first + i, k, static_cast<double>(digits[static_cast<std::size_t>(i)]));
+            forward[i * stride] = backward[i * stride] =
+                static_cast<double>(digits[static_cast<std::size_t>(i)]);
         note_first_row(k, first);
     }
 
-    /// Adds weight * coefficient k to columns of which the last is worth 2^(48 unit).
-    void add_to(std::span<std::int64_t> columns, std::int64_t unit, int k, std::int64_t weight) const {
+    /// Adds weight * coefficient k to columns of which the last is worth 2^(48 unit), and of which those
+    /// before `first` are still to be cleared.
+    void add_to(std::span<std::int64_t> columns, std::int64_t& first, std::int64_t unit, int k,
+                std::int64_t weight) const {
         const std::int64_t offset = std::ssize(columns) - 1 + unit - top_;
         const std::int64_t end = std::min<std::int64_t>(shape_.rows, top_ - unit + 1);
+        if (first_row(k) >= end) return;
+        while (first > first_row(k) + offset) columns[static_cast<std::size_t>(--first)] = 0;
         for (int row = first_row(k); row < end; ++row)
             columns[static_cast<std::size_t>(row + offset)] += weight * digit(row, k);
     }
@@ -133,9 +142,15 @@ private:
 
     void note_first_row(int k, int row) {
         first_row_[static_cast<std::size_t>(k)] = static_cast<std::int16_t>(row);
-        std::int16_t* window = &lead_[static_cast<std::size_t>(margin + k + 1 - shape_.lanes)];
-        for (int i = 0; i < shape_.lanes; ++i)
-            window[i] = std::min(window[i], static_cast<std::int16_t>(row));
+        // Eight entries at once. Those beyond the kernel's width are left as they are.
+        using window [[gnu::vector_size(2 * margin)]] = std::int16_t;
+        const window reached = window{7, 6, 5, 4, 3, 2, 1, 0} < static_cast<std::int16_t>(shape_.lanes);
+        std::int16_t* entries = &lead_[static_cast<std::size_t>(k) + 1];
+        window leads;
+        std::memcpy(&leads, entries, sizeof leads);
+        const window rows = window{} + static_cast<std::int16_t>(row);
+        leads = reached & (rows < leads) ? rows : leads;
+        std::memcpy(entries, &leads, sizeof leads);
         degree_ = std::max(degree_, k);
     }
 

@@ -57,7 +57,8 @@ using ivec [[gnu::vector_size(8)]] = std::uint64_t;
 FURIKO_INLINE vec fused(vec a, vec b, vec c) { return vec{std::fma(a[0], b[0], c[0])}; }
 FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) { return mask[0] != 0; }
 FURIKO_INLINE std::uint64_t lane_sum(ivec x) { return x[0]; }
-FURIKO_INLINE void keep_in_order(vec& /*x*/) {}
+template <class Vector>
+FURIKO_INLINE void keep_in_order(Vector& /*x*/) {}
 #include <furiko/detail/limbs/kernel.inc>
 } // namespace one_lane
 
@@ -80,7 +81,10 @@ FURIKO_INLINE std::uint64_t lane_sum(ivec x) {
     return static_cast<std::uint64_t>(_mm_cvtsi128_si64(_mm_add_epi64(two, _mm_unpackhi_epi64(two, two))));
 }
 /// GCC would put off a chain of sums until its end, and run out of registers.
-FURIKO_INLINE void keep_in_order(vec& x) { asm volatile("" : "+x"(x)); }
+template <class Vector>
+FURIKO_INLINE void keep_in_order(Vector& x) {
+    asm volatile("" : "+x"(x));
+}
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
 } // namespace avx2
 FURIKO_END_TARGET
@@ -101,7 +105,10 @@ FURIKO_INLINE std::uint64_t lane_sum(ivec x) {
     std::memcpy(halves, &x, sizeof x);
     return avx2::lane_sum(halves[0] + halves[1]);
 }
-FURIKO_INLINE void keep_in_order(vec& x) { asm volatile("" : "+v"(x)); }
+template <class Vector>
+FURIKO_INLINE void keep_in_order(Vector& x) {
+    asm volatile("" : "+v"(x));
+}
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
 } // namespace avx512
 FURIKO_END_TARGET
@@ -119,7 +126,10 @@ FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) {
     return vmaxvq_u32(reinterpret_cast<uint32x4_t>(mask)) != 0;
 }
 FURIKO_INLINE std::uint64_t lane_sum(ivec x) { return x[0] + x[1]; }
-FURIKO_INLINE void keep_in_order(vec& x) { asm volatile("" : "+w"(x)); }
+template <class Vector>
+FURIKO_INLINE void keep_in_order(Vector& x) {
+    asm volatile("" : "+w"(x));
+}
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
 } // namespace neon
 

@@ -65,19 +65,24 @@ inline constexpr std::size_t double_block = 32;
 /// Larger angles are reduced one lane at a time, with all the bits of pi that they need.
 inline constexpr double largest_quick_angle = 0x1p30;
 
+/// How many registers a kernel may use of the `room` that it is given.
+inline constexpr std::size_t room_registers = 11;
+
 struct kernel {
     const char* name;
     std::size_t width;
 
     /// out = the sum of the terms, rounded once. out may be an operand.
     void (*sum)(double* out, const term* terms, std::size_t count, int digits);
-    void (*reciprocal)(double* out, const double* x, int digits);
-    void (*sqrt)(double* out, const double* x, int digits);
+    void (*reciprocal)(double* out, const double* x, int digits, double* room);
+    void (*sqrt)(double* out, const double* x, int digits, double* room);
     /// Returns a bit for each lane that it could not do: a large angle, or a result close to zero.
-    unsigned (*sin_cos)(double* sine, double* cosine, const double* x, const trig_tables& tables, int digits);
+    unsigned (*sin_cos)(double* sine, double* cosine, const double* x, const trig_tables& tables, int digits,
+                        double* room);
     /// Writes the products' sum at this order to columns that are not carried. The last is worth 2^(48 unit).
-    void (*convolve)(std::span<std::int64_t> columns, std::int64_t unit,
-                     std::span<const cauchy_product> products, int order, std::ptrdiff_t stride);
+    /// Returns the first that it wrote; those before it count as zero.
+    int (*convolve)(std::span<std::int64_t> columns, std::int64_t unit,
+                    std::span<const cauchy_product> products, int order, std::ptrdiff_t stride);
     void (*run_doubles)(std::span<const double_instruction> program);
 };
 

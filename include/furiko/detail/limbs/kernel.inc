@@ -5,6 +5,7 @@
 //
 #include <furiko/detail/limbs/cauchy.inc>
 #include <furiko/detail/limbs/doubles.inc>
+#include <furiko/detail/limbs/newton.inc>
 #include <furiko/detail/limbs/trig.inc>
 
 inline constexpr kernel functions{name, width, sum, reciprocal, square_root, sin_cos, convolve, run_doubles};

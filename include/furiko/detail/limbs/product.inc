@@ -133,9 +133,10 @@ FURIKO_INLINE void multiply_add(ivec* columns, operand a, operand b, int n, bool
 }
 
 /// The same, where a is a single digit.
-inline void digit_multiply_add(ivec* columns, vec a, const double* b, int n) {
+[[gnu::noinline]] inline void digit_multiply_add(ivec* columns, vec a, const double* b, int n) {
     ivec pending = {};
-    for (int i = 0; i < n; ++i) {
+#pragma GCC unroll 4
+    for (std::ptrdiff_t i = 0; i < n; ++i) {
         ivec high = pending - high_bias_bits;
         pending = ivec{} - low_bias_bits;
         add_halves(high, pending, a, load(b + i * row));

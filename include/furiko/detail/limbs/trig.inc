@@ -1,44 +1,56 @@
-// Sine and cosine of a register, in fixed point: registers with the exponent 0 that are not normalized.
+// Sine and cosine of a register, in fixed point.
 
-/// a * b ± c * d
-inline void fixed_combine(double* out, const double* a, const double* b, const double* c, const double* d,
-                          bool subtract, int n) {
-    ivec columns[max_rows];
-    clear_columns(columns, n);
-    multiply_add(columns, digits_of(a), digits_of(b), n);
-    if (c != nullptr) multiply_add(columns, digits_of(c), digits_of(d), n, subtract);
-    carry_columns(out, columns, n);
+template <std::size_t... Lane>
+FURIKO_INLINE vec gathered(const double* const* entries, int i, std::index_sequence<Lane...> /*lanes*/) {
+    return vec{entries[Lane][i]...};
 }
 
-/// Turns an angle's sine and cosine, x[0] and x[1], by another angle's.
-inline void rotate(double* sine, double* cosine, const scratch* x, const scratch* by, int n) {
-    fixed_combine(sine, x[0].rows, by[1].rows, x[1].rows, by[0].rows, false, n);
-    fixed_combine(cosine, x[1].rows, by[1].rows, x[0].rows, by[0].rows, true, n);
-}
+struct direction {
+    double *sine, *cosine;
+};
 
-inline void look_up(scratch* pair, const std::vector<double>& table, ivec index, int n) {
-    const double* entries[width];
-    for (std::size_t lane = 0; lane < width; ++lane)
-        entries[lane] = table.data() + index[lane] * static_cast<std::size_t>(2 * n);
-    for (int which = 0; which < 2; ++which) {
-        for (int i = 0; i < n; ++i) {
-            vec digit = {};
-#pragma GCC unroll 8
-            for (std::size_t lane = 0; lane < width; ++lane) digit[lane] = entries[lane][which * n + i];
-            store(pair[which].rows + (i + 1) * row, digit);
-        }
-        store(pair[which].rows + (n + 1) * row, vec{});
+/// The direction of the sum of two angles, with three products. One factor of each is a sum that is not
+/// carried, for which the columns have room. Overwrites b.
+inline void rotate(direction out, direction a, direction b, int n) {
+    ivec sine[max_rows];
+    ivec cosine[max_rows];
+    for (int i = 1; i <= n + 1; ++i)
+        store(out.sine + i * row, load(a.sine + i * row) + load(a.cosine + i * row));
+    clear_columns(sine, n);
+    multiply_add(sine, digits_of(out.sine), digits_of(b.cosine), n);
+    for (int i = 0; i <= n; ++i) {
+        cosine[i] = sine[i];
+        const vec s = load(b.sine + (i + 1) * row);
+        const vec c = load(b.cosine + (i + 1) * row);
+        store(b.sine + (i + 1) * row, s - c);
+        store(b.cosine + (i + 1) * row, s + c);
     }
+    multiply_add(sine, digits_of(a.cosine), digits_of(b.sine), n);
+    multiply_add(cosine, digits_of(a.sine), digits_of(b.cosine), n, true);
+    carry_columns(out.sine, sine, n);
+    carry_columns(out.cosine, cosine, n);
+}
+
+inline void look_up(direction out, const std::vector<double>& table, ivec index, int n) {
+    const ivec offsets = index * static_cast<std::uint64_t>(2 * n);
+    const double* entries[width];
+    for (std::size_t lane = 0; lane < width; ++lane) entries[lane] = table.data() + offsets[lane];
+    for (int i = 0; i < n; ++i) {
+        store(out.sine + (i + 1) * row, gathered(entries, i, std::make_index_sequence<width>()));
+        store(out.cosine + (i + 1) * row, gathered(entries, n + i, std::make_index_sequence<width>()));
+    }
+    store(out.sine + (n + 1) * row, vec{});
+    store(out.cosine + (n + 1) * row, vec{});
 }
 
 /// total = coefficient + square * total. The square's first digit is zero, and so may some of the total's be.
-inline void horner_step(double* total, const double* square,
-                        const std::vector<trig_tables::series_term>& terms, std::size_t k) {
+[[gnu::noinline]] inline void horner_step(double* total, const double* square,
+                                          const std::vector<trig_tables::series_term>& terms, std::size_t k) {
     const int n = terms[k].digits;
     ivec columns[max_rows];
-    for (int i = 0; i <= n; ++i)
-        columns[i] = ivec{} + (column_bias +
-                               static_cast<std::uint64_t>(terms[k].columns[static_cast<std::size_t>(i)]));
+    const std::int64_t* coefficient = terms[k].columns.data();
+#pragma GCC unroll 4
+    for (int i = 0; i <= n; ++i) columns[i] = ivec{} + static_cast<std::uint64_t>(coefficient[i]);
     if (const int zeros = k == 0 ? n : terms[k - 1].leading_zeros; zeros < n)
         multiply_add(columns + 1 + zeros, {square + 2 * row, row}, {total + (1 + zeros) * row, row},
                      n - 1 - zeros);
@@ -46,42 +58,42 @@ inline void horner_step(double* total, const double* square,
 }
 
 /// Leaves in `rest` what the angle has beyond a whole number of table steps, and returns that number.
-inline ivec reduce(double* rest, const double* x, const trig_tables& tables, int n) {
-    scratch fixed;
+inline ivec reduce(double* rest, const double* x, const trig_tables& tables, int n, double* fixed) {
     const vec exponent = load(x);
     const auto usable = (exponent <= 0) & (exponent >= -n);
-    for (int i = 1; i <= n + 1; ++i) store(fixed.rows + i * row, usable ? load(x + i * row) : vec{});
+    for (int i = 1; i <= n + 1; ++i) store(fixed + i * row, usable ? load(x + i * row) : vec{});
     if (const vec places = usable ? -exponent : vec{}; any(places != 0))
-        shift_lanes(fixed.rows + (n + 1) * row, -row, n + 1, places);
+        shift_lanes(fixed + (n + 1) * row, -row, n + 1, places);
 
-    const vec steps =
-        fused(mantissa(fixed.rows), splat(tables.entries_per_radian), splat(low_bias)) - low_bias;
+    const vec steps = fused(mantissa(fixed), splat(tables.entries_per_radian), splat(low_bias)) - low_bias;
     ivec columns[max_rows];
     clear_columns(columns, n);
-    digit_multiply_add(columns, splat(0x1p24), fixed.rows + row, n);
-    for (int i = 0; i <= n; ++i)
-        store(fixed.rows + i * row, splat(tables.spacing[static_cast<std::size_t>(i)]));
-    digit_multiply_add(columns, -steps, fixed.rows, n);
+    digit_multiply_add(columns, splat(0x1p24), fixed + row, n);
+    for (int i = 0; i <= n; ++i) store(fixed + i * row, splat(tables.spacing[static_cast<std::size_t>(i)]));
+    digit_multiply_add(columns, -steps, fixed, n);
     carry_columns(rest, columns, n);
     return to_integer(steps);
 }
 
-inline unsigned sin_cos(double* sine, double* cosine, const double* x, const trig_tables& tables, int n) {
-    scratch rest, square, sine_ratio;
-    scratch small[2], coarse[2], fine[2], tabled[2];
-    const ivec steps = reduce(rest.rows, x, tables, n);
+inline unsigned sin_cos(double* sine, double* cosine, const double* x, const trig_tables& tables, int n,
+                        double* room) {
+    workspace work{room, n};
+    double *rest = work.take(), *square = work.take(), *sine_ratio = work.take();
+    const direction small{work.take(), work.take()}, coarse{work.take(), work.take()};
+    const direction fine{work.take(), work.take()}, tabled{work.take(), work.take()};
+
+    const ivec steps = reduce(rest, x, tables, n, square);
+    fixed_multiply(square, rest, rest, n);
     look_up(fine, tables.fine, steps & ((1U << trig_tables::fine_bits) - 1), n);
     look_up(coarse, tables.coarse, (steps >> trig_tables::fine_bits) & ((1U << trig_tables::coarse_bits) - 1),
             n);
-
-    fixed_combine(square.rows, rest.rows, rest.rows, nullptr, nullptr, false, n);
     for (std::size_t k = 0; k < tables.cosine.size(); ++k) {
-        horner_step(small[1].rows, square.rows, tables.cosine, k);
-        if (k < tables.sine.size()) horner_step(sine_ratio.rows, square.rows, tables.sine, k);
+        horner_step(small.cosine, square, tables.cosine, k);
+        if (k < tables.sine.size()) horner_step(sine_ratio, square, tables.sine, k);
     }
-    fixed_combine(small[0].rows, rest.rows, sine_ratio.rows, nullptr, nullptr, false, n);
-    rotate(tabled[0].rows, tabled[1].rows, coarse, fine, n);
-    rotate(sine, cosine, tabled, small, n);
+    fixed_multiply(small.sine, rest, sine_ratio, n);
+    rotate(tabled, coarse, fine, n);
+    rotate({sine, cosine}, tabled, small, n);
 
     // Fixed point has too few digits for a result near zero. The sine of a tiny angle is a floating product.
     const auto tiny = load(x) < 0;
@@ -89,9 +101,9 @@ inline unsigned sin_cos(double* sine, double* cosine, const double* x, const tri
     store(sine + (n + 1) * row, vec{});
     store(cosine + (n + 1) * row, vec{});
     if (any(tiny)) {
-        multiply(rest.rows, x, sine_ratio.rows, n);
+        multiply(rest, x, sine_ratio, n);
         for (int i = 0; i <= n; ++i)
-            store(sine + i * row, tiny ? load(rest.rows + i * row) : load(sine + i * row));
+            store(sine + i * row, tiny ? load(rest + i * row) : load(sine + i * row));
     }
     unsigned lanes = 0;
     for (std::size_t lane = 0; any(missed) && lane < width; ++lane)

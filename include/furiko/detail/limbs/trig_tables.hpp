@@ -81,6 +81,7 @@ private:
             term.leading_zeros = static_cast<int>((22 - wide::top(coefficient)) / digit_bits);
             term.columns.resize(static_cast<std::size_t>(term.digits + 1));
             to_digits(coefficient, -std::int64_t{digit_bits} * term.digits, term.columns);
+            for (std::int64_t& column : term.columns) column += static_cast<std::int64_t>(column_bias);
             terms.insert(terms.begin(), std::move(term));
             coefficient /= -(2 * k + first + 1) * (2 * k + first + 2);
         }

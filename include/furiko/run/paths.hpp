@@ -1,0 +1,73 @@
+#pragma once
+
+#include <furiko/detail/engine/limb_series.hpp>
+#include <furiko/detail/engine/plain_series.hpp>
+#include <furiko/run/crew.hpp>
+#include <furiko/run/fixed_runner.hpp>
+#include <furiko/run/lane_batch.hpp>
+#include <furiko/run/taylor_runner.hpp>
+#include <memory>
+#include <optional>
+
+namespace furiko::detail {
+
+/// Which path a run takes, and what its threads run.
+struct plan {
+    runner_factory make_runner;
+    execution how;
+    std::optional<exact> step;
+};
+
+template <class Machine>
+plan plan_lanes(const tape& step, const time_grid& steps) {
+    const limbs::kernel& kernel = limbs::chosen_kernel();
+    const auto program = std::make_shared<const lane_program>(step, std::same_as<Machine, limb_machine>);
+    return {
+        [=, &kernel] { return std::make_unique<fixed_runner<lane_batch<Machine>>>(steps, *program, kernel); },
+        {path::engine, kernel.name, steps.line().bits, "the step was recorded, and runs in SIMD lanes"},
+        steps.spacing()};
+}
+
+template <class Series>
+runner_factory taylor_runners(taylor_job job) {
+    return [shared = std::make_shared<const taylor_job>(std::move(job))] {
+        return std::make_unique<taylor_runner<Series>>(shared);
+    };
+}
+
+template <scalar T>
+plan plan_plain_series(const taylor_job& job, const std::string& reason) {
+    return {taylor_runners<plain_series<T>>(job), {path::plain, "", job.line.bits, reason}, {}};
+}
+
+template <class Series = limb_series>
+plan plan_limb_series(const taylor_job& job) {
+    return {taylor_runners<Series>(job),
+            {path::engine, limbs::chosen_kernel().name, job.line.bits,
+             "the model was recorded, and its series run on limbs"},
+            {}};
+}
+
+struct all_paths {
+    plan (*limb_lanes)(const tape&, const time_grid&);
+    plan (*limb_series)(const taylor_job&);
+    plan (*plain_series)(const taylor_job&, const std::string&);
+};
+
+template <scalar T>
+inline constexpr all_paths all_paths_of{plan_lanes<limb_machine>, plan_limb_series<>, plan_plain_series<T>};
+
+/// An option that can send a run down another path than its usual one. The code of the other paths is reached
+/// through it, so a program that never sets the option does not wait for them to compile.
+template <class Value, scalar T>
+struct path_option {
+    path_option() = default;
+    path_option(Value chosen)
+        : value(chosen), paths(&all_paths_of<typename scalar_traits<T>::without_expression_templates>) {}
+    operator Value() const { return value; }
+
+    Value value{};
+    const all_paths* paths = nullptr;
+};
+
+} // namespace furiko::detail
