@@ -1,0 +1,57 @@
+// Integrates one of the library's models with any method and precision, and prints CSV.
+
+#include "simulate/job.hpp"
+
+int main(int argc, char** argv) {
+    examples::program app("simulate", "Integrates a model with any method and precision, and prints CSV");
+    simulate::job job(app);
+    simulate::method_flags& method = job.method;
+    std::string backend = "lanes";
+
+    app.choice("--method", method.kind,
+               {"euler", "heun", "rk4", "verlet", "newmark", "gauss", "gauss_legendre", "taylor"},
+               "The method");
+    app.choice("--backend", backend, {"lanes", "cpp_bin_float", "gmp", "mpfr"},
+               "The arithmetic, unless --bits is 53");
+    app.number("--t-start", job.t_start, "The time of the start");
+    app.number("--t-end", job.t_end, "The time of the end; below --t-start, the run goes backward")
+        ->required();
+    app.number("--dt", job.dt, "The step of all methods but taylor [0.001, for springs 0.0001]");
+    app.number("--every", job.every,
+               "The time between rows [start and end only; with a picture, 500 intervals]");
+    app.count("--order", method.order, 2, 8, "For verlet: 2, 4, 6 or 8");
+    app.count("--stages", method.stages, 1, 256, "For gauss: half its order");
+    app.number("--beta", method.beta, "For newmark");
+    app.number("--gamma", method.gamma, "For newmark");
+    app.add_flag("--project", method.project, "For free_pendulum: restore the rod's length after each step");
+    app.add_option("--vtk", job.vtk, "Write MODEL.pvd, for ParaView, into this folder")->type_name("DIR");
+    app.add_option("--html", job.html, "Write a web page that plays the run")->type_name("FILE");
+    app.add_option("--plot", job.plot, "Write a PNG figure of the state over time")->type_name("FILE");
+
+    return app.run(argc, argv, [&] {
+        using furiko::detail::require;
+        if (method.kind == "gauss_legendre") method.kind = "gauss";
+        for (const auto& [flag, owner] : {std::pair{"--order", "verlet"},
+                                          {"--stages", "gauss"},
+                                          {"--beta", "newmark"},
+                                          {"--gamma", "newmark"}})
+            require(app.count(flag) == 0 || method.kind == owner,
+                    flag + std::string(" is for --method ") + owner);
+        require(!method.project || (job.model.name == "free_pendulum" && method.kind != "taylor"),
+                "--project is for free_pendulum with a fixed-step method");
+        require(!job.dt || *job.dt > 0, "--dt must be positive, also for a run backward");
+        require(!job.every || *job.every > 0, "--every must be positive, also for a run backward");
+        require(backend != "cpp_bin_float" || job.model.bits == 512,
+                "--backend cpp_bin_float is compiled for --bits 512 only");
+
+        if (job.model.bits == 53) {
+            if (backend != "lanes")
+                std::cerr << "note: 53 bits are double; give --bits to use " + backend + '\n';
+            return simulate::in_double(job);
+        }
+        if (backend == "lanes") return simulate::on_lanes(job);
+        if (backend == "gmp") return simulate::in_gmp(job);
+        if (backend == "mpfr") return simulate::in_mpfr(job);
+        return simulate::in_cpp_bin_float(job);
+    });
+}

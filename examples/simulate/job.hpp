@@ -1,0 +1,40 @@
+#pragma once
+
+#include "support/models.hpp"
+
+#include <optional>
+#include <string>
+
+namespace simulate {
+
+struct method_flags {
+    std::string kind = "rk4";
+    int order = 2;
+    int stages = 2;
+    furiko::exact beta = furiko::exact(1) / 4;
+    furiko::exact gamma = furiko::exact(1) / 2;
+    bool project = false;
+};
+
+/// What the command line asks for.
+struct job {
+    explicit job(examples::program& app) : model(app) {}
+
+    examples::model_flags model;
+    method_flags method;
+    furiko::exact t_start = 0;
+    std::optional<furiko::exact> t_end, dt, every;
+    std::string vtk, html, plot;
+
+    /// Boost counts decimal digits.
+    unsigned digits() const { return static_cast<unsigned>(model.bits) * 30'103 / 100'000 + 1; }
+};
+
+// The scalars are spread over several files, which compile side by side.
+void in_double(const job& asked);
+void on_lanes(const job& asked);
+void in_cpp_bin_float(const job& asked);
+void in_gmp(const job& asked);
+void in_mpfr(const job& asked);
+
+} // namespace simulate

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "job.hpp"
+#include "support/plot.hpp"
+
+#include <furiko/io/html_player.hpp>
+#include <furiko/io/vtk.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace simulate {
+
+/// An observer for --vtk, --html and --plot. A picture needs no more than doubles.
+class pictures {
+public:
+    explicit pictures(const job& asked, examples::any_model<double> model, std::vector<std::string> names)
+        : asked_(asked), names_(std::move(names)) {
+        const std::string& name = asked.model.name;
+        if (!asked.vtk.empty()) vtk_.emplace(model, std::filesystem::path(asked.vtk) / (name + ".pvd"));
+        if (!asked.html.empty()) html_.emplace(model, asked.html, furiko::html_options{.title = name});
+        names_.resize(std::min<std::size_t>(names_.size(), 7)); // as many as there are colours
+    }
+
+    void operator()(const std::vector<double>& x, double t) {
+        if (vtk_) (*vtk_)(x, t);
+        if (html_) (*html_)(x, t);
+        for (std::size_t i = 0; !asked_.plot.empty() && i < names_.size(); ++i)
+            figure_.add(names_[i], t, x[i]);
+    }
+
+    void finish() {
+        if (vtk_) vtk_->finish();
+        if (html_) html_->finish();
+        if (asked_.plot.empty()) return;
+        std::string script = "set title '" + asked_.model.name + " by " + asked_.method.kind +
+                             "' noenhanced\nset xlabel 't'\nset key outside\nplot ";
+        for (const std::string& name : names_)
+            script.append("$" + name).append(" with lines title '" + name + "' noenhanced, ");
+        figure_.save(asked_.plot, script);
+    }
+
+private:
+    const job& asked_;
+    std::vector<std::string> names_;
+    std::optional<furiko::vtk_writer<examples::any_model<double>>> vtk_;
+    std::optional<furiko::html_player<examples::any_model<double>>> html_;
+    examples::plot figure_;
+};
+
+} // namespace simulate

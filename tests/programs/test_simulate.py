@@ -1,0 +1,146 @@
+"""The program `simulate`.
+
+reference_states.json holds final states from heyoka at two precisions; `decimals` digits of each are sure.
+"""
+
+import json
+import math
+import os
+import subprocess
+import tempfile
+import unittest
+from fractions import Fraction
+from pathlib import Path
+from xml.etree import ElementTree
+
+PROGRAM = Path(os.environ["FURIKO_EXAMPLES"]) / "simulate"
+REFERENCES = {case["name"]: case for case in json.loads(Path(__file__).with_name("reference_states.json").read_text())}
+MODELS = "triple chain springs cart free_pendulum lorenz rossler henon_heiles arenstorf".split()
+
+
+def run(command: str, *more: str) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run([PROGRAM, *command.split(), *more], capture_output=True, text=True, timeout=120)
+
+
+def table(command: str, *more: str) -> list[list[Fraction]]:
+    done = run(command, *more)
+    if done.returncode != 0:
+        raise AssertionError(f"{command}: {done.stderr}")
+    return [[Fraction(cell) for cell in line.split(",")] for line in done.stdout.splitlines()[1:]]
+
+
+def gap(a: list[Fraction], b: list[Fraction]) -> float:
+    return float(max(abs(x - y) for x, y in zip(a, b)))
+
+
+def reference_error(name: str, flags: str) -> float:
+    case = REFERENCES[name]
+    settings = " ".join(f"--set {key}={value}" for key, value in case["set"].items())
+    last = table(f"{case['model']} {settings} --state={case['state']} --t-end {case['t_end']} {flags}")[-1]
+    return gap(last[1:], [Fraction(text) for text in case["final"]])
+
+
+class Results(unittest.TestCase):
+    def test_taylor_gives_every_sure_digit(self) -> None:
+        for name, case in REFERENCES.items():
+            with self.subTest(name):
+                self.assertLess(reference_error(name, "--method taylor --bits 400"), 10.0 ** -case["decimals"])
+
+    def test_methods_approach_the_references_at_their_order(self) -> None:
+        for name in REFERENCES.keys() - {"lorenz"}:  # which magnifies errors 1e39 times
+            methods = [("heun", 2, 0.0001), ("rk4", 4, 0.002), ("newmark", 2, 0.0005), ("gauss", 4, 0.004)]
+            if name == "springs_soft":
+                methods += [("euler", 1, 0.00001), ("verlet", 2, 0.001), ("verlet --order 4", 4, 0.002),
+                            ("verlet --order 8 --bits 128", 8, 0.002)]
+            for method, order, dt in methods:
+                with self.subTest(name, method=method):
+                    coarse, fine = (reference_error(name, f"--method {method} --dt {h}") for h in (dt, dt / 2))
+                    self.assertAlmostEqual(math.log2(coarse / fine), order, delta=0.3)
+
+    def test_the_true_triple_pendulum(self) -> None:
+        angles = "1.47503715334222354153 0.55894450468309228507 1.59762752645326501498"
+        last = table("triple --method taylor --bits 128 --t-end 10")[-1]
+        self.assertLess(gap(last[1:], [Fraction(text) for text in angles.split()]), 1e-20)
+
+    def test_the_backends_agree(self) -> None:
+        for model, method in [("triple", "rk4"), ("chain", "gauss"), ("springs", "verlet --order 6"),
+                              ("cart --set f0=3", "newmark"), ("free_pendulum", "heun --project"),
+                              ("arenstorf", "euler"), ("rossler", "taylor")]:
+            command = f"{model} --method {method} --dt 0.0001 --t-end 0.00105 --bits 512"
+            lanes = table(command)[-1]
+            for backend in ("cpp_bin_float", "gmp", "mpfr"):
+                with self.subTest(model, backend=backend):
+                    self.assertLess(gap(table(f"{command} --backend {backend}")[-1], lanes), 1e-145)
+
+    def test_any_number_of_bits(self) -> None:
+        command = "cart --dt 0.1 --t-end 0.3 --bits"
+        best = table(f"{command} 5000 --backend mpfr")[-1]
+        for bits in (24, 54, 64, 1000, 4096):
+            for backend in ("lanes", "gmp", "mpfr"):
+                with self.subTest(bits=bits, backend=backend):
+                    last = table(f"{command} {bits} --backend {backend}")[-1]
+                    self.assertLess(max(abs(x - y) for x, y in zip(last, best)), Fraction(2) ** (8 - bits))
+
+    def test_every_model_runs_with_its_defaults(self) -> None:
+        for model in MODELS:
+            with self.subTest(model):
+                header = run(f"{model} --t-end 0").stdout.splitlines()[0].split(",")
+                first, last = table(f"{model} --t-end 0.1 --dt 0.00001")
+                self.assertEqual(len(last), len(header))
+                self.assertGreater(gap(first[1:], last[1:]), 1e-3)
+                if model not in ("lorenz", "rossler"):
+                    self.assertAlmostEqual(first[header.index("energy")], last[header.index("energy")], places=8)
+
+    def test_rows_come_at_the_start_every_interval_and_the_end(self) -> None:
+        for flags, times in [("--t-end 1 --every 0.2", "0 0.2 0.4 0.6 0.8 1"), ("--t-start 2 --t-end 2", "2"),
+                             ("--t-start 1 --t-end 0 --every 0.3", "1 0.7 0.4 0.1 0"), ("--t-end -1", "0 -1")]:
+            for method in ("rk4", "gauss", "taylor"):
+                rows = table(f"cart --dt 0.07 --method {method} {flags}")
+                self.assertEqual([row[0] for row in rows], [Fraction(text) for text in times.split()])
+
+    def test_pictures(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            table(f"triple --t-end 1 --every 0.5 --vtk {folder}/v --html {folder}/a.html --plot {folder}/a.png")
+            frames = ElementTree.parse(f"{folder}/v/triple.pvd").findall(".//DataSet")
+            self.assertEqual([frame.get("timestep") for frame in frames], ["0", "0.5", "1"])
+            self.assertIn("<title>triple", Path(folder, "a.html").read_text(encoding="utf-8"))
+            self.assertEqual(Path(folder, "a.png").read_bytes()[1:4], b"PNG")
+
+
+class Input(unittest.TestCase):
+    def test_flags_as_people_type_them(self) -> None:
+        clean = table("chain --set l=1,2 --set g=9.8 --state=-1,2,0,0 --t-end 1 --method gauss")
+        self.assertEqual(clean, table("--t-end 1. --set", " L = 1, 2", "--set", "G=49/5", "Chain", "--state",
+                                      "\u22121, 2, 0, 0", "--method", "Gauss_Legendre"))
+
+    def test_springs_start_preloaded_from_a_rigid_state(self) -> None:
+        first, last = table("springs --set l=1 --set k=10 --rigid-state 0,0 --t-end 1")
+        self.assertAlmostEqual(first[2], Fraction("0.6"))
+        self.assertLess(gap(first[1:], last[1:]), 1e-14)
+
+    def test_mistakes_get_one_line_that_says_what_was_expected(self) -> None:
+        for command, cause in [
+                ("quadruple", "triple|chain"), ("lorenz --set r=1", "sigma, rho, beta"),
+                ("henon_heiles --set a=1", "none"), ("lorenz --set rho", "NAME=VALUE"),
+                ("lorenz --set rho=2,8", "comma"), ("lorenz --state 1,2", "3 were expected"),
+                ("triple --set l=1,1", "3 were expected"), ("chain --set l=1,1 --set m=1", "2 were expected"),
+                ("triple --set m=1,0,1", "m2 must be positive"), ("springs --set k=-1", "k must be positive"),
+                ("cart --set L=0", "L must be positive"), ("free_pendulum --set track=road", "rail|plane"),
+                ("free_pendulum --state 0,0,0,0,0,-1,0,1,0,0,0,0", "along its track"),
+                ("free_pendulum --state 0,0,0,0,0,0,0,0,0,0,0,0", "rod's length"),
+                ("lorenz --state 1e999,0,0", "not finite"), ("lorenz --dt 0", "--dt"), ("lorenz --every -1", "--every"),
+                ("triple --method verlet", "velocities"), ("arenstorf --method verlet --bits 128", "velocities"),
+                ("lorenz --method newmark", "positions"), ("lorenz --order 4", "--method verlet"),
+                ("lorenz --project", "free_pendulum"), ("lorenz --backend cpp_bin_float --bits 256", "512")]:
+            with self.subTest(command):
+                done = run(f"{command} --t-end 1")
+                self.assertGreater(done.returncode, 0)
+                self.assertEqual((done.stdout, done.stderr.count("\n")), ("", 1), done.stderr)
+                self.assertIn(cause, done.stderr)
+
+    def test_a_run_that_fails_says_why_and_prints_no_nan(self) -> None:
+        for flags, cause in [("--method verlet --dt 0.01", "finite"), ("--method newmark --dt 0.05", "Newton")]:
+            done = run(f"springs --t-end 1000 --every 0.1 {flags}")
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(cause, done.stderr)
+            self.assertNotRegex(done.stdout.lower(), "nan|inf")
