@@ -2,7 +2,14 @@
 
 // Everything that needs only the standard library and Boost's headers.
 
+#include <furiko/analysis/finite_time.hpp>
+#include <furiko/analysis/grid_map.hpp>
 #include <furiko/analysis/growth_rate.hpp>
+#include <furiko/analysis/horizon.hpp>
+#include <furiko/analysis/lyapunov.hpp>
+#include <furiko/analysis/periodic_orbit.hpp>
+#include <furiko/analysis/poincare.hpp>
+#include <furiko/analysis/sensitivity.hpp>
 #include <furiko/core/model.hpp>
 #include <furiko/core/parse.hpp>
 #include <furiko/core/print.hpp>
@@ -13,6 +20,8 @@
 #include <furiko/io/html_player.hpp>
 #include <furiko/io/stop_signals.hpp>
 #include <furiko/io/vtk.hpp>
+#include <furiko/mechanics/hamiltonian.hpp>
+#include <furiko/mechanics/lagrangian.hpp>
 #include <furiko/methods/euler.hpp>
 #include <furiko/methods/gauss_legendre.hpp>
 #include <furiko/methods/heun.hpp>

@@ -52,6 +52,7 @@ inline std::size_t points_before_plateau(const std::vector<double>& x, const std
     double least = HUGE_VAL;
     for (std::size_t i = 0; i < x.size(); ++i) {
         slope.add(x[i], y[i]);
+        if (i + 2 == x.size()) continue; // any one point would pass for a plateau
         if (const double misfit = slope.misfit() + plateau_misfit[i + 1]; misfit <= least) {
             least = misfit;
             best = i + 1;

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <atomic>
+#include <furiko/analysis/monitor.hpp>
+#include <furiko/core/model.hpp>
+#include <furiko/run/thread_pool.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace furiko {
+
+/// `count` evenly spaced values, both ends included, of a component of the start or of a named parameter.
+template <scalar T>
+struct grid_axis {
+    std::optional<std::size_t> component{};
+    std::string parameter{};
+    exact_for<T> from = 0, to = 0;
+    std::size_t count = 0;
+
+    exact value(std::size_t i) const {
+        return count == 1 ? exact(from) : from + (to - from) * i / (count - 1);
+    }
+};
+
+template <state_vector State>
+struct grid_options {
+    std::vector<grid_axis<detail::value_t<State>>> axes{};
+    /// 0 is every core that the process may use.
+    int threads = 0;
+    std::function<void(double)> progress{};
+    std::function<bool()> cancelled{};
+};
+
+/// It converts to true unless the map was cancelled, which leaves only the first values.
+template <class Value>
+struct [[nodiscard]] grid_result {
+    /// The last axis runs fastest: with two, point (i, j) is at [i * axes[1].count + j].
+    std::vector<Value> values;
+    furiko::outcome outcome;
+
+    explicit operator bool() const { return outcome == furiko::outcome::finished; }
+};
+
+namespace detail {
+
+template <class Model, scalar T>
+std::size_t checked_points(const std::vector<grid_axis<T>>& axes, const Model& model, std::size_t size) {
+    constexpr std::size_t most = 1'000'000'000;
+    require(!axes.empty(), "the grid has no axes");
+    std::size_t points = 1;
+    for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+        require(axis->component.has_value() == axis->parameter.empty(),
+                "an axis needs either .component or .parameter");
+        require(axis->component.value_or(0) < size,
+                "an axis's component must be below " + std::to_string(size) + "; they count from 0");
+        for (auto earlier = axes.begin(); earlier != axis; ++earlier)
+            require(earlier->component != axis->component || earlier->parameter != axis->parameter,
+                    "two axes vary the same thing");
+        require(axis->count > 0, "an axis needs a positive .count");
+        require(axis->count <= most / points, "the grid has more than the limit of 1e9 points");
+        points *= axis->count;
+        if (axis->component) continue;
+        if constexpr (has_parameters<Model>)
+            for (const exact& end : {axis->value(0), axis->value(axis->count - 1)})
+                with_parameter(model, axis->parameter, end); // throws if the model refuses it
+        else
+            require(false, "the model has no named parameters");
+    }
+    return points;
+}
+
+} // namespace detail
+
+/// Calls measure(model, start) at every point of a grid, from several threads, and collects what it returns.
+/// The start that it gets is an `exact_state`.
+template <class Model, start_state Start,
+          std::invocable<const Model&, const exact_state<detail::state_t<Start>>&> Measure>
+grid_result<
+    std::decay_t<std::invoke_result_t<Measure&, const Model&, const exact_state<detail::state_t<Start>>&>>>
+map_grid(const Model& model, const Start& start, const grid_options<detail::state_t<Start>>& options,
+         Measure measure) {
+    using namespace detail;
+    using Exact = exact_state<state_t<Start>>;
+    using Value = std::decay_t<std::invoke_result_t<Measure&, const Model&, const Exact&>>;
+    const std::vector<exact> origin = exact_values(start);
+    const std::size_t points = checked_points(options.axes, model, origin.size());
+
+    const auto measure_at = [&](std::size_t index) -> Value {
+        std::vector<exact> x = origin;
+        std::optional<std::decay_t<Model>> varied(model);
+        for (auto axis = options.axes.rbegin(); axis != options.axes.rend(); index /= axis->count, ++axis) {
+            const exact value = axis->value(index % axis->count);
+            if (axis->component)
+                x[*axis->component] = value;
+            else if constexpr (has_parameters<Model>)
+                varied.emplace(with_parameter(*varied, axis->parameter, value));
+        }
+        return measure(std::as_const(*varied), Exact(std::move(x)));
+    };
+
+    struct cancellation {};
+    std::vector<std::optional<Value>> values(points);
+    std::atomic<std::size_t> done = 0;
+    monitor caller(options);
+    thread_pool pool(std::min(thread_count(options.threads), points), thread_habits::of<scalar_t<Start>>());
+    grid_result<Value> found{{}, outcome::finished};
+    try {
+        pool.for_each(points, [&](std::size_t index, std::size_t worker) {
+            const auto fraction = [&] { return static_cast<double>(done) / static_cast<double>(points); };
+            if (worker == 0 && !caller.goes_on(fraction)) throw cancellation{};
+            values[index].emplace(measure_at(index));
+            ++done;
+        });
+        caller.finish();
+    } catch (const cancellation&) {
+        found.outcome = outcome::cancelled;
+    }
+    for (std::size_t i = 0; i < points && values[i]; ++i) found.values.push_back(std::move(*values[i]));
+    return found;
+}
+
+} // namespace furiko

@@ -1,0 +1,191 @@
+#pragma once
+
+#include <functional>
+#include <furiko/analysis/monitor.hpp>
+#include <furiko/detail/tape/derivative.hpp>
+#include <furiko/run/plan.hpp>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace furiko::detail {
+
+/// What an analysis of a problem in T computes in.
+template <scalar T>
+using analysis_number = std::conditional_t<hardware_float<T>, T, any_bits>;
+
+template <class State, class Model>
+tape rates_to_differentiate(const Model& model, std::size_t size, const std::vector<std::string>& free = {}) {
+    tape rates = record_rates<State, std::decay_t<Model>>(model, size, free);
+    require(rates.failure.empty(), "derivatives need a model that can be recorded, but " + rates.failure);
+    return rates;
+}
+
+/// x' = f(x, t) together with v' = (df/dx) v for some tangent vectors v. Its state is x, then each v in turn.
+/// Free parameters count as further components of x, which stay constant.
+struct variational_system {
+    std::size_t size, tangents;
+    std::shared_ptr<const series_program> program;
+
+    /// `rates` comes from `record_rates`.
+    variational_system(const tape& rates, std::size_t tangent_count)
+        : size(rates.inputs - 1), tangents(tangent_count) {
+        require(size * tangents <= 1'000'000,
+                "the tangent vectors have more than the limit of a million components");
+        program =
+            std::make_shared<const series_program>(series_compiler::compile(record([&](recording& session) {
+                const traced_vector x = session.inputs(size);
+                const traced_vector v = session.inputs(size * tangents);
+                traced_vector inputs = x;
+                inputs.insert(inputs.begin() + std::ssize(rates.outputs), session.input());
+                traced_vector f = replay(rates, inputs);
+                f.resize(size);
+                traced_vector outputs = f;
+                for (std::size_t j = 0; j < tangents; ++j)
+                    for (const traced& rate : tangent(f, x, std::span(v).subspan(j * size, size)))
+                        outputs.push_back(rate);
+                return outputs;
+            })));
+    }
+
+    /// Where component i of tangent j is in the state.
+    std::size_t place(std::size_t i, std::size_t j) const { return (j + 1) * size + i; }
+
+    /// x with the unit vectors, which the flow turns into the columns of dx(t)/dx(0).
+    std::vector<any_bits> with_unit_tangents(std::vector<any_bits> x) const {
+        x.resize(size * (tangents + 1));
+        for (std::size_t j = 0; j < tangents; ++j) x[place(j, j)] = 1;
+        return x;
+    }
+};
+
+/// Where the rates jump at a surface g = 0, a neighbour along v crosses earlier by (dg/dx v) / (dg/dt), and
+/// for that long it has the other side's rates. This is the saltation matrix.
+template <scalar T>
+class switch_correction {
+public:
+    explicit switch_correction(const variational_system& system)
+        : system_(system), values_(record([&](recording& session) {
+              const series_program& program = *system.program;
+              const traced_vector inputs = session.inputs(program.values.inputs);
+              const traced_vector values = replay(program.values, inputs);
+              traced_vector x_and_t(inputs.begin(),
+                                    inputs.begin() + static_cast<std::ptrdiff_t>(system.size));
+              x_and_t.push_back(inputs[program.size]);
+              traced_vector outputs;
+              for (std::size_t i = 0; i < system.size; ++i)
+                  outputs.push_back(values[program.value_of[program.rates[i]]]);
+              for (const node_id surface : program.watched)
+                  for (const traced& slope : gradient(values[program.value_of[surface]], x_and_t))
+                      outputs.push_back(slope);
+              return outputs;
+          })) {}
+
+    void apply(member& m, const std::vector<int>& earlier_sides) {
+        const std::size_t n = system_.size;
+        const std::vector<T> after = values_at(m, m.sides);
+        const std::vector<T> before = values_at(m, earlier_sides);
+        const auto crossed = std::mismatch(m.sides.begin(), m.sides.end(), earlier_sides.begin()).first;
+        const T* normal = &before[n + static_cast<std::size_t>(crossed - m.sides.begin()) * (n + 1)];
+        T speed = normal[n];
+        for (std::size_t i = 0; i < n; ++i) speed += normal[i] * before[i];
+        for (std::size_t j = 0; speed != 0 && j < system_.tangents; ++j) {
+            T lead = 0;
+            for (std::size_t i = 0; i < n; ++i) lead += normal[i] * narrow<T>(m.state[system_.place(i, j)]);
+            for (std::size_t i = 0; i < n; ++i)
+                m.state[system_.place(i, j)] += widen(T((after[i] - before[i]) * lead / speed));
+        }
+    }
+
+private:
+    std::vector<T> values_at(const member& m, const std::vector<int>& sides) {
+        auto point = cast_state<std::vector<T>>(m.state);
+        point.push_back(narrow<T>(m.time));
+        for (const int side : sides) point.push_back(side > 0 ? 1 : 0);
+        values_.run(point);
+        return generate_state<std::vector<T>>(values_.outputs(),
+                                              [&](std::size_t i) { return values_.output(i); });
+    }
+
+    const variational_system& system_;
+    tape_evaluator<T> values_;
+};
+
+/// One Taylor run of a variational system, step by step, so that the tangents can be changed in between.
+/// T is an `analysis_number`, and the working precision is that of the timeline.
+template <scalar T>
+class tangent_flow : sample_sink {
+public:
+    member now;
+    /// Gets the number and the state of each sample. Samples do not change the steps.
+    std::function<void(std::size_t, std::span<const any_bits>)> at_sample;
+
+    tangent_flow(const variational_system& system, const taylor& method, const timeline& line,
+                 std::vector<any_bits> start, std::span<const exact> samples = {})
+        : now{std::move(start), widen(line.from.as<T>())}, system_(system), line_(line), samples_(samples),
+          end_(widen(line.until.as<T>())),
+          runner_(std::make_shared<const taylor_job>(taylor_job{
+              system.program, {method, line.bits, series::on_engine}, line, {}, false, line.bits})) {
+        if (system.program->switches() == 0) return;
+        switches_.emplace(system);
+        // This goes nowhere, but finds on which side of each switch the start is.
+        runner_.advance({&now, 1}, 0, {line.from, {}, 0, line.until}, *this);
+    }
+
+    /// False once the run has ended; `now.ending` says how.
+    bool step(monitor& caller) {
+        if (!now.ending && !caller.goes_on([&] { return fraction_done(); })) now.ending = outcome::cancelled;
+        if (now.ending) return false;
+        const std::vector<int> sides = now.sides;
+        const exact reach = just_ahead();
+        for (const std::uint64_t steps = now.steps; !now.ending && now.steps == steps;) {
+            const std::span<const exact> due = samples_.subspan(samples_done_);
+            leg stretch{reach, due.first(std::min<std::size_t>(due.size(), 1)), samples_done_, {}};
+            if (due.size() > 1) stretch.next_sample = due[1];
+            runner_.advance({&now, 1}, 0, stretch, *this);
+        }
+        if (now.sides != sides) switches_->apply(now, sides);
+        return true;
+    }
+
+    outcome finish(monitor& caller) {
+        while (step(caller)) {
+        }
+        return *now.ending;
+    }
+
+private:
+    using series = std::conditional_t<hardware_float<T>, plain_series<T>, limb_series>;
+
+    double fraction_done() const {
+        return line_.span() == 0 ? 1 : (line_.distance_to(exact(now.time)) / line_.span()).as<double>();
+    }
+
+    /// The runner stops after the first step that passes this time.
+    exact just_ahead() const {
+        const any_bits gap = now.time != 0 ? ldexp(abs(now.time), 2 - line_.bits)
+                                           : ldexp(any_bits(1), std::same_as<T, float> ? -126 : -1022);
+        const any_bits ahead = backward_ ? now.time - gap : now.time + gap;
+        return (backward_ ? ahead > end_ : ahead < end_) ? exact(ahead) : line_.until;
+    }
+
+    void put(std::size_t /*index*/, std::size_t slot, const any_bits& /*time*/,
+             std::span<const any_bits> state) override {
+        ++samples_done_;
+        at_sample(slot, state);
+    }
+    void put(std::size_t index, std::size_t slot, double time, std::span<const double> state) override {
+        put(index, slot, widen(time), widen_state(state));
+    }
+
+    const variational_system& system_;
+    timeline line_;
+    bool backward_ = line_.direction() < 0;
+    std::span<const exact> samples_;
+    std::size_t samples_done_ = 0;
+    any_bits end_;
+    taylor_runner<series> runner_;
+    std::optional<switch_correction<T>> switches_;
+};
+
+} // namespace furiko::detail
