@@ -12,6 +12,7 @@ enum class outcome {
     not_finite,    ///< the next step gave NaN, an infinity or a value past 1e100000
     not_converged, ///< Newton's method failed
     singular,      ///< the adaptive step shrank to nothing
+    unconfirmed,   ///< the digits that were asked for could not be confirmed within the limit of precision
 };
 
 inline std::string to_string(outcome how) {
@@ -21,6 +22,7 @@ inline std::string to_string(outcome how) {
     case outcome::cancelled: return "cancelled";
     case outcome::not_finite: return "a value became infinite, NaN or larger than 1e100000";
     case outcome::not_converged: return "Newton's method did not converge";
+    case outcome::unconfirmed: return "the digits could not be confirmed within the limit of precision";
     case outcome::singular: break;
     }
     return "the step shrank to nothing, as at a singularity or a blow-up";

@@ -80,6 +80,8 @@ public:
         has_header_ = file_ ? file_->size() > 0 : saved == "begun";
     }
 
+    bool can_rewind() const { return static_cast<bool>(file_); }
+
 private:
     static std::string field(const std::string& text) {
         if (text.find_first_of(",\"\r\n") == std::string::npos) return text;

@@ -45,7 +45,7 @@ struct taylor_settings {
         }
         // A step costs order^2, and its length grows as tolerance^(1/order): Jorba and Zou (2005) find the
         // best order at 0.35 times the bits. The work that is linear in the order adds a few.
-        order = tolerance_bits * 35 / 100 + 8;
+        order = tolerance_bits * 38 / 100 + 6;
         max_order = order * 3 / 2 + 8;
     }
 };

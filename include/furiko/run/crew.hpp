@@ -81,6 +81,11 @@ public:
         });
     }
 
+    /// Other work for this process's threads.
+    void for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
+        pool_.for_each(count, [&](std::size_t index, std::size_t /*worker*/) { task(index); });
+    }
+
     /// Brings the other processes' members up to date here, on the first process or on all.
     void collect(std::vector<member>& members, bool to_all) const {
         if (is_alone()) return;
