@@ -200,24 +200,24 @@ private:
 
     void save(keeper& saver) {
         workers_.collect(members_, false);
-        if (workers_.leads()) saver.save(encode(samples_.count(), samples_done_, members_, viewers_.save()));
+        if (workers_.leads())
+            saver.save(encode(samples_.count(), samples_done_, any_bits(fraction_done()), members_,
+                              viewers_.save()));
     }
 
     void restore(std::string_view saved) {
         const std::size_t count = members_.size();
         const std::size_t size = members_[0].state.size();
-        std::vector<std::string> observers;
         std::uint64_t samples = 0;
-        decode(saved, samples, samples_done_, members_, observers);
+        any_bits done;
+        std::vector<std::string> observers;
+        decode(saved, samples, samples_done_, done, members_, observers);
         if (samples != samples_.count()) throw std::runtime_error("it is of a run with other observers");
-        snapshot_reader::expect(members_.size() == count && samples_done_ <= samples_.count());
-        // Go on from the member that is furthest behind, but leave out no sample.
-        std::optional<any_bits> behind;
-        for (const member& m : members_) {
-            snapshot_reader::expect(m.state.size() == size);
-            if (!m.ending && (!behind || (m.time - *behind) * line_.direction() < 0)) behind = m.time;
-        }
-        if (behind) reached_ = std::min(line_.distance_to(exact(*behind)), line_.span());
+        snapshot_reader::expect(members_.size() == count && samples_done_ <= samples && done >= 0 &&
+                                done <= 1);
+        for (const member& m : members_) snapshot_reader::expect(m.state.size() == size);
+        // Where a window ends changes no result, so it need not be exact, but it must leave out no sample.
+        reached_ = line_.span() * exact(static_cast<double>(done));
         if (const auto next = samples_.time(samples_done_))
             reached_ = std::min(reached_, line_.distance_to(*next));
         if (workers_.leads()) viewers_.restore(observers);

@@ -45,6 +45,8 @@ public:
         const int caller_bits = working_bits();
         const bits_scope scope(on_engine ? arithmetic_bits() : caller_bits);
         point_ = cast_state<std::vector<T>>(m.state);
+        if constexpr (on_engine)
+            point_ = m.state; // a step's sum is not rounded, so a pause must not round it
         point_.push_back(narrow<T>(m.time));
         point_.resize(point_.size() + program_.switches());
         guess_ = m.next_step == 0 ? T(1) : narrow<T>(m.next_step);
