@@ -122,6 +122,15 @@ auto held_model(const Model& model) {
 template <class Model, class U>
 using model_cast_t = decltype(model_cast<U>(std::declval<const Model&>()));
 
+/// The components of an expression such as Eigen's A * x cannot be read before it is evaluated.
+template <class Values>
+decltype(auto) evaluated(const Values& values) {
+    if constexpr (requires { values.eval(); })
+        return values.eval();
+    else
+        return values;
+}
+
 /// dx/dt of a held model, whichever form it has.
 template <class Model, class State>
 State rates(const Model& model, const State& x, const value_t<State>& t) {
@@ -131,7 +140,7 @@ State rates(const Model& model, const State& x, const value_t<State>& t) {
         if constexpr (std::same_as<decltype(given), State>)
             return given;
         else
-            return copy_state<State>(given);
+            return copy_state<State>(evaluated(given));
     } else {
         State written = state_traits<State>::make(size_of(x));
         model(x, written, t);

@@ -64,6 +64,8 @@ execution run_members(const Model& model, const Method& method, std::vector<memb
                       const std::optional<exact>& every, bool sampled, audience& viewers) {
     require(!options.keep_solution || (!options.checkpoint && options.cluster.size == 1),
             "a kept solution goes with neither a checkpoint nor a cluster");
+    if constexpr (requires { model.check_starts(members, line.bits); })
+        model.check_starts(members, line.bits);
     const sample_times samples(line, every, sampled);
     plan chosen = plan_run<Ensemble>(model, method, members[0].state, line, options);
     crew workers(Ensemble ? options.cluster : cluster{},
