@@ -159,7 +159,8 @@ private:
 
     template <class T>
     T converted() const {
-        unrecordable("turns a value into a fixed type (write sin(x), not std::sin(x), and auto, not double)");
+        unrecordable("turns a value into a fixed type (write sin(x), not std::sin(x), and auto, not double; "
+                     "wrap a system that ignores its double t in furiko::autonomous)");
         return T();
     }
 
