@@ -81,7 +81,7 @@ TEST_CASE("the order holds where the forces depend on the velocities") {
 
 TEST_CASE("high orders find the period of the pendulum") {
     // 4 K(sin(0.65)), by the arithmetic-geometric mean
-    const exact period = 7.01925031184454654977054183800315793906684565630731955607279_exact;
+    const exact& period = 7.01925031184454654977054183800315793906684565630731955607279_exact;
     const auto pendulum = [](const auto& x, const auto&) {
         return std::array{x[1], -furiko::sin_cos(x[0]).first};
     };

@@ -14,7 +14,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 PROGRAM = Path(os.environ["FURIKO_EXAMPLES"]) / "simulate"
-REFERENCES = {case["name"]: case for case in json.loads(Path(__file__).with_name("reference_states.json").read_text())}
+CASES = json.loads(Path(__file__).with_name("reference_states.json").read_text(encoding="utf-8"))
+REFERENCES = {case["name"]: case for case in CASES}
 MODELS = "triple chain springs cart free_pendulum lorenz rossler henon_heiles arenstorf".split()
 
 
@@ -44,7 +45,8 @@ class Results(unittest.TestCase):
     def test_taylor_gives_every_sure_digit(self) -> None:
         for name, case in REFERENCES.items():
             with self.subTest(name):
-                self.assertLess(reference_error(name, "--method taylor --bits 400"), 10.0 ** -case["decimals"])
+                error = reference_error(name, "--method taylor --bits 400")
+                self.assertLess(error, 10.0 ** -case["decimals"])
 
     def test_methods_approach_the_references_at_their_order(self) -> None:
         for name in REFERENCES.keys() - {"lorenz"}:  # which magnifies errors 1e39 times
@@ -54,7 +56,8 @@ class Results(unittest.TestCase):
                             ("verlet --order 8 --bits 128", 8, 0.002)]
             for method, order, dt in methods:
                 with self.subTest(name, method=method):
-                    coarse, fine = (reference_error(name, f"--method {method} --dt {h}") for h in (dt, dt / 2))
+                    coarse = reference_error(name, f"--method {method} --dt {dt}")
+                    fine = reference_error(name, f"--method {method} --dt {dt / 2}")
                     self.assertAlmostEqual(math.log2(coarse / fine), order, delta=0.3)
 
     def test_the_true_triple_pendulum(self) -> None:
@@ -89,18 +92,21 @@ class Results(unittest.TestCase):
                 self.assertEqual(len(last), len(header))
                 self.assertGreater(gap(first[1:], last[1:]), 1e-3)
                 if model not in ("lorenz", "rossler"):
-                    self.assertAlmostEqual(first[header.index("energy")], last[header.index("energy")], places=8)
+                    energy = header.index("energy")
+                    self.assertAlmostEqual(first[energy], last[energy], places=8)
 
     def test_rows_come_at_the_start_every_interval_and_the_end(self) -> None:
         for flags, times in [("--t-end 1 --every 0.2", "0 0.2 0.4 0.6 0.8 1"), ("--t-start 2 --t-end 2", "2"),
-                             ("--t-start 1 --t-end 0 --every 0.3", "1 0.7 0.4 0.1 0"), ("--t-end -1", "0 -1")]:
+                             ("--t-start 1 --t-end 0 --every 0.3", "1 0.7 0.4 0.1 0"),
+                             ("--t-end -1", "0 -1")]:
             for method in ("rk4", "gauss", "taylor"):
                 rows = table(f"cart --dt 0.07 --method {method} {flags}")
                 self.assertEqual([row[0] for row in rows], [Fraction(text) for text in times.split()])
 
     def test_pictures(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
-            table(f"triple --t-end 1 --every 0.5 --vtk {folder}/v --html {folder}/a.html --plot {folder}/a.png")
+            table("triple --t-end 1 --every 0.5", "--vtk", f"{folder}/v", "--html", f"{folder}/a.html",
+                  "--plot", f"{folder}/a.png")
             frames = ElementTree.parse(f"{folder}/v/triple.pvd").findall(".//DataSet")
             self.assertEqual([frame.get("timestep") for frame in frames], ["0", "0.5", "1"])
             self.assertIn("<title>triple", Path(folder, "a.html").read_text(encoding="utf-8"))
@@ -128,8 +134,10 @@ class Input(unittest.TestCase):
                 ("cart --set L=0", "L must be positive"), ("free_pendulum --set track=road", "rail|plane"),
                 ("free_pendulum --state 0,0,0,0,0,-1,0,1,0,0,0,0", "along its track"),
                 ("free_pendulum --state 0,0,0,0,0,0,0,0,0,0,0,0", "rod's length"),
-                ("lorenz --state 1e999,0,0", "not finite"), ("lorenz --dt 0", "--dt"), ("lorenz --every -1", "--every"),
-                ("triple --method verlet", "velocities"), ("arenstorf --method verlet --bits 128", "velocities"),
+                ("lorenz --state 1e999,0,0", "not finite"), ("lorenz --dt 0", "--dt"),
+                ("lorenz --every -1", "--every"), ("lorenz --rigid-state 1,2", "springs"),
+                ("triple --method verlet", "velocities"),
+                ("arenstorf --method verlet --bits 128", "velocities"),
                 ("lorenz --method newmark", "positions"), ("lorenz --order 4", "--method verlet"),
                 ("lorenz --project", "free_pendulum"), ("lorenz --backend cpp_bin_float --bits 256", "512")]:
             with self.subTest(command):
@@ -139,7 +147,8 @@ class Input(unittest.TestCase):
                 self.assertIn(cause, done.stderr)
 
     def test_a_run_that_fails_says_why_and_prints_no_nan(self) -> None:
-        for flags, cause in [("--method verlet --dt 0.01", "finite"), ("--method newmark --dt 0.05", "Newton")]:
+        for flags, cause in [("--method verlet --dt 0.01", "finite"),
+                             ("--method newmark --dt 0.05", "Newton")]:
             done = run(f"springs --t-end 1000 --every 0.1 {flags}")
             self.assertEqual(done.returncode, 1)
             self.assertIn(cause, done.stderr)

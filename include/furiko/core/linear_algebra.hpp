@@ -19,15 +19,18 @@ void solve_positive_definite(Matrix& a, Vector& b) {
     const std::size_t n = size_of(b);
     const std::size_t row = Band == std::dynamic_extent ? n : Band;
     const auto row_end = [&](std::size_t i) { return std::min(n, i + row + 1); };
-    for (std::size_t i = 0; i < n; ++i)
+    for (std::size_t i = 0; i < n; ++i) {
+        a[i * row + i] = 1 / a[i * row + i]; // the only division of this row
         for (std::size_t j = i + 1; j < row_end(i); ++j) {
-            const value_t<Vector> factor = a[i * row + j] / a[i * row + i];
+            const value_t<Vector> factor = a[i * row + j] * a[i * row + i];
             for (std::size_t k = j; k < row_end(i); ++k) a[j * row + k] -= factor * a[i * row + k];
             at(b, j) -= factor * at(b, i);
+            a[i * row + j] = factor;
         }
+    }
     for (std::size_t i = n; i-- > 0;) {
-        for (std::size_t j = i + 1; j < row_end(i); ++j) at(b, i) -= a[i * row + j] * at(b, j);
-        at(b, i) /= a[i * row + i];
+        at(b, i) *= a[i * row + i];
+        for (std::size_t j = row_end(i) - 1; j > i; --j) at(b, i) -= a[i * row + j] * at(b, j);
     }
 }
 

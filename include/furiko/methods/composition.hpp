@@ -11,9 +11,10 @@
 namespace furiko::detail {
 
 /// The whole palindrome, from its weights up to the middle one.
-inline std::vector<any_bits> mirrored(std::vector<any_bits> weights) {
-    for (std::size_t i = weights.size() - 1; i-- > 0;) weights.push_back(any_bits(weights[i]));
-    return weights;
+inline std::vector<any_bits> mirrored(const std::vector<any_bits>& weights) {
+    std::vector<any_bits> all = weights;
+    all.insert(all.end(), weights.rbegin() + 1, weights.rend());
+    return all;
 }
 
 /// The first two vanish for order 4, the first four for order 6, and all for order 8.
@@ -33,7 +34,7 @@ inline std::vector<any_bits> order_conditions(const std::vector<any_bits>& weigh
 
 /// One step of Newton's method, which doubles the correct bits up to the working precision.
 inline void refine_weights(std::vector<any_bits>& weights) {
-    const any_bits nudge = power_of_two<any_bits>(-working_bits() / 2);
+    const auto nudge = power_of_two<any_bits>(-working_bits() / 2);
     std::vector<any_bits> change = order_conditions(weights);
     lu_matrix<any_bits> slopes(weights.size());
     for (std::size_t j = 0; j < weights.size(); ++j) {

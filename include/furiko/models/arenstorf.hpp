@@ -54,7 +54,7 @@ public:
     template <class State = state>
     furiko::geometry geometry(const State& s) const {
         const auto shown = detail::cast_state<std::array<double, 4>>(s);
-        const double mu = parameters_.exact_value(0).template as<double>();
+        const auto mu = parameters_.exact_value(0).template as<double>();
         return {.bobs = {{shown[0], 0, shown[1]}, {-mu, 0, 0}, {1 - mu, 0, 0}}};
     }
 

@@ -75,7 +75,7 @@ public:
     template <class State = state>
     furiko::geometry geometry(const State& x) const {
         const auto s = detail::cast_state<std::array<double, 4>>(x);
-        const double L = this->parameters().exact_value(2).template as<double>();
+        const auto L = this->parameters().exact_value(2).template as<double>();
         const furiko::geometry::point pivot{s[0], 0, 0},
             bob{s[0] + L * std::sin(s[1]), 0, -L * std::cos(s[1])};
         return {.rods = {{pivot, bob}}, .bobs = {bob}, .carts = {pivot}};

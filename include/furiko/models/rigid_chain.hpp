@@ -117,7 +117,7 @@ public:
         furiko::geometry::point from{};
         for (std::size_t i = 0; i < rods(); ++i) {
             const auto [sine, cosine] = sin_cos(detail::shown(x, i));
-            const double l = parameters_.exact_value(i).template as<double>();
+            const auto l = parameters_.exact_value(i).template as<double>();
             const furiko::geometry::point to{from[0] + l * sine, 0, from[2] - l * cosine};
             shape.rods.push_back({from, to});
             from = to;
