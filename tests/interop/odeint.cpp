@@ -45,7 +45,7 @@ struct as_state_template {
 struct as_full_template {
     template <class State, class Deriv, class Time>
     void operator()(const State& x, Deriv& dxdt, Time /*t*/) const {
-        const typename State::value_type position = x[0];
+        const typename State::value_type& position = x[0];
         dxdt[0] = x[1];
         dxdt[1] = -position;
     }
