@@ -57,13 +57,16 @@ class ChaosPrograms(unittest.TestCase):
                 self.assertTrue(0 < t / end < 1)
                 self.assertLess(abs(x - Fraction(1, 10)), tolerance)
                 self.assertEqual(vx > 0, direction == "up")
-                self.assertLess(abs(energy(x, y, vx, vy) - energy(*map(Fraction, start.split(",")))), tolerance)
+                drift = energy(x, y, vx, vy) - energy(*map(Fraction, start.split(",")))
+                self.assertLess(abs(drift), tolerance)
 
     def test_poincare_without_crossings_prints_the_header(self) -> None:
-        self.assertEqual(self.table("poincare lorenz --component 2 --value 999 --t-end 5"), [["t", "x", "y", "z"]])
+        rows = self.table("poincare lorenz --component 2 --value 999 --t-end 5")
+        self.assertEqual(rows, [["t", "x", "y", "z"]])
 
     def test_more_bits_help_only_taylor(self) -> None:
-        horizons = {(method, bits): time for method, bits, time in self.table("horizon --t-end 50 --dt 0.01")[1:]}
+        rows = self.table("horizon --t-end 50 --dt 0.01")[1:]
+        horizons = {(method, bits): time for method, bits, time in rows}
         self.assertEqual(len(horizons), 8)
         self.assertEqual(horizons["rk4", "53"], horizons["rk4", "512"])
         self.assertLess(float(horizons["rk4", "53"]), 25)
