@@ -1,0 +1,36 @@
+# furiko is built as a user would build it, and the peers at their fastest. They are separate programs, so that
+# the linker cannot hand one side the other's inline functions.
+set(furiko_flags -O2)
+set(peer_flags -O3 -march=native)
+
+set(FURIKO_PEERS "" CACHE PATH "A prefix that holds FLINT 3.2 or later")
+furiko_find_package(benchmark benchmark benchmark::benchmark_main)
+furiko_check_available("the benchmarks" furiko_mpfr furiko_benchmark)
+if(NOT available)
+    return()
+endif()
+
+function(add_benchmark name)
+    cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;FLAGS;LIBRARIES")
+    add_executable(${name} ${the_SOURCES})
+    target_include_directories(${name} PRIVATE . ../tests)
+    target_compile_options(${name} PRIVATE ${the_FLAGS})
+    target_link_libraries(${name} PRIVATE furiko_program ${the_LIBRARIES})
+endfunction()
+
+file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.cpp)
+add_benchmark(furiko_worker SOURCES ${worker_sources} FLAGS ${furiko_flags} LIBRARIES furiko_mpfr)
+add_benchmark(odeint_worker SOURCES peers/odeint_rk4.cpp FLAGS ${peer_flags} LIBRARIES furiko_mpfr)
+
+add_benchmark(engine_operations SOURCES operations/engine.cpp operations/fma_peak.cpp
+              FLAGS ${furiko_flags} LIBRARIES furiko_benchmark)
+set_source_files_properties(operations/fma_peak.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+add_benchmark(mpfr_operations SOURCES operations/mpfr.cpp
+              FLAGS ${peer_flags} LIBRARIES furiko_benchmark furiko_mpfr)
+
+if(FURIKO_PEERS AND EXISTS "${FURIKO_PEERS}/include/flint/nfloat.h")
+    find_library(flint flint PATHS "${FURIKO_PEERS}/lib" NO_DEFAULT_PATH NO_CACHE REQUIRED)
+    add_benchmark(nfloat_operations SOURCES operations/nfloat.cpp
+                  FLAGS ${peer_flags} LIBRARIES furiko_benchmark ${flint})
+    target_include_directories(nfloat_operations SYSTEM PRIVATE "${FURIKO_PEERS}/include")
+endif()

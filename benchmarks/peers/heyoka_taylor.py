@@ -1,0 +1,97 @@
+"""A peer: heyoka's adaptive Taylor method on one thread. It is a worker; see protocol.hpp.
+
+A request gives `model`, `bits` (53 is double), and `until` or a number of `steps`. Compiling is not timed.
+"""
+
+import functools
+import math
+import sys
+import time
+from decimal import Decimal
+from typing import Any
+
+import heyoka as hy
+
+
+def number(text: str, bits: int) -> Any:
+    return float(text) if bits == 53 else hy.real(text, bits)
+
+
+def ratio(top: int, bottom: int, bits: int) -> Any:
+    return hy.expression(number(str(top), bits) / number(str(bottom), bits))
+
+
+def triple(bits: int) -> list[tuple[Any, Any]]:
+    """Uniform rods, lengths and masses 1, 1, 1/2, g = 1; three sin/cos pairs and an LDL solve."""
+    a = {(0, 0): ratio(11, 6, bits), (0, 1): 1.0, (0, 2): 0.125,
+         (1, 1): ratio(5, 6, bits), (1, 2): 0.125, (2, 2): ratio(1, 24, bits)}
+    theta, omega = hy.make_vars("q0", "q1", "q2"), hy.make_vars("w0", "w1", "w2")
+    s, c = [hy.sin(q) for q in theta], [hy.cos(q) for q in theta]
+    force = [-b * sine for b, sine in zip((2.0, 1.0, 0.125), s)]
+    m = {(i, i): a[i, i] for i in range(3)}
+    pairs = [(0, 1), (0, 2), (1, 2)]
+    for i, j in pairs:
+        m[i, j] = a[i, j] * (c[i] * c[j] + s[i] * s[j])
+        pull = a[i, j] * (s[i] * c[j] - c[i] * s[j])
+        force[i] -= pull * omega[j] ** 2
+        force[j] += pull * omega[i] ** 2
+    for i, j in pairs:
+        factor = m[i, j] / m[i, i]
+        for k in range(j, 3):
+            m[j, k] -= factor * m[i, k]
+        force[j] -= factor * force[i]
+    alpha: list[Any] = [None] * 3
+    for i in (2, 1, 0):
+        for j in range(i + 1, 3):
+            force[i] -= m[i, j] * alpha[j]
+        alpha[i] = force[i] / m[i, i]
+    return list(zip(theta, omega)) + list(zip(omega, alpha))
+
+
+def lorenz(bits: int) -> list[tuple[Any, Any]]:
+    x, y, z = hy.make_vars("x", "y", "z")
+    return [(x, 10.0 * (y - x)), (y, x * (28.0 - z) - y), (z, x * y - ratio(8, 3, bits) * z)]
+
+
+MODELS = {"triple": (triple, "1.6 1.6 1.6 0 0 0"), "lorenz": (lorenz, "-15.8 -17.48 35.64")}
+
+
+def start(model: str, bits: int) -> list[Any]:
+    return [number(text, bits) for text in MODELS[model][1].split()]
+
+
+@functools.cache
+def integrator(model: str, bits: int) -> Any:
+    precision = {} if bits == 53 else {"fp_type": hy.real, "prec": bits}
+    return hy.taylor_adaptive(MODELS[model][0](bits), start(model, bits), **precision)
+
+
+def answer(asked: dict[str, str]) -> dict[str, object]:
+    bits = int(asked["bits"])
+    run = integrator(asked["model"], bits)
+    run.state[:] = start(asked["model"], bits)
+    run.time = number("0", bits)
+    began = time.process_time()
+    if "until" in asked:
+        outcome = run.propagate_until(number(asked["until"], bits))[0]
+        spent, until, state = time.process_time() - began, Decimal(asked["until"]), run.state
+        expected = hy.taylor_outcome.time_limit
+    else:
+        run.propagate_until(number("1e9", bits), max_steps=int(asked["steps"]) - 1)
+        outcome = run.step(write_tc=True)[0]
+        spent = time.process_time() - began
+        # Every precision holds this time exactly, and it wastes next to nothing of the last step.
+        until = Decimal(math.floor(float(run.time) * 2**14)) / 2**14
+        state = run.update_d_output(number(str(until), bits))
+        expected = hy.taylor_outcome.success
+    if outcome != expected:
+        return {"error": f"heyoka ended with {outcome}"}
+    texts = [str(Decimal(float(x)) if bits == 53 else x) for x in state]
+    return {"cpu": spent, "until": until, "state": ",".join(texts), "version": hy.__version__}
+
+
+if __name__ == "__main__":
+    hy.set_nthreads(1)
+    for line in sys.stdin:
+        reply = answer(dict(field.split("=", 1) for field in line.rstrip("\n").split("\t")))
+        print("\t".join(f"{name}={value}" for name, value in reply.items()), flush=True)

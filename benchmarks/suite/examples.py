@@ -1,0 +1,43 @@
+"""How long a new user waits for a build and for the longer examples."""
+
+import os
+import re
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from .bench import Bench
+from .report import Report
+
+ROOT = Path(__file__).parents[2]
+
+
+def seconds(*command: str | Path) -> float:
+    began = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    if done.returncode:
+        raise RuntimeError(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
+    return time.perf_counter() - began
+
+
+def examples(_: Bench, report: Report) -> None:
+    """compile times, and the examples converge and balance (only when named)"""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        readme = (ROOT / "README.md").read_text(encoding="utf-8")
+        source = folder / "first.cpp"
+        source.write_text(re.findall(r"```cpp\n(.*?)```", readme, re.DOTALL)[0], encoding="utf-8")
+        compiling = seconds(os.environ.get("CXX", "g++"), "-std=c++20", "-O2", "-I", ROOT / "include", source,
+                            "-o", folder / "first")
+        report.target("Compiling the README's first program with -O2", compiling, "≤", 10, "s")
+
+        def build(example: str) -> float:
+            return seconds("cmake", "--build", folder, "--parallel", "2", "--target", example)
+
+        configuring = seconds("cmake", "-S", ROOT, "-B", folder, "-DFURIKO_BUILD_TESTS=OFF")
+        report.target("Building googol from clean on two cores", configuring + build("googol"), "≤", 90, "s")
+        for example in "converge", "balance":
+            build(example)
+            running = seconds(folder / "examples" / example, "--out", folder / "out")
+            report.target(f"Running {example}", running, "<", 60, "s")
