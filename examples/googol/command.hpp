@@ -17,6 +17,8 @@ inline void add_flags(examples::program& app, job& asked) {
     app.number("--dt", asked.dt, "The step of rk4");
     app.number("--t-end", asked.t_end, "The time of the end");
     app.count("--bits", asked.bits, 16, furiko::max_bits, "The precision; 53 is double");
+    app.count("--digits", asked.digits, 1, 4900,
+              "For taylor: choose the bits so that N decimals are right at the end");
     app.choice("--backend", asked.backend, {"lanes", "cpp_bin_float", "gmp", "mpfr"}, "The arithmetic");
     app.count("--threads", asked.threads, 1, 4096, "Threads [every core that the process may use]");
     app.add_option("--checkpoint", asked.checkpoint, "Save progress here; the same command then resumes")
@@ -41,6 +43,12 @@ inline void check_flags(const examples::program& app, const job& asked) {
     require(
         asked.backend != "cpp_bin_float" || asked.bits == 512 || asked.bits == 53,
         "--backend cpp_bin_float is compiled for --bits 512 only; lanes, gmp and mpfr take any precision");
+    if (asked.digits > 0) {
+        require(asked.method == "taylor",
+                "--digits needs --method taylor, since rk4 leaves the true trajectory");
+        require(app.count("--bits") == 0, "--digits chooses the bits itself: leave out --bits");
+        require(asked.backend == "lanes", "--digits runs on --backend lanes only");
+    }
     if (app.count("--checkpoint") + app.count("--checkpoint-every") > 0) {
         require(!asked.checkpoint.empty(), "--checkpoint needs the name of a file");
         require(!checkpoint_is_a_result(asked), "--checkpoint must not be one of the result files");
@@ -48,6 +56,7 @@ inline void check_flags(const examples::program& app, const job& asked) {
 }
 
 inline findings run_backend(const job& asked) {
+    if (asked.digits > 0) return to_digits(asked);
     if (asked.bits == 53) return in_double(asked);
     if (asked.backend == "lanes") return on_lanes(asked);
     if (asked.backend == "gmp") return in_gmp(asked);

@@ -45,6 +45,7 @@ struct findings {
 // The same run, compiled for each scalar. Only the first process gets the findings.
 findings in_double(const job& asked);
 findings on_lanes(const job& asked);
+findings to_digits(const job& asked);
 findings in_cpp_bin_float(const job& asked);
 findings in_gmp(const job& asked);
 findings in_mpfr(const job& asked);

@@ -77,23 +77,41 @@ findings conclude(const job& asked, const furiko::ensemble_result<state<T>>& all
 }
 
 template <furiko::scalar T>
-findings run(const job& asked, furiko::path path) {
-    const furiko::triple_pendulum<T> pendulum;
-    const auto start = pendulum.at_rest({asked.theta[0], asked.theta[1], asked.theta[2]});
-    const auto members = furiko::offset_ensemble(start, {.count = asked.members, .offset = asked.offset});
+furiko::ensemble_line<state<T>> members_of(const job& asked) {
+    const auto start = furiko::triple_pendulum<T>().at_rest({asked.theta[0], asked.theta[1], asked.theta[2]});
+    return furiko::offset_ensemble(start, {.count = asked.members, .offset = asked.offset});
+}
 
-    const furiko::stop_signals signals;
-    examples::progress_bar bar;
-    furiko::run_options<state<T>> options{.until = asked.t_end,
-                                          .every = sample_spacing(asked),
-                                          .path = path,
-                                          .threads = asked.threads,
-                                          .progress = std::ref(bar),
-                                          .cancelled = std::ref(signals),
-                                          .cluster = asked.cluster};
-    if (!asked.checkpoint.empty())
-        options.checkpoint = furiko::checkpoint_file(
-            asked.checkpoint, {.every_seconds = asked.checkpoint_every.as<double>(), .label = label(asked)});
+/// The options that a run at a given precision and a run to a number of digits have in common.
+class oversight {
+public:
+    template <class Options>
+    Options options_for(const job& asked) {
+        Options options{.until = asked.t_end,
+                        .every = sample_spacing(asked),
+                        .threads = asked.threads,
+                        .progress = std::ref(bar_),
+                        .cancelled = std::ref(signals_),
+                        .cluster = asked.cluster};
+        if (!asked.checkpoint.empty())
+            options.checkpoint = furiko::checkpoint_file(
+                asked.checkpoint,
+                {.every_seconds = asked.checkpoint_every.as<double>(), .label = label(asked)});
+        return options;
+    }
+
+private:
+    furiko::stop_signals signals_;
+    examples::progress_bar bar_;
+};
+
+template <furiko::scalar T>
+findings run(const job& asked) {
+    const furiko::triple_pendulum<T> pendulum;
+    const auto members = members_of<T>(asked);
+    oversight watch;
+    auto options = watch.options_for<furiko::run_options<state<T>>>(asked);
+    if constexpr (boost::multiprecision::is_number<T>::value) options.path = furiko::path::plain;
 
     files out(asked);
     const auto all = asked.method == "rk4"

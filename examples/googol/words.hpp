@@ -11,8 +11,8 @@
 
 namespace googol {
 
-/// Members that are this far apart differ by a pixel or two.
-inline constexpr double log10_visible = -2;
+/// Members that are this far apart in an angle or a rate begin to show as several.
+inline constexpr double log10_visible = -1;
 
 inline std::string angles(const job& asked) {
     std::string text;
@@ -60,11 +60,13 @@ inline std::string summary(const job& asked, const findings& found) {
     std::ostringstream text;
     text << title(asked) << ": " << method(asked) << ", to t = " << asked.t_end << '\n';
     text << "Engine:        " << engine(asked, found.execution) << '\n';
-    if (found.digits > 0) text << "Digits:        " << found.digits << " decimals confirmed at the end\n";
+    if (found.digits > 0)
+        text << "Digits:        " << found.digits << " decimals confirmed at the end; "
+             << found.execution.reason << '\n';
     if (asked.members > 1) {
         text << "Burst:         ";
         if (found.visible_at)
-            text << "visibly different from t = " << *found.visible_at << ", when the spread passed 0.01\n";
+            text << "visibly different from t = " << *found.visible_at << ", when the spread passed 0.1\n";
         else
             text << "not yet visibly different; the spread is " << furiko::to_string(found.last_spread, 2)
                  << " at the end\n";
