@@ -52,8 +52,9 @@ integrate_sensitivity(const Model& model, const Start& start,
 
     std::vector<any_bits> x = widen_state(start);
     if constexpr (has_parameters<Model>) {
-        const parameter_set<T> parameters(model.parameters());
-        for (const std::string& name : names) x.push_back(widen(parameters[parameters.index_of(name)]));
+        const auto& parameters = model.parameters();
+        for (const std::string& name : names)
+            x.push_back(widen(parameters.exact_value(parameters.index_of(name)).template as<T>()));
     }
     monitor caller(options);
     const bits_scope scope(line.bits);
