@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from .bench import Bench
 from .report import Curves, Report, Row, markdown, ticks
-from .workers import Refusal, Rounds, Worker
+from .workers import Rounds, Worker
 
 LANES = 32
 METHODS = [("euler", 1), ("heun", 2), ("rk4", 4), ("verlet", 2), ("verlet", 4), ("verlet", 6), ("verlet", 8),
@@ -64,21 +64,16 @@ def methods(bench: Bench, report: Report) -> None:
         curves: Curves = {}
         for method, order in METHODS:
             name = f"{method}, order {order}" if order else method
-            settings = ([("dt", Decimal(4) ** -k) for k in range(12)] if order
+            settings = ([("dt", Decimal(4) ** -k) for k in range({1: 3, 2: 2}.get(order, 0), 12)] if order
                         else [("tolerance", Decimal(10) ** -k) for k in tolerances])
             found = []
             for key, value in settings:
                 job = dict(job="method", method=method, order=order, bits=bits, until=until) | {key: value}
-                try:
-                    error = worker.ask(**job).distance(truth)
-                except Refusal:
-                    if value == 1:  # so long a step may fail
-                        continue
-                    raise
+                error = worker.ask(**job).distance(truth)
                 seconds = Rounds(bench.size(3, 1), {name: worker.timer(**job)}).median(name)
                 rows.append([bits, name, f"{key} = {value}", seconds, f"{error:.3e}"])
                 found.append((error, 1e3 * seconds))
-                if order and (seconds > limit or error < Decimal(2) ** (9 - bits)):
+                if order and len(found) > 1 and (seconds > limit or error < Decimal(2) ** (9 - bits)):
                     break
             curves[name] = [(time, math.log10(error)) for error, time in found]
             best.setdefault(name, []).extend(min(found))

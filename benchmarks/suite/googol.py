@@ -24,10 +24,6 @@ def true_ensemble(bench: Bench, report: Report) -> None:
     """the true googol ensemble against one member on heyoka, and each trick's share"""
     ours, heyoka = bench.furiko(), bench.heyoka()
     until, offset = bench.size((400, "1e-100"), (20, "1e-12"))
-    stretch = until if bench.in_full else bench.size(20, 1)
-    if heyoka:
-        their_cpu = heyoka.ask(model="triple", bits=512, until=stretch).cpu * until / stretch
-
     runs = {}
     for name, falling, interpolate in [("Neither", 0, 0), ("Falling precision", 1, 0),
                                        ("Interpolation", 0, 1), ("Both", 1, 1)]:
@@ -37,13 +33,19 @@ def true_ensemble(bench: Bench, report: Report) -> None:
                            offset=offset, falling=falling, interpolate=interpolate)
             runs[name] = (run, run.cpu * MEMBERS / members,
                           "measured" if members == MEMBERS else f"extrapolated: {MEMBERS} × one member")
-    both, fixed = runs["Both"][0], runs["Neither"][1]
-    require_agreement(both, runs["Neither"][0], DIGITS)
+    both, (plain, plain_cpu, _) = runs["Both"][0], runs["Neither"]
+    require_agreement(both, plain, DIGITS)
 
-    rows: list[Row] = [[name, cpu, fixed / cpu, how] for name, (_, cpu, how) in runs.items()]
+    rows: list[Row] = [[name, cpu, plain_cpu / cpu, how] for name, (_, cpu, how) in runs.items()]
     what = "True googol ensemble: CPU time over heyoka's for one member"
     if heyoka:
-        how = "measured" if stretch == until else f"extrapolated from t ≤ {stretch}"
+        stretch = until if bench.in_full else bench.size(20, 2)
+        their_cpu, how = heyoka.ask(model="triple", bits=512, until=stretch).cpu, "measured"
+        if stretch < until:
+            # The swing begins calmly, with long steps, so time itself would be a poor yardstick.
+            early = ours.ask(job="engine", model="triple", bits=plain["bits"], until=stretch)
+            factor = int(plain["steps"]) / int(early["steps"])
+            their_cpu, how = their_cpu * factor, f"extrapolated: {factor:.1f} × its time until t = {stretch}"
         rows.append(["heyoka at 512 bits, one member, no check", their_cpu, None, how])
         report.target(f"{what} ({how})", both.cpu / their_cpu, "≤",
                       {"avx2": 0.5, "avx512": 0.25}.get(bench.kernel), judged=not bench.quick)

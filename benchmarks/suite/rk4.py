@@ -31,7 +31,7 @@ def check_same_problem(a: Worker, job_a: str, b: Worker, job_b: str, decimals: i
 def lanes(bench: Bench, report: Report) -> None:
     """RK4 at 512 bits on every kernel, against Odeint on every Boost backend"""
     odeint, ours = bench.odeint(), {kernel: bench.furiko(kernel) for kernel in bench.kernels}
-    steps, baseline = bench.size(400, 100), "Odeint, mpfr_tuned"
+    steps, baseline = bench.size(800, 200), "Odeint, mpfr_tuned"
     timers = {}
     for job, members in ("cpp_bin_float", 1), ("gmp", 1), ("mpfr", 2), ("mpfr_tuned", 10):
         check_same_problem(odeint, job, ours[bench.kernel], "engine", 145)

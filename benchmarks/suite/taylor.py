@@ -7,8 +7,8 @@ from .report import Curves, Report, Row, ticks
 from .workers import Reply, Rounds, Worker, require_agreement
 
 # How many steps heyoka takes in a round. At 2048 bits one on the triple pendulum takes it seconds.
-STEPS = {"triple": {53: 50_000, 128: 100, 256: 30, 512: 12, 2048: 4},
-         "lorenz": {53: 300_000, 128: 1000, 256: 400, 512: 100, 2048: 8}}
+STEPS = {"triple": {53: 50_000, 128: 400, 256: 120, 512: 60, 2048: 4},
+         "lorenz": {53: 300_000, 128: 2000, 256: 800, 512: 200, 2048: 16}}
 # After many more, chaos would leave no digits to compare.
 STEPS_FOR_ERRORS = 100
 

@@ -9,10 +9,6 @@ from decimal import Decimal
 from pathlib import Path
 
 
-class Refusal(RuntimeError):
-    """A worker could not do what was asked."""
-
-
 class Reply(dict[str, str]):
     @property
     def cpu(self) -> float:
@@ -49,7 +45,7 @@ class Worker:
             raise RuntimeError(f"{self.name} ended with status {self.process.wait()}")
         reply = Reply(field.split("=", 1) for field in line.rstrip("\t\n").split("\t"))
         if "error" in reply:
-            raise Refusal(f"{self.name}: {reply['error']}")
+            raise RuntimeError(f"{self.name}: {reply['error']}")
         return reply
 
     def ask(self, **fields: object) -> Reply:
