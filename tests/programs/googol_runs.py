@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 GOOGOL = str(Path(os.environ["FURIKO_EXAMPLES"]).resolve() / "googol")
+TO_DIGITS = ["--method=taylor", "--digits=10", "--members=8", "--t-end=20", "--offset=1e-8"]
 RESULTS = ["final.csv", "index.html", "spread.csv"]
 
 

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 import signal
+from collections.abc import Sequence
 from fractions import Fraction
 
 from googol_runs import GOOGOL, GoogolCase, contents
@@ -32,7 +33,7 @@ class Googol(GoogolCase):
     def final(self, out: str = "out/googol") -> list[list[Fraction]]:
         return self.table(f"{out}/final.csv", "member,t,theta1,theta2,theta3,omega1,omega2,omega3")
 
-    def check_close(self, row: list[Fraction], expected: list[str] | list[Fraction], decimals: int) -> None:
+    def check_close(self, row: list[Fraction], expected: Sequence[str | Fraction], decimals: int) -> None:
         self.assertLess(max(abs(a - Fraction(b)) for a, b in zip(row, expected, strict=True)),
                         Fraction(1, 10**decimals))
 
@@ -84,7 +85,8 @@ class Googol(GoogolCase):
         self.check_close(self.final("double")[2], self.final()[2], 12)
 
     def test_taylor_is_true(self) -> None:
-        summary = self.succeed([GOOGOL, "--method=taylor", "--members=2", "--t-end=10", "--bits=128", "--offset=1e-9"])
+        summary = self.succeed([GOOGOL, "--method=taylor", "--members=2", "--t-end=10", "--bits=128",
+                                "--offset=1e-9"])
         self.check_close(self.final()[0][2:5], TRUE_AT_10, 19)
         self.assertNotIn("not the true", summary)
 

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from googol_runs import GOOGOL, GoogolCase, contents, stamp
+from googol_runs import GOOGOL, TO_DIGITS, GoogolCase, contents, stamp
 
 GOOGOL_MPI = GOOGOL + "_mpi"
 HERE = Path(__file__).resolve().parent
@@ -40,10 +40,10 @@ class GoogolMpi(GoogolCase):
         self.check_as_googol(["--members=2", "--t-end=1", "--backend=mpfr"], [3])
 
     def test_taylor(self) -> None:
-        self.check_as_googol(["--members=3", "--t-end=3", "--method=taylor", "--bits=128", "--offset=1e-9"], [2])
+        self.check_as_googol(["--members=3", "--t-end=3", "--method=taylor", "--bits=400"], [2])
 
     def test_digits(self) -> None:
-        self.check_as_googol(["--method=taylor", "--digits=10", "--members=8", "--t-end=20", "--offset=1e-8"], [3])
+        self.check_as_googol(TO_DIGITS, [3])
 
     def test_resumes_on_other_numbers_of_ranks(self) -> None:
         job = ["--members=9", "--t-end=150"]
@@ -55,7 +55,7 @@ class GoogolMpi(GoogolCase):
             process = self.start(command)
             self.wait_until(process, lambda: stamp(saved) != before)
             # mpirun waits a second before it passes a signal on, so the last process gets it directly.
-            ranks = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True, check=False).stdout.split()
+            ranks = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
             os.kill(int(ranks[-1]) if ranks else process.pid, signal.SIGTERM)
             self.check_fails(process, "interrupted.*saved in saved")
         self.succeed(on_ranks(3, *job))

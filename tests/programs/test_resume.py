@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from googol_runs import GOOGOL, GoogolCase, contents, stamp
+from googol_runs import GOOGOL, TO_DIGITS, GoogolCase, contents, stamp
 
 SAVING = ["--checkpoint=saved/run", "--checkpoint-every=0", "--out=resumed"]
 RK4 = [GOOGOL, "--members=11", "--t-end=60", "--bits=200", "--offset=1e-20"]
@@ -55,7 +55,7 @@ class Resume(GoogolCase):
         self.kill_at_random(TAYLOR, 10)
 
     def test_kills_of_a_run_to_digits(self) -> None:
-        self.kill_at_random([GOOGOL, "--method=taylor", "--digits=10", "--members=8", "--t-end=20", "--offset=1e-8"], 10)
+        self.kill_at_random([GOOGOL, *TO_DIGITS], 10)
 
     def test_kills_in_double(self) -> None:
         self.kill_at_random([GOOGOL, "--bits=53", "--offset=1e-9", "--members=20", "--t-end=200"], 5)
@@ -87,7 +87,7 @@ class Resume(GoogolCase):
         self.succeed(job)
         saved = self.folder / "saved/run"
         good = saved.read_bytes()
-        for data, flags, cause in [
+        cases: list[tuple[bytes, list[str], str]] = [
             (good[:-1], [], "cut short"),
             (good[:-9] + b"#" + good[-8:], [], "checksum"),
             (good.replace(b"checkpoint 1", b"checkpoint 2", 1), [], "version 2"),
@@ -95,7 +95,8 @@ class Resume(GoogolCase):
             (good, ["--offset=1e-99"], "--offset 1e-100.*--offset 1e-99"),
             (good, ["--backend=mpfr"], "--backend lanes.*--backend mpfr"),
             (good, ["--method=taylor"], "rk4.*taylor"),
-        ]:
+        ]
+        for data, flags, cause in cases:
             with self.subTest(cause):
                 saved.write_bytes(data)
                 before = contents(self.folder)

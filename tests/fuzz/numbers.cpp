@@ -1,0 +1,25 @@
+// Text is either refused, or a number that prints and reads back as itself.
+#include <furiko/core/parse.hpp>
+#include <furiko/core/print.hpp>
+
+#include <cstdlib>
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+    const std::string_view text(data, size);
+    furiko::exact value;
+    try {
+        value = furiko::parse(text);
+    } catch (const std::invalid_argument&) {
+        return 0;
+    }
+    // Printing is slow for the largest and smallest numbers, and for them no different.
+    const furiko::precision_scope precision(100);
+    const auto near = value.as<furiko::any_bits>();
+    if (near != 0 && std::abs(furiko::detail::log10_size(near)) > 400) return 0;
+    if (furiko::parse(furiko::to_string(value)) != value) std::abort();
+    if (furiko::parse<furiko::any_bits>(furiko::to_string(near)) != near) std::abort();
+    if (const auto x = value.as<double>();
+        std::isfinite(x) && furiko::parse<double>(furiko::to_string(x)) != x)
+        std::abort();
+    return 0;
+}
