@@ -135,12 +135,10 @@ void on_cluster(std::size_t size, const std::function<void(const furiko::cluster
         });
 }
 
-#define CHECK_SAYS(text, part)                                                                               \
-    do {                                                                                                     \
-        const std::string said = text;                                                                       \
-        INFO(said);                                                                                          \
-        CHECK(said.find(part) != std::string::npos);                                                         \
-    } while (false)
+void check_says(const std::string& said, const std::string& part) {
+    CAPTURE(said, part);
+    CHECK(said.find(part) != std::string::npos);
+}
 
 TEST_CASE("a run that stops and resumes again and again ends with the bytes of an unbroken one") {
     const furiko::precision_scope precision(bits);
@@ -244,16 +242,16 @@ TEST_CASE("a checkpoint that is unsound is refused with the reason, and left as 
         CHECK(folder.files() == std::map<std::string, std::string>{{"saved", bytes}});
         return reason;
     };
-    CHECK_SAYS(refusal_of(""), "saved\": it is empty");
-    CHECK_SAYS(refusal_of("t,x\n0,1\n"), "not a furiko checkpoint");
-    CHECK_SAYS(refusal_of("furiko checkpoint 2 in a layout of its own"), "version 2");
-    CHECK_SAYS(refusal_of(good + '\n'), "damaged");
-    CHECK_SAYS(refusal_of(furiko::detail::checkpoint_header("1 2 3") + "1 2 3"), "damaged");
+    check_says(refusal_of(""), "saved\": it is empty");
+    check_says(refusal_of("t,x\n0,1\n"), "not a furiko checkpoint");
+    check_says(refusal_of("furiko checkpoint 2 in a layout of its own"), "version 2");
+    check_says(refusal_of(good + '\n'), "damaged");
+    check_says(refusal_of(furiko::detail::checkpoint_header("1 2 3") + "1 2 3"), "damaged");
     for (std::size_t at = 1; at < good.size(); at += at < 40 ? 1 : 37) {
-        CHECK_SAYS(refusal_of(good.substr(0, at)), "cut short");
+        check_says(refusal_of(good.substr(0, at)), "cut short");
         std::string changed = good;
         changed[at] ^= 1;
-        CHECK_SAYS(refusal_of(changed), "cannot resume");
+        check_says(refusal_of(changed), "cannot resume");
     }
 }
 
@@ -266,16 +264,16 @@ TEST_CASE("a checkpoint of other settings is refused, naming the first that diff
     given.checkpoint = furiko::checkpoint_file(folder / "saved");
     SECTION("the end") {
         given.until = 4;
-        CHECK_SAYS(refusal(given), "it has \"until = 3.01\", this run has \"until = 4\"");
+        check_says(refusal(given), "it has \"until = 3.01\", this run has \"until = 4\"");
     }
     SECTION("the precision") {
         const furiko::precision_scope more(bits + 1);
-        CHECK_SAYS(refusal(given), "bits = 129");
+        check_says(refusal(given), "bits = 129");
     }
-    SECTION("a constant inside the model") { CHECK_SAYS(refusal(given, {1.001_exact}), "model = "); }
+    SECTION("a constant inside the model") { check_says(refusal(given, {1.001_exact}), "model = "); }
     SECTION("the label") {
         given.checkpoint = furiko::checkpoint_file(folder / "saved", {.label = "seed 7"});
-        CHECK_SAYS(refusal(given), "seed 7");
+        check_says(refusal(given), "seed 7");
     }
     SECTION("the observers") {
         CHECK_THROWS_AS(integrate_ensemble(spring{}, steps, starts, given), std::runtime_error);
@@ -288,9 +286,9 @@ TEST_CASE("a place that cannot hold a checkpoint is refused before any work") {
     std::ofstream(folder / "file") << "x";
     options given = swings();
     given.checkpoint = furiko::checkpoint_file(folder / ".");
-    CHECK_SAYS(refusal(given), "not a regular file");
+    check_says(refusal(given), "not a regular file");
     given.checkpoint = furiko::checkpoint_file(folder / "file/saved");
-    CHECK_SAYS(refusal(given), "Not a directory");
+    check_says(refusal(given), "Not a directory");
     CHECK_THROWS_AS(furiko::checkpoint_file(""), std::invalid_argument);
 }
 
@@ -307,7 +305,7 @@ TEST_CASE("two runs cannot share a checkpoint, but one may follow the other") {
         return true;
     };
     CHECK(refusal(first) == "not refused");
-    CHECK_SAYS(meanwhile, "another run is using it");
+    check_says(meanwhile, "another run is using it");
     CHECK(refusal(second) == "not refused");
 }
 
@@ -330,7 +328,7 @@ TEST_CASE("a full disk leaves the last good checkpoint") {
     }
     setrlimit(RLIMIT_FSIZE, &usual);
     std::signal(SIGXFSZ, handler);
-    CHECK_SAYS(cause, "saved");
+    check_says(cause, "saved");
     CHECK(folder.files() == before);
 }
 
@@ -383,7 +381,5 @@ TEST_CASE("Ctrl-C and SIGTERM become a request to stop, for as long as the objec
         CHECK(std::signal(number, usual) == SIG_IGN);
     }
 }
-
-#undef CHECK_SAYS
 
 } // namespace checkpoint_test

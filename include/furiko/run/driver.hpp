@@ -113,8 +113,8 @@ private:
         // A pause costs time, which only the caller's controls are worth.
         const double seconds = std::min(watched ? 0.2 : 1.0, saves ? saver.interval() : 1.0);
         terms all{false, false, 1.0};
-        for (const std::string& message :
-             workers_.gather(encode(job, +saves, +watched, std::lround(seconds * 1000)), true)) {
+        for (const std::string& message : workers_.gather(
+                 encode(job, saves ? 1 : 0, watched ? 1 : 0, std::lround(seconds * 1000)), true)) {
             std::string its_job;
             int its_saves = 0, its_watched = 0, milliseconds = 0;
             decode(message, its_job, its_saves, its_watched, milliseconds);
