@@ -32,7 +32,7 @@ struct pendulum {
     void operator()(const std::array<T, 6>& x, std::array<T, 6>& dx, const T&) const {
         using std::cos, std::sin;
         T s[3], c[3], m[3][3], force[3], spin[3];
-        for (int i = 0; i < 3; ++i) {
+        for (std::size_t i = 0; i < 3; ++i) {
             if constexpr (Tuned)
                 mpfr_sin_cos(s[i].backend().data(), c[i].backend().data(), x[i].backend().data(), MPFR_RNDN);
             else
@@ -42,21 +42,21 @@ struct pendulum {
             m[i][i] = a[i][i];
             dx[i] = x[3 + i];
         }
-        for (int i = 0; i < 3; ++i)
-            for (int j = i + 1; j < 3; ++j) {
+        for (std::size_t i = 0; i < 3; ++i)
+            for (std::size_t j = i + 1; j < 3; ++j) {
                 m[i][j] = a[i][j] * (Tuned ? T(c[i] * c[j] + s[i] * s[j]) : T(cos(x[i] - x[j])));
                 const T pull = a[i][j] * (Tuned ? T(s[i] * c[j] - c[i] * s[j]) : T(sin(x[i] - x[j])));
                 force[i] -= pull * spin[j];
                 force[j] += pull * spin[i];
             }
-        for (int i = 0; i < 3; ++i)
-            for (int j = i + 1; j < 3; ++j) {
+        for (std::size_t i = 0; i < 3; ++i)
+            for (std::size_t j = i + 1; j < 3; ++j) {
                 const T factor = m[i][j] / m[i][i];
-                for (int k = j; k < 3; ++k) m[j][k] -= factor * m[i][k];
+                for (std::size_t k = j; k < 3; ++k) m[j][k] -= factor * m[i][k];
                 force[j] -= factor * force[i];
             }
-        for (int i = 2; i >= 0; --i) {
-            for (int j = i + 1; j < 3; ++j) force[i] -= m[i][j] * dx[3 + j];
+        for (std::size_t i = 3; i-- > 0;) {
+            for (std::size_t j = i + 1; j < 3; ++j) force[i] -= m[i][j] * dx[3 + j];
             dx[3 + i] = force[i] / m[i][i];
         }
     }

@@ -69,8 +69,10 @@ def methods(bench: Bench, report: Report) -> None:
             found = []
             for key, value in settings:
                 job = dict(job="method", method=method, order=order, bits=bits, until=until) | {key: value}
-                error = worker.ask(**job).distance(truth)
-                seconds = Rounds(bench.size(3, 1), {name: worker.timer(**job)}).median(name)
+                first = worker.ask(**job)
+                error = first.distance(truth)
+                count = 15 if first.cpu < 0.001 else bench.size(3, 1) if first.cpu < 1 else 1
+                seconds = Rounds(count, {name: worker.timer(**job)}).median(name)
                 rows.append([bits, name, f"{key} = {value}", seconds, f"{error:.3e}"])
                 found.append((error, 1e3 * seconds))
                 if order and len(found) > 1 and (seconds > limit or error < Decimal(2) ** (9 - bits)):

@@ -73,7 +73,8 @@ def threads(bench: Bench, report: Report) -> None:
                  [[n, gain[f"{n} threads"], gain[f"{n} processes"]] for n in counts])
     report.figure("threads", "RK4 on triple pendulums at 512 bits", "cores", "speed over one thread",
                   {kind: [(1, 1.0), *((n, gain[f"{n} {kind}"]) for n in counts)]
-                   for kind in ("threads", "processes")}, "unset logscale y; " + ticks([1, *counts]))
+                   for kind in ("threads", "processes")},
+                  f"unset logscale y; set yrange [0:{1.1 * cores}]; " + ticks([1, *counts]))
     if gain["2 processes"] >= 1.8 or gain["2 threads"] >= 1.8:
         report.target("Two threads: speed over one", gain["2 threads"], "≥", 1.8)
     else:
