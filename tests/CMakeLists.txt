@@ -46,7 +46,9 @@ function(furiko_add_unit_tests folder)
     add_test(NAME ${folder} COMMAND ${plain_addresses} $<TARGET_FILE:${target}>)
 endfunction()
 
-foreach(folder core models methods mechanics run analysis io detail/tape detail/limbs detail/engine)
+# The tests of run/ are in running/, since `run` is the script.
+foreach(folder core models methods methods/taylor mechanics running analysis analysis/digits io
+               detail/tape detail/engine)
     furiko_add_unit_tests(${folder})
 endforeach()
 furiko_add_unit_tests(interop LIBRARIES furiko_eigen)

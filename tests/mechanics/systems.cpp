@@ -90,8 +90,7 @@ TEST_CASE("friction as a force and as a Lagrangian that depends on time give the
     const phase start{0, 4},
         end{std::exp(-3) * std::sin(4), std::exp(-3) * (4 * std::cos(4) - 3 * std::sin(4))};
     for (const auto& model : {rubbed, ageing}) {
-        // Taylor may take this in one step, whose terms add up to about 4 e^5 = 600 in size.
-        CHECK(stepping::gap(solved(model, start, 1), end) < 600 * 0x1p-53);
+        CHECK(stepping::gap(solved(model, start, 1), end) < 1e-14);
         CHECK(stepping::gap(stepping::after(model, furiko::gauss_legendre{0.02, 5}, start, 1), end) < 1e-13);
     }
     CHECK_THAT(ageing.energy(start, 0.5), WithinRel(8 * std::exp(3), 1e-15));

@@ -223,7 +223,7 @@ private:
         }
         std::vector<bit_size> noise;
         for (const node_id id : program_.watched)
-            noise.push_back(size_in_bits(root_finder<T>(step_.polynomial(id), noise_bits_).scale(fraction)));
+            noise.push_back(root_finder<T>(step_.polynomial(id), noise_bits_).scale(fraction));
         for (std::size_t i = 0; i < x.size(); ++i) point_[i] = narrow<T>(x[i]);
         read_sides(m, noise);
     }

@@ -37,7 +37,7 @@ public:
     }
 
     void extend_state(int order) {
-        const T factor = row(program_.step)[0] / order;
+        const T factor = row(program_.step)[0] / whole(order);
         for (node_id i = 0; i < program_.size; ++i)
             row(i)[order] = factor * row(program_.rates[i])[order - 1];
     }
@@ -58,6 +58,11 @@ public:
     }
 
 private:
+    /// Software floats multiply and divide faster by an int.
+    static std::conditional_t<hardware_float<T>, T, int> whole(int n) {
+        return static_cast<decltype(whole(n))>(n);
+    }
+
     T* row(node_id id) { return &coefficients_[id * stride_]; }
     const T* row(node_id id) const { return &coefficients_[id * stride_]; }
 
@@ -71,9 +76,9 @@ private:
         }
         for (const auto& [a, b, negative] : rule.scaled)
             negative ? total -= row(a)[k] * row(b)[0] : total += row(a)[k] * row(b)[0];
-        for (const auto& [series, weight] : rule.addends) total += weight * row(series)[k];
+        for (const auto& [series, weight] : rule.addends) total += whole(weight) * row(series)[k];
         if (rule.scale == series_rule::scaling::none) return total;
-        return rule.scale == series_rule::scaling::times_order ? T(total * k) : T(total / k);
+        return rule.scale == series_rule::scaling::times_order ? T(total * whole(k)) : T(total / whole(k));
     }
 
     /// From both ends at once, so that two sums advance side by side.

@@ -124,7 +124,7 @@ public:
 
 private:
     static constexpr int margin = 8;     ///< zeros that the widest kernel reads past either end
-    static constexpr int spare_rows = 3; ///< zeros that a product reads below the last row
+    static constexpr int spare_rows = 5; ///< zeros that a product reads below the last row
 
     static std::int64_t size_of(std::int64_t digit, std::int64_t weight) {
         return digit_bits * weight + 64 - std::countl_zero(static_cast<std::uint64_t>(std::abs(digit)));
@@ -149,7 +149,7 @@ private:
         window leads;
         std::memcpy(&leads, entries, sizeof leads);
         const window rows = window{} + static_cast<std::int16_t>(row);
-        leads = reached & (rows < leads) ? rows : leads;
+        leads = (reached & (rows < leads)) ? rows : leads;
         std::memcpy(entries, &leads, sizeof leads);
         degree_ = std::max(degree_, k);
     }

@@ -10,7 +10,7 @@ struct workspace {
     double* take() { return std::exchange(next, next + (n + 2) * row); }
 };
 
-FURIKO_INLINE operand digits_of(const double* reg) { return {reg + row, row}; }
+FURIKO_INLINE const double* digits_of(const double* reg) { return reg + row; }
 FURIKO_INLINE vec larger(vec a, vec b) { return a < b ? b : a; }
 
 FURIKO_INLINE void clear_columns(ivec* columns, int n) {
@@ -78,7 +78,7 @@ FURIKO_INLINE void add_term(ivec* columns, const term& each, const double* b_dig
     if (each.a_is_one_digit)
         digit_multiply_add(columns, flipped(load(each.a + row), sign_mask(each.negative)), b_digits, n);
     else
-        multiply_add(columns, digits_of(each.a), {b_digits, row}, n, each.negative);
+        multiply_add(columns, digits_of(each.a), b_digits, n, each.negative);
 }
 
 /// A term that lies `places` digits below the sum. A lane's result does not depend on its neighbours' places.

@@ -35,45 +35,31 @@ FURIKO_INLINE void add_halves(ivec& high, ivec& low, vec a, vec b) {
     low += bits(fused(a, b, (high_bias + low_bias) - rounded));
 }
 
-/// Rows of digits, the most significant first.
-struct operand {
-    const double* rows;
-    std::ptrdiff_t stride;
-};
-
-/// `multiply_add` with everything in registers. A running sum keeps a diagonal's high halves, which saves one
-/// operation of five; it is exact for up to 15 terms. Four diagonals at a time hide the latency.
+/// The heart of `multiply_add`, with everything in registers and the biases left in the columns. A running
+/// sum keeps a diagonal's high halves, which saves one operation of five; it is exact for up to 15 terms.
+/// Four diagonals at a time hide the latency.
 template <int N>
-[[gnu::noinline]] void unrolled_multiply_add(ivec* columns, operand a, operand b, bool negative) {
+FURIKO_INLINE void add_triangle(ivec* columns, const double* a, const double* b, std::ptrdiff_t stride) {
     constexpr int group = 4;
-    vec left[static_cast<std::size_t>(N) + 1];
-    vec right[static_cast<std::size_t>(N) + 1];
-    const ivec sign = sign_mask(negative);
+    ivec pending = {};
 #pragma GCC unroll 16
-    for (int i = 0; i <= N; ++i) {
-        left[i] = flipped(load(a.rows + i * a.stride), sign);
-        right[i] = load(b.rows + i * b.stride);
-    }
-    ivec pending = ivec{} - high_bias_bits * (N + 1);
-#pragma GCC unroll 16
-    for (int i = 0; i <= N; ++i) pending += high_part(left[i], right[N - i]);
+    for (int i = 0; i <= N; ++i) pending += high_part(load(a + i * stride), load(b + (N - i) * stride));
 #pragma GCC unroll 4
     for (int last = N - 1; last >= 0; last -= group) {
         vec high[group];
         vec low[group];
-#pragma GCC unroll 4
-        for (int g = 0; g < group; ++g) {
-            if (g > last) break;
-            high[g] = fused(left[0], right[last - g], splat(high_bias));
-            low[g] = fused(left[0], right[last - g], (high_bias + low_bias) - high[g]);
-        }
 #pragma GCC unroll 16
-        for (int i = 1; i <= last; ++i) {
+        for (int i = 0; i <= last; ++i) {
 #pragma GCC unroll 4
             for (int g = 0; g < group; ++g) {
                 if (i + g > last) break;
-                const vec grown = fused(left[i], right[last - g - i], high[g]);
-                low[g] += fused(left[i], right[last - g - i], high[g] - grown);
+                const vec left = load(a + i * stride);
+                const vec right = load(b + (last - g - i) * stride);
+                const vec grown = fused(left, right, i == 0 ? splat(high_bias) : high[g]);
+                if (i == 0)
+                    low[g] = fused(left, right, (high_bias + low_bias) - grown);
+                else
+                    low[g] += fused(left, right, high[g] - grown);
                 high[g] = grown;
                 keep_in_order(low[g]);
             }
@@ -81,31 +67,54 @@ template <int N>
 #pragma GCC unroll 4
         for (int g = 0; g < group; ++g) {
             if (g > last) break;
-            columns[last - g + 1] += pending + (bits(low[g]) - low_bias_bits);
-            pending = bits(high[g]) - high_bias_bits;
+            columns[last - g + 1] += pending + bits(low[g]);
+            pending = bits(high[g]);
         }
     }
     columns[0] += pending;
 }
 
+/// Adds the result of `count` triangles to the columns, without the biases.
+template <int N>
+FURIKO_INLINE void add_unbiased(ivec* columns, const ivec* sums, std::uint64_t count, bool negative) {
+    const ivec inner = ivec{} + count * (high_bias_bits + low_bias_bits);
+    const ivec first = inner - count * low_bias_bits;
+    const ivec last = (N == 0 ? first : inner) + count * N * high_bias_bits;
+    if (negative) {
+#pragma GCC unroll 16
+        for (int i = 0; i <= N; ++i) columns[i] -= sums[i] - (i == N ? last : i == 0 ? first : inner);
+    } else {
+#pragma GCC unroll 16
+        for (int i = 0; i <= N; ++i) columns[i] += sums[i] - (i == N ? last : i == 0 ? first : inner);
+    }
+}
+
+template <int N>
+[[gnu::noinline]] void unrolled_multiply_add(ivec* columns, const double* a, const double* b, bool negative) {
+    ivec sums[static_cast<std::size_t>(N) + 1] = {};
+    add_triangle<N>(sums, a, b, row);
+    add_unbiased<N>(columns, sums, 1, negative);
+}
+
 /// `multiply_add` for any length, two diagonals at a time.
-inline void looped_multiply_add(ivec* columns, operand a, operand b, int n, bool negative) {
+[[gnu::noinline]] inline void looped_multiply_add(ivec* columns, const double* a, const double* b,
+                                                  std::ptrdiff_t stride, int n, bool negative) {
     const ivec sign = sign_mask(negative);
     ivec rounded = ivec{} - high_bias_bits * static_cast<std::uint64_t>(n + 1);
     for (int i = 0; i <= n; ++i)
-        rounded += high_part(flipped(load(a.rows + i * a.stride), sign), load(b.rows + (n - i) * b.stride));
+        rounded += high_part(flipped(load(a + i * stride), sign), load(b + (n - i) * stride));
     columns[n] += rounded;
     for (int d = n - 1; d >= 0; d -= 2) {
         ivec high[2] = {};
         ivec low[2] = {};
-        vec right = load(b.rows + d * b.stride);
+        vec right = load(b + d * stride);
         for (int i = 0; i < d; ++i) {
-            const vec left = flipped(load(a.rows + i * a.stride), sign);
+            const vec left = flipped(load(a + i * stride), sign);
             add_halves(high[0], low[0], left, right);
-            right = load(b.rows + (d - 1 - i) * b.stride);
+            right = load(b + (d - 1 - i) * stride);
             add_halves(high[1], low[1], left, right);
         }
-        add_halves(high[0], low[0], flipped(load(a.rows + d * a.stride), sign), right);
+        add_halves(high[0], low[0], flipped(load(a + d * stride), sign), right);
         for (int g = 0; g < 2 && g <= d; ++g) {
             const auto terms = static_cast<std::uint64_t>(d + 1 - g);
             columns[d - g] += high[g] - terms * high_bias_bits;
@@ -114,7 +123,7 @@ inline void looped_multiply_add(ivec* columns, operand a, operand b, int n, bool
     }
 }
 
-using unrolled_function = void (*)(ivec*, operand, operand, bool);
+using unrolled_function = void (*)(ivec*, const double*, const double*, bool);
 
 template <int... N>
 constexpr std::array<unrolled_function, sizeof...(N)>
@@ -124,12 +133,13 @@ unrolled_table(std::integer_sequence<int, N...> /*sizes*/) {
 
 /// Adds ±a * b to columns 0..n, where a[i] * b[j] counts in units of column i + j + 1. Terms with i + j < n
 /// are exact, those with i + j = n are rounded, and the rest are left out. Reads rows 0..n.
-FURIKO_INLINE void multiply_add(ivec* columns, operand a, operand b, int n, bool negative = false) {
+FURIKO_INLINE void multiply_add(ivec* columns, const double* a, const double* b, int n,
+                                bool negative = false) {
     static constexpr auto unrolled = unrolled_table(std::make_integer_sequence<int, unrolled_digits + 1>());
     if (n <= unrolled_digits)
         unrolled[static_cast<std::size_t>(n)](columns, a, b, negative);
     else
-        looped_multiply_add(columns, a, b, n, negative);
+        looped_multiply_add(columns, a, b, row, n, negative);
 }
 
 /// The same, where a is a single digit.

@@ -52,8 +52,7 @@ inline void look_up(direction out, const std::vector<double>& table, ivec index,
 #pragma GCC unroll 4
     for (int i = 0; i <= n; ++i) columns[i] = ivec{} + static_cast<std::uint64_t>(coefficient[i]);
     if (const int zeros = k == 0 ? n : terms[k - 1].leading_zeros; zeros < n)
-        multiply_add(columns + 1 + zeros, {square + 2 * row, row}, {total + (1 + zeros) * row, row},
-                     n - 1 - zeros);
+        multiply_add(columns + 1 + zeros, square + 2 * row, total + (1 + zeros) * row, n - 1 - zeros);
     carry_columns(total, columns, n);
 }
 

@@ -49,8 +49,7 @@ std::vector<sign_change<T>> find_sign_changes(const taylor_step<Series>& step, c
         T left = 0;
         for (const T& right : roots.pieces()) {
             const T value = roots.value(right);
-            const bit_size noise =
-                std::max(size_in_bits(roots.scale(right)), cancels ? scales[id] : size_of_zero);
+            const bit_size noise = std::max(roots.scale(right), cancels ? scales[id] : size_of_zero);
             const bool has_sign = value != 0 && size_in_bits(value) > noise - noise_bits;
             if (has_sign && sign_of(value) != side) {
                 changes.push_back(

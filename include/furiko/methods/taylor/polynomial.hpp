@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <deque>
 #include <furiko/detail/engine/series_program.hpp>
 #include <vector>
 
@@ -18,21 +20,49 @@ int sign_of(const T& x) {
     return x < 0 ? -1 : x > 0 ? 1 : 0;
 }
 
+/// A polynomial and its derivatives, each made when it is first needed.
+template <scalar T>
+class derivative_table {
+public:
+    explicit derivative_table(std::vector<T> terms) : levels_{std::move(terms)} {}
+
+    const std::vector<T>& operator[](std::size_t count) {
+        while (levels_.size() <= count) {
+            std::vector<T> terms;
+            for (std::size_t k = 1; k < levels_.back().size(); ++k)
+                terms.push_back(levels_.back()[k] * static_cast<T>(k));
+            levels_.push_back(std::move(terms));
+        }
+        return levels_[count];
+    }
+
+private:
+    std::deque<std::vector<T>> levels_; // references to them stay valid
+};
+
 /// Finds where a polynomial changes sign on [0, 1]. Between two roots of its derivative it has at most one,
 /// and so on up to a derivative that a simple bound shows to have none.
 template <scalar T>
 class root_finder {
 public:
-    root_finder(std::vector<T> terms, int bits) : bits_(bits) { add_level(std::move(terms)); }
+    root_finder(std::vector<T> terms, int bits)
+        : rough_(in_double(terms)), precise_(std::move(terms)), bits_(bits) {}
 
-    T value(const T& x) const { return horner(levels_[0].terms, x); }
-    /// The sum of the terms' sizes, which sets the rounding error of the value.
-    T scale(const T& x) const { return horner(levels_[0].sizes, x); }
+    T value(const T& x) { return horner(precise_[0], x); }
+
+    /// The size of the sum of the terms' sizes, which sets the rounding error of the value.
+    bit_size scale(const T& x) {
+        using std::abs;
+        T total = 0;
+        for (std::size_t k = precise_[0].size(); k-- > 0;) total = total * x + abs(precise_[0][k]);
+        return size_in_bits(total);
+    }
 
     /// Ends of the pieces of [0, 1] on each of which the sign changes at most once, the last being 1.
     std::vector<T> pieces() {
         std::vector<T> ends;
-        split(0, 1, 0, ends);
+        std::size_t last_count = 2;
+        split(0, 1, 0, ends, last_count);
         return ends;
     }
 
@@ -47,56 +77,68 @@ public:
     }
 
 private:
-    static constexpr std::size_t highest_level = 12;
-    static constexpr int deepest_split = 12;
+    static constexpr std::size_t deepest_split = 15;
 
-    struct level {
-        std::vector<T> terms, sizes;
-    };
-
-    void add_level(std::vector<T> terms) {
-        using std::abs;
-        std::vector<T> sizes = terms;
-        for (T& size : sizes) size = abs(size);
-        levels_.push_back({std::move(terms), std::move(sizes)});
+    /// Bounds need few digits. The terms are scaled so that the largest is near 1.
+    static std::vector<double> in_double(const std::vector<T>& terms) {
+        bit_size peak = -max_exponent;
+        for (const T& term : terms) peak = std::max(peak, size_in_bits(term));
+        std::vector<double> rough;
+        for (const T& term : terms) rough.push_back(static_cast<double>(ldexp(widen(term), -peak)));
+        while (rough.size() > 1 && std::abs(rough.back()) < 0x1p-200) rough.pop_back();
+        return rough;
     }
 
-    const level& derivative(std::size_t count) {
-        while (levels_.size() <= count) {
-            std::vector<T> terms;
-            for (std::size_t k = 1; k < levels_.back().terms.size(); ++k)
-                terms.push_back(levels_.back().terms[k] * static_cast<T>(k));
-            add_level(std::move(terms));
+    /// The lowest derivative, up to `highest`, whose value in the middle outweighs all that it can change by;
+    /// or highest + 1. Explicit fma makes every compiler decide alike.
+    std::size_t lowest_without_root(double low, double high, std::size_t highest) const {
+        const double middle = (low + high) / 2;
+        const double radius = (high - low) / 2;
+        std::vector<double> local = rough_;
+        std::vector<double> sizes = rough_;
+        for (double& size : sizes) size = std::abs(size);
+        for (std::size_t done = 0; done < local.size(); ++done)
+            for (std::size_t k = local.size() - 1; k > done; --k) {
+                local[k - 1] = std::fma(local[k], middle, local[k - 1]);
+                sizes[k - 1] = std::fma(sizes[k], middle, sizes[k - 1]);
+            }
+        for (std::size_t count = 0; count <= highest; ++count) {
+            double reach = 0;
+            for (std::size_t k = local.size(); k-- > count + 1;) {
+                const double growth = radius * static_cast<double>(k) / static_cast<double>(k - count);
+                reach = std::fma(growth, reach + std::abs(local[k]), 0.0);
+            }
+            if (count >= local.size() || std::abs(local[count]) >= std::fma(sizes[count], 0x1p-36, reach))
+                return count;
         }
-        return levels_[count];
+        return highest + 1;
     }
 
-    bool keeps_sign(std::size_t count, const T& low, const T& high) {
-        using std::abs;
-        const T reach = horner(derivative(count + 1).sizes, high) * (high - low) / 2;
-        return abs(horner(derivative(count).terms, T((low + high) / 2))) >= reach;
-    }
-
-    void split(const T& low, const T& high, int depth, std::vector<T>& ends) {
-        std::size_t count = 0;
-        while (count <= highest_level && !keeps_sign(count, low, high)) ++count;
-        if (count > highest_level && depth < deepest_split) {
-            split(low, (low + high) / 2, depth + 1, ends);
-            return split((low + high) / 2, high, depth + 1, ends);
+    /// Halving is cheap, so higher derivatives are tried only where it does not help: near a multiple root.
+    void split(double low, double high, std::size_t depth, std::vector<T>& ends, std::size_t& last_count) {
+        const std::size_t highest = std::max<std::size_t>(depth, 4) - 3;
+        std::size_t count = lowest_without_root(low, high, highest);
+        if (count > highest && depth < deepest_split) {
+            split(low, (low + high) / 2, depth + 1, ends, last_count);
+            return split((low + high) / 2, high, depth + 1, ends, last_count);
         }
-        std::vector<T> points{high};
+        // A stretch without a root, or a monotonic one, continues another such.
+        if (count <= 1 && (count == last_count || (count == 0 && last_count == 1))) ends.pop_back();
+        last_count = count;
+
+        std::vector<T> points{static_cast<T>(high)};
         for (; count > 1; --count) {
             std::vector<T> roots;
-            T left = low;
+            auto left = static_cast<T>(low);
             for (const T& right : points) {
-                const std::vector<T>& terms = derivative(count - 1).terms;
-                if (sign_of(horner(terms, left)) * sign_of(horner(terms, right)) < 0)
+                const int at_right = sign_of(horner(precise_[count - 1], right));
+                if (sign_of(horner(precise_[count - 1], left)) * at_right < 0)
                     roots.push_back(root(count - 1, left, right));
-                else if (right != high && horner(terms, right) == 0)
+                else if (at_right == 0 && right != points.back())
                     roots.push_back(right);
                 left = right;
             }
-            roots.push_back(high);
+            roots.push_back(points.back());
             points = std::move(roots);
         }
         ends.insert(ends.end(), points.begin(), points.end());
@@ -105,8 +147,8 @@ private:
     /// Newton's method, with bisection wherever it leaves the bracket or slows down.
     T root(std::size_t count, T low, T high) {
         using std::abs;
-        const std::vector<T>& slope = derivative(count + 1).terms;
-        const std::vector<T>& terms = derivative(count).terms;
+        const std::vector<T>& slope = precise_[count + 1];
+        const std::vector<T>& terms = precise_[count];
         const int at_low = sign_of(horner(terms, low));
         T x = (low + high) / 2;
         T last_move = high - low;
@@ -116,15 +158,18 @@ private:
             (sign_of(y) == at_low ? low : high) = x;
             const T dy = horner(slope, x);
             T next = abs(y) < abs(dy) * last_move ? T(x - y / dy) : T(-1);
-            if (next < low || next > high) next = (low + high) / 2;
+            const bool bisects = next < low || next > high;
+            if (bisects) next = (low + high) / 2;
             last_move = abs(next - x);
             x = next;
-            if (size_in_bits(last_move) <= size_in_bits(x) - bits_ + 2) break;
+            // After a Newton step this small the next would only chase rounding errors.
+            if (size_in_bits(last_move) <= size_in_bits(x) - (bisects ? bits_ - 2 : bits_ * 3 / 4)) break;
         }
         return x;
     }
 
-    std::vector<level> levels_;
+    std::vector<double> rough_;
+    derivative_table<T> precise_;
     int bits_;
 };
 

@@ -59,20 +59,25 @@ public:
         const T& t = start[program_.size];
         next_guess = guess;
         int patience = 1;
+        bool halved = false;
         for (bool retried = false;; retried = true) {
             evaluate(start);
             for (const node_id rate : program_.rates)
                 if (!in_range(series_.value(rate))) return outcome::not_finite;
             if (max_step_) next_guess = std::min(next_guess, *max_step_);
             const bool lands = next_guess >= abs(end - t);
-            if (!lands && too_short(next_guess, t)) return outcome::singular;
+            if (!lands && too_short(next_guess, t))
+                return is_at_range_limit(start) ? outcome::not_finite : outcome::singular;
             finish = start;
             finish[program_.size] = lands ? end : t < end ? T(t + next_guess) : T(t - next_guess);
             h = finish[program_.size] - t;
 
-            const verdict found = expand(t, patience);
-            if (found.accepted && (lands || retried) && found.doublings >= 0) return {};
-            next_guess = abs(h) * doubled(found.doublings);
+            verdict found = expand(t, patience);
+            // Once only, since a component may really end at zero.
+            if (found.accepted && cancels_too_much() && !std::exchange(halved, true)) found = {false, -1};
+            // A step that was cut short, or that took several attempts, is no reason to try a longer one.
+            if (!found.accepted || !(lands || retried) || found.doublings < 0)
+                next_guess = abs(h) * doubled(found.doublings);
             if (found.accepted) return {};
         }
     }
@@ -127,6 +132,12 @@ private:
                power_of_two<T>(static_cast<std::int64_t>(whole) - 10);
     }
 
+    /// Steps shrink to nothing there too.
+    static bool is_at_range_limit(const std::vector<T>& point) {
+        return std::any_of(point.begin(), point.end(),
+                           [](const T& x) { return !in_range(T(x * (1 << 30))); });
+    }
+
     /// The size below which an error of this series does not matter. Underflow sets a floor.
     bit_size negligible(const term_sizes& terms) const {
         if constexpr (hardware_float<T>)
@@ -161,7 +172,7 @@ private:
             note_sizes(order);
             bool all_converged = order >= 4;
             for (const term_sizes& terms : terms_) {
-                if (terms.peak > range_exponent) return {false, -16};
+                if (terms.peak > 2 * range_exponent) return {false, -16};
                 if (terms.growth() > settings_.growth_bits && !vanishing_step_)
                     return {false, -std::max(1.0, static_cast<double>(terms.growth()) / order)};
                 all_converged = all_converged && converged(terms);
@@ -223,14 +234,22 @@ private:
         return true;
     }
 
+    /// Bits that cancel in a component's sum, as in a long step of a decay.
+    bit_size cancelled_bits(std::size_t i) const {
+        return terms_[i].peak - std::max(size_in_bits(finish[i]), size_in_bits(slopes_[i]));
+    }
+
+    bool cancels_too_much() const {
+        for (std::size_t i = 0; i < program_.size; ++i)
+            if (cancelled_bits(i) > settings_.growth_bits && terms_[i].peak_order > 1) return true;
+        return false;
+    }
+
     double next_doublings() const {
         double doublings = static_cast<double>(settings_.tolerance_bits) / order - wanted_decay();
         doublings = std::min({doublings, 4.0, -static_cast<double>(saturation_excess())});
         for (std::size_t i = 0; i < program_.size; ++i) {
-            // Bits that cancel in the sum, as in a long step of a decay.
-            const bit_size lost =
-                terms_[i].peak - std::max(size_in_bits(finish[i]), size_in_bits(slopes_[i]));
-            const bit_size strain = std::max(lost, terms_[i].growth());
+            const bit_size strain = std::max(cancelled_bits(i), terms_[i].growth());
             if (2 * strain > settings_.growth_bits) doublings = std::min(doublings, -0.25);
             if (4 * strain > settings_.growth_bits) doublings = std::min(doublings, 0.5);
         }

@@ -1,0 +1,4 @@
+// expect: -fno-fast-math
+// flags: -Ofast
+
+#include <furiko/core/errors.hpp>

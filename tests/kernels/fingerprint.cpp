@@ -1,0 +1,81 @@
+// Prints one checksum of many results of the engine. It must be the same for every kernel, compiler and
+// processor.
+
+#include <furiko/methods/rk4.hpp>
+#include <furiko/models/rigid_chain.hpp>
+#include <furiko/run/ensemble.hpp>
+#include <iostream>
+
+#include "support/random_numbers.hpp"
+
+using furiko::any_bits;
+using namespace furiko::detail;
+using namespace furiko::literals;
+
+namespace {
+
+template <class Machine>
+void add_operations(fingerprint& print, int bits, std::size_t count) {
+    constexpr bool on_limbs = std::same_as<Machine, limb_machine>;
+    const tape function = record([](recording& session) {
+        const traced x = session.input();
+        const traced y = session.input();
+        traced_vector all{x + y, x * y - 3 * x + y * y, x / y, sqrt(x), sin(x), cos(y), min(x, y)};
+        // In double the other functions are the C library's.
+        if (on_limbs) all.insert(all.end(), {exp(x), log(y), atan2(x, y), tan(x)});
+        return all;
+    });
+    Machine machine(lane_program(function, on_limbs), limbs::chosen_kernel(), bits);
+    random_numbers random(7);
+    for (std::size_t first = 0; first < count; first += machine.width()) {
+        for (std::size_t i = 0; i < 2 * machine.width(); ++i) {
+            const std::int64_t range = random.between(0, 3) == 0 ? 90 : 3;
+            const auto length = static_cast<int>(random.between(1, bits));
+            machine.set(i % 2, i / 2, random.next(length, random.between(-range, range)));
+        }
+        machine.run();
+        for (std::size_t lane = 0; lane < machine.width(); ++lane)
+            for (std::size_t i = 0; i < function.outputs.size(); ++i)
+                print.add(any_bits(machine.output(i, lane)));
+    }
+}
+
+void add_runs(fingerprint& print, int bits) {
+    const furiko::precision_scope scope(bits);
+    const furiko::triple_pendulum<any_bits> pendulum;
+    const auto line =
+        furiko::offset_ensemble(pendulum.at_rest({-1, 0, 1.6_exact}), {.count = 5, .offset = 0.5_exact});
+    // The members' own records keep the guard bits, which a result would round away.
+    const timeline times{0, bits > 200 ? 0.1_exact : 1, bits};
+    const furiko::run_options<std::array<any_bits, 6>> options;
+    const time_grid steps(times, 0.05_exact, "steps");
+    const auto series = record_series(pendulum, 6, options.events);
+    const plan lanes = plan_lanes<limb_machine>(
+        record_step<std::array<any_bits, 6>>(pendulum, furiko::rk4{1}, 6, steps), steps);
+    for (const plan& each : {lanes, plan_limb_series({series, {furiko::taylor{}, bits, true}, times})}) {
+        std::vector<member> members;
+        for (std::size_t i = 0; i < (each.step ? line.size() : 1); ++i)
+            members.push_back(member_at(line[i], 0, bits));
+        crew workers({}, 1, thread_habits::of<any_bits>());
+        workers.employ(each.make_runner);
+        single_audience<std::array<any_bits, 6>> nobody;
+        const leg whole{times.until, {}, 0, {}};
+        workers.advance(members, {&whole, 1}, nobody);
+        print.add(members);
+    }
+}
+
+} // namespace
+
+int main() try {
+    fingerprint print;
+    add_operations<double_machine>(print, 53, 640);
+    for (const int bits : {64, 132, 512, 700}) {
+        add_operations<limb_machine>(print, bits, 64);
+        add_runs(print, bits);
+    }
+    std::cout << print.text() << '\n';
+} catch (const std::invalid_argument& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}
