@@ -13,6 +13,7 @@
 #include <furiko/analysis/sensitivity.hpp>
 #include <furiko/core/model.hpp>
 #include <furiko/core/parse.hpp>
+#include <furiko/core/pi.hpp>
 #include <furiko/core/print.hpp>
 #include <furiko/core/sin_cos.hpp>
 #include <furiko/core/spread.hpp>

@@ -120,64 +120,59 @@ inline exact or_whole_span(const std::optional<exact>& every, const timeline& li
 /// estimates how fast errors grow, and checks the result against a run with more bits, both from the exact
 /// values of the model and the start. The start's scalar need only hold the answer.
 template <class Model, start_state Start, class... Observers>
-    requires detail::runnable<Model, detail::state_t<Start>> &&
-        (observer_of<Observers, detail::state_t<Start>, detail::scalar_t<Start>>&&...)
-            digits_result<detail::state_t<Start>> integrate_to_digits(
-                Model&& model, const Start& start, const digits_options<detail::scalar_t<Start>>& options,
-                Observers&&... observers) {
-        using namespace detail;
-        using State = state_t<Start>;
-        digits_problem problem = pose_problem<State, held_t<Model>>(
-            model, options, 1, [values = exact_values(start)](const exact&) { return values; });
-        problem.every = sizeof...(observers) == 0
-                            ? std::nullopt
-                            : std::optional(or_whole_span(problem.every, problem.line(), 1));
-
-        single_audience<State> viewers;
-        viewers.invite(observers...);
-        viewers.direction = problem.line().direction();
-        digits_answer answer = search_digits<State, held_t<Model>>(model, problem, options, {}, viewers,
-                                                                   (can_rewind(observers) && ...));
-        return {{trajectory_of<State>(std::move(answer.members[0]), false, answer.how.bits), answer.how},
-                answer.digits};
-    }
-
-    /// `integrate_to_digits` for every member of an ensemble.
-    template <class Model, start_list Starts, class... Observers>
-        requires detail::runnable<Model, detail::member_state_t<Starts>> &&
-            (observer_of<Observers, std::vector<detail::member_state_t<Starts>>,
-                         detail::value_t<detail::member_state_t<Starts>>>&&...)
-                ensemble_digits_result<detail::member_state_t<Starts>> integrate_ensemble_to_digits(
-                    Model&& model, const Starts& starts,
-                    const digits_options<detail::value_t<detail::member_state_t<Starts>>>& options,
+    requires(detail::runs_alone<Model, detail::state_t<Start>, Observers...>)
+digits_result<detail::state_t<Start>>
+integrate_to_digits(Model&& model, const Start& start, const digits_options<detail::scalar_t<Start>>& options,
                     Observers&&... observers) {
-            using namespace detail;
-            using State = member_state_t<Starts>;
-            constexpr bool is_line = requires { starts.bits_needed(); };
-            check_starts(starts, bits_of<value_t<State>>());
-            for (std::size_t i = 0; i < (is_line ? 1 : starts.size()); ++i)
-                checked_member(i, [&] {
-                    require_length(exact_values(starts[i]).size(), size_of(starts[0]), "the start");
-                });
+    using namespace detail;
+    using State = state_t<Start>;
+    digits_problem problem = pose_problem<State, held_t<Model>>(
+        model, options, 1, [values = exact_values(start)](const exact&) { return values; });
+    problem.every = sizeof...(observers) == 0
+                        ? std::nullopt
+                        : std::optional(or_whole_span(problem.every, problem.line(), 1));
 
-            digits_problem problem =
-                pose_problem<State, held_t<Model>>(model, options, starts.size(), [&](const exact& position) {
-                    if constexpr (is_line)
-                        return starts.exact_values_at(position);
-                    else
-                        return exact_values(starts[static_cast<std::size_t>(fraction::truncated(position))]);
-                });
-            if constexpr (is_line) problem.line_bits = starts.bits_needed();
-            problem.every = or_whole_span(problem.every, problem.line(), 100);
+    single_audience<State> viewers;
+    viewers.invite(observers...);
+    viewers.direction = problem.line().direction();
+    digits_answer answer = search_digits<State, held_t<Model>>(model, problem, options, {}, viewers,
+                                                               (can_rewind(observers) && ...));
+    return {{trajectory_of<State>(std::move(answer.members[0]), false, answer.how.bits), answer.how},
+            answer.digits};
+}
 
-            ensemble_audience<State> viewers(problem.count, problem.program->size);
-            viewers.invite(observers...);
-            digits_answer answer = search_digits<State, held_t<Model>>(
-                model, problem, options, options.cluster, viewers, (can_rewind(observers) && ...));
-            auto all =
-                ensemble_result_of<State>(std::move(answer.members), problem.line(), false, answer.how);
-            all.spread = std::move(viewers.spread.samples);
-            return {std::move(all), answer.digits};
-        }
+/// `integrate_to_digits` for every member of an ensemble.
+template <class Model, start_list Starts, class... Observers>
+    requires(detail::runs_together<Model, detail::member_state_t<Starts>, Observers...>)
+ensemble_digits_result<detail::member_state_t<Starts>>
+integrate_ensemble_to_digits(Model&& model, const Starts& starts,
+                             const digits_options<detail::value_t<detail::member_state_t<Starts>>>& options,
+                             Observers&&... observers) {
+    using namespace detail;
+    using State = member_state_t<Starts>;
+    constexpr bool is_line = requires { starts.bits_needed(); };
+    check_starts(starts, bits_of<value_t<State>>());
+    for (std::size_t i = 0; i < (is_line ? 1 : starts.size()); ++i)
+        checked_member(
+            i, [&] { require_length(exact_values(starts[i]).size(), size_of(starts[0]), "the start"); });
+
+    digits_problem problem =
+        pose_problem<State, held_t<Model>>(model, options, starts.size(), [&](const exact& position) {
+            if constexpr (is_line)
+                return starts.exact_values_at(position);
+            else
+                return exact_values(starts[static_cast<std::size_t>(fraction::truncated(position))]);
+        });
+    if constexpr (is_line) problem.line_bits = starts.bits_needed();
+    problem.every = or_whole_span(problem.every, problem.line(), 100);
+
+    ensemble_audience<State> viewers(problem.count, problem.program->size);
+    viewers.invite(observers...);
+    digits_answer answer = search_digits<State, held_t<Model>>(model, problem, options, options.cluster,
+                                                               viewers, (can_rewind(observers) && ...));
+    auto all = ensemble_result_of<State>(std::move(answer.members), problem.line(), false, answer.how);
+    all.spread = std::move(viewers.spread.samples);
+    return {std::move(all), answer.digits};
+}
 
 } // namespace furiko

@@ -223,27 +223,28 @@ private:
 /// How many digits a method gets right in the start's scalar as time goes on, and when none are left. It is
 /// compared with itself at more bits, and with Taylor's method at two higher precisions.
 template <class Model, method Method, start_state Start>
-    requires detail::runnable<Model, detail::state_t<Start>> horizon_result<detail::scalar_t<Start>>
-    find_horizon(const Model& model, const Method& method, const Start& start,
-                 const horizon_options<detail::state_t<Start>>& options) {
-        using namespace detail;
-        using State = state_t<Start>;
-        const timeline line = analysis_timeline<scalar_t<Start>>(options.from, options.until, options.every);
-        require(line.span() > 0, "a horizon needs a run that takes some time");
-        require(!options.scale || *options.scale > 0, "the scale must be positive");
-        require(line.bits + 64 <= max_bits,
-                "the reference needs 64 more bits than the scalar has, and the limit is " +
-                    std::to_string(max_bits));
-        const time_grid times(line, options.every.value_or(line.span() / 200), "samples");
-        std::vector<exact> values = exact_values(start);
-        require(times.intervals() <= 10'000'000 / values.size(),
-                "the samples would pass the limit of 10 million numbers");
-        const std::string failure = record_rates<State>(model, values.size()).failure;
-        require(failure.empty(), "the reference needs a model that can be recorded, but " + failure);
-        if constexpr (traceable<Model, State>)
-            return horizon_study<Model, State>(model, std::move(values), options, times).of(method);
-        else
-            return {};
-    }
+    requires(detail::runnable<Model, detail::state_t<Start>>)
+horizon_result<detail::scalar_t<Start>> find_horizon(const Model& model, const Method& method,
+                                                     const Start& start,
+                                                     const horizon_options<detail::state_t<Start>>& options) {
+    using namespace detail;
+    using State = state_t<Start>;
+    const timeline line = analysis_timeline<scalar_t<Start>>(options.from, options.until, options.every);
+    require(line.span() > 0, "a horizon needs a run that takes some time");
+    require(!options.scale || *options.scale > 0, "the scale must be positive");
+    require(line.bits + 64 <= max_bits,
+            "the reference needs 64 more bits than the scalar has, and the limit is " +
+                std::to_string(max_bits));
+    const time_grid times(line, options.every.value_or(line.span() / 200), "samples");
+    std::vector<exact> values = exact_values(start);
+    require(times.intervals() <= 10'000'000 / values.size(),
+            "the samples would pass the limit of 10 million numbers");
+    const std::string failure = record_rates<State>(model, values.size()).failure;
+    require(failure.empty(), "the reference needs a model that can be recorded, but " + failure);
+    if constexpr (traceable<Model, State>)
+        return horizon_study<Model, State>(model, std::move(values), options, times).of(method);
+    else
+        return {};
+}
 
 } // namespace furiko

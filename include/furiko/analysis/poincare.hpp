@@ -40,36 +40,37 @@ struct [[nodiscard("a run may end early: check its outcome")]] poincare_result {
 
 /// Where a trajectory crosses a surface, to the precision of the run. A start on the surface is no crossing.
 template <class Model, start_state Start>
-    requires detail::runnable<Model, detail::state_t<Start>> poincare_result<detail::state_t<Start>>
-    poincare_section(const Model& model, const Start& start,
-                     const poincare_options<detail::state_t<Start>>& options) {
-        using namespace detail;
-        using State = state_t<Start>;
-        require(options.component.has_value() != static_cast<bool>(options.surface),
-                "a section needs either .component or .surface");
-        require(options.component.value_or(0) < size_of(start), "the section's component must be below " +
-                                                                    std::to_string(size_of(start)) +
-                                                                    "; they count from 0");
-        require(options.transient >= 0, "the transient must not be negative, also for a run backward");
-        require(options.transient == 0 || !options.until ||
-                    options.transient < abs(*options.until - options.from),
-                "the run must be longer than the transient, which counts as part of it");
+    requires(detail::runnable<Model, detail::state_t<Start>>)
+poincare_result<detail::state_t<Start>>
+poincare_section(const Model& model, const Start& start,
+                 const poincare_options<detail::state_t<Start>>& options) {
+    using namespace detail;
+    using State = state_t<Start>;
+    require(options.component.has_value() != static_cast<bool>(options.surface),
+            "a section needs either .component or .surface");
+    require(options.component.value_or(0) < size_of(start), "the section's component must be below " +
+                                                                std::to_string(size_of(start)) +
+                                                                "; they count from 0");
+    require(options.transient >= 0, "the transient must not be negative, also for a run backward");
+    require(options.transient == 0 || !options.until ||
+                options.transient < abs(*options.until - options.from),
+            "the run must be longer than the transient, which counts as part of it");
 
-        const auto height = [&](const rebind_t<State, traced>& x, const traced& t) {
-            return (options.surface ? options.surface(x, t) : at(x, *options.component)) -
-                   traced(exact(options.value));
-        };
-        auto run = integrate(model, options.method, start,
-                             {.from = options.from,
-                              .until = options.until,
-                              .events = {{.when = height, .direction = options.direction}},
-                              .progress = options.progress,
-                              .cancelled = options.cancelled});
-        if (options.transient > 0)
-            std::erase_if(run.events, [&](const event_hit<State>& hit) {
-                return abs(exact(hit.time) - options.from) < options.transient;
-            });
-        return {std::move(run.time), std::move(run.state), run.outcome, std::move(run.events)};
-    }
+    const auto height = [&](const rebind_t<State, traced>& x, const traced& t) {
+        return (options.surface ? options.surface(x, t) : at(x, *options.component)) -
+               traced(exact(options.value));
+    };
+    auto run = integrate(model, options.method, start,
+                         {.from = options.from,
+                          .until = options.until,
+                          .events = {{.when = height, .direction = options.direction}},
+                          .progress = options.progress,
+                          .cancelled = options.cancelled});
+    if (options.transient > 0)
+        std::erase_if(run.events, [&](const event_hit<State>& hit) {
+            return abs(exact(hit.time) - options.from) < options.transient;
+        });
+    return {std::move(run.time), std::move(run.state), run.outcome, std::move(run.events)};
+}
 
 } // namespace furiko

@@ -107,24 +107,27 @@ T log10(const T& x) {
     return detail::with_guard_bits([&] { return log(x) / log(T(10)); });
 }
 template <class A, class B>
-    requires detail::any_bits_pair<A, B> any_bits atan2(const A& y, const B& x) {
-        return detail::with_guard_bits([&] { return detail::elementary<any_bits>::atan2(y, x); });
-    }
+    requires(detail::any_bits_pair<A, B>)
+any_bits atan2(const A& y, const B& x) {
+    return detail::with_guard_bits([&] { return detail::elementary<any_bits>::atan2(y, x); });
+}
 template <class A, class B>
-    requires detail::any_bits_pair<A, B> any_bits hypot(const A& x, const B& y) {
-        return detail::with_guard_bits([&] { return sqrt(any_bits(x) * x + any_bits(y) * y); });
-    }
+    requires(detail::any_bits_pair<A, B>)
+any_bits hypot(const A& x, const B& y) {
+    return detail::with_guard_bits([&] { return sqrt(any_bits(x) * x + any_bits(y) * y); });
+}
 template <class A, class B>
-    requires detail::any_bits_pair<A, B> any_bits pow(const A& base, const B& exponent) {
-        return detail::with_guard_bits([&] {
-            if constexpr (std::is_integral_v<B>) {
-                const auto size = static_cast<std::uint64_t>(exponent);
-                return std::cmp_less(exponent, 0) ? 1 / detail::whole_power(base, 0 - size)
-                                                  : detail::whole_power(base, size);
-            } else {
-                return detail::elementary<any_bits>::pow(base, exponent);
-            }
-        });
-    }
+    requires(detail::any_bits_pair<A, B>)
+any_bits pow(const A& base, const B& exponent) {
+    return detail::with_guard_bits([&] {
+        if constexpr (std::is_integral_v<B>) {
+            const auto size = static_cast<std::uint64_t>(exponent);
+            return std::cmp_less(exponent, 0) ? 1 / detail::whole_power(base, 0 - size)
+                                              : detail::whole_power(base, size);
+        } else {
+            return detail::elementary<any_bits>::pow(base, exponent);
+        }
+    });
+}
 
 } // namespace furiko

@@ -122,16 +122,14 @@ public:
     // clang-format off
     FURIKO_ARITHMETIC(+) FURIKO_ARITHMETIC(-) FURIKO_ARITHMETIC(*) FURIKO_ARITHMETIC(/)
     FURIKO_COMPARISON(<) FURIKO_COMPARISON(>) FURIKO_COMPARISON(<=) FURIKO_COMPARISON(>=)
-    // clang-format on
 #undef FURIKO_COMPARISON
 #undef FURIKO_ARITHMETIC
 #undef FURIKO_BOTH_WAYS
 #undef FURIKO_MIXED
 
-            template <std::integral Integer>
-            friend bool operator==(const exact& a, Integer b) {
-        return a.denominator_ == 1 && a.numerator_ == b;
-    }
+    template <std::integral Integer>
+    friend bool operator==(const exact& a, Integer b) { return a.denominator_ == 1 && a.numerator_ == b; }
+    // clang-format on
     template <scalar T>
     friend bool operator==(const exact& a, const T& b) {
         return a.as<T>() == b;
@@ -219,9 +217,8 @@ public:
     }
 
     template <class Expression>
-        requires boost::multiprecision::is_number_expression<Expression>::value
-        exact_for(const Expression& value)
-            : exact(typename Expression::result_type(value)) {}
+        requires(boost::multiprecision::is_number_expression<Expression>::value)
+    exact_for(const Expression& value) : exact(typename Expression::result_type(value)) {}
 };
 
 } // namespace furiko

@@ -12,21 +12,15 @@ namespace furiko {
 namespace detail {
 
 template <class Model, class State>
-concept returns_rates = std::invocable < const Model&,
-        const State&, const value_t<State>
-& > ;
+concept returns_rates = (std::invocable<const Model&, const State&, const value_t<State>&>);
 
 /// Boost.Odeint's form.
 template <class Model, class State>
-concept writes_rates = std::invocable < const Model&,
-        const State&, State&, const value_t<State>
-& > ;
+concept writes_rates = (std::invocable<const Model&, const State&, State&, const value_t<State>&>);
 
 /// Odeint's systems often have a call operator that is not const.
 template <class Model, class State>
-concept writes_rates_if_mutable = std::invocable < Model&,
-        const State&, State&, const value_t<State>
-& > ;
+concept writes_rates_if_mutable = (std::invocable<Model&, const State&, State&, const value_t<State>&>);
 
 } // namespace detail
 

@@ -101,18 +101,18 @@ private:
 
 /// Reads a decimal or a fraction, the same in every locale, and rounds it once. Throws std::invalid_argument.
 template <class T = exact>
-    requires scalar<T> || std::same_as<T, exact> T parse(std::string_view text) {
-        exact value = detail::number_parser(text).parse();
-        if constexpr (scalar<T>) {
-            T near = detail::rounded_to<T>(value);
-            if (!isfinite(detail::widen(near)) || (near == 0) != (value == 0))
-                throw std::invalid_argument(detail::in_quotes(text) +
-                                            " is outside the range of the scalar type");
-            return near;
-        } else {
-            return value;
-        }
+    requires(scalar<T> || std::same_as<T, exact>)
+T parse(std::string_view text) {
+    exact value = detail::number_parser(text).parse();
+    if constexpr (scalar<T>) {
+        T near = detail::rounded_to<T>(value);
+        if (!isfinite(detail::widen(near)) || (near == 0) != (value == 0))
+            throw std::invalid_argument(detail::in_quotes(text) + " is outside the range of the scalar type");
+        return near;
+    } else {
+        return value;
     }
+}
 
 inline namespace literals {
 

@@ -43,8 +43,8 @@ public:
 
     /// `push` is one more force on the cart: the action of a `simulation`.
     template <detail::values_of<T> State = state>
-    requires detail::force_on<Force, State, T> state operator()(const State& x, const T& t,
-                                                                const T& push = 0) const {
+        requires(detail::force_on<Force, State, T>)
+    state operator()(const State& x, const T& t, const T& push = 0) const {
         const auto [position, theta, velocity, omega] = detail::copy_state<state>(x);
         const T &M = this->cart_mass(), &m = this->bob_mass(), &L = this->length(), &g = this->g();
         T f = this->drive(t) + push;

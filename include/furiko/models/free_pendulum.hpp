@@ -54,8 +54,8 @@ public:
 
     /// `push` is one more force on the cart: the action of a `simulation`.
     template <detail::values_of<T> State = state>
-    requires detail::force_on<Force, State, T> state operator()(const State& x, const T& t,
-                                                                const vector& push = {}) const {
+        requires(detail::force_on<Force, State, T>)
+    state operator()(const State& x, const T& t, const vector& push = {}) const {
         const link rod = link_of(x);
         const vector f = force_on_cart(x, t, push);
         const T pull = tension_per_length(rod, f); // S = -pull R

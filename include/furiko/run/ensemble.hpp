@@ -81,6 +81,10 @@ namespace detail {
 template <class Starts>
 using member_state_t = state_t<typename Starts::value_type>;
 
+template <class Model, class State, class... Observers>
+concept runs_together = runnable<Model, State> &&
+    (observer_of<Observers, std::vector<State>, value_t<State>>&&...);
+
 template <start_list Starts>
 void check_starts(const Starts& starts, int bits) {
     check_ensemble_size(static_cast<std::int64_t>(starts.size()),
@@ -122,39 +126,36 @@ exact default_sampling(const Method& method, const timeline& line) {
 /// in order and on the calling thread. A member that fails keeps its last good state, and the others go on.
 /// The results do not depend on the threads, the kernel or a member's neighbours.
 template <class Model, method Method, start_list Starts, class... Observers>
-    requires detail::runnable<Model, detail::member_state_t<Starts>> &&
-        (observer_of<Observers, std::vector<detail::member_state_t<Starts>>,
-                     detail::value_t<detail::member_state_t<Starts>>>&&...)
-            ensemble_result<detail::member_state_t<Starts>> integrate_ensemble(
-                Model&& model, const Method& method, const Starts& starts,
-                const run_options<detail::member_state_t<Starts>>& options, Observers&&... observers) {
-        using namespace detail;
-        using State = member_state_t<Starts>;
-        using T = value_t<State>;
-        const timeline line = checked_timeline<T>(options, run_bits(options));
-        check_starts(starts, line.bits);
-        const any_bits from = run_value<T>(line.from, line.bits);
-        std::vector<member> members;
-        members.reserve(starts.size());
-        for (std::size_t i = 0; i < starts.size(); ++i)
-            checked_member(i, [&] {
-                members.push_back(member_at(starts[i], from, line.bits));
-                require_length(members[i].state.size(), members[0].state.size(), "the start");
-            });
+    requires(detail::runs_together<Model, detail::member_state_t<Starts>, Observers...>)
+ensemble_result<detail::member_state_t<Starts>>
+integrate_ensemble(Model&& model, const Method& method, const Starts& starts,
+                   const run_options<detail::member_state_t<Starts>>& options, Observers&&... observers) {
+    using namespace detail;
+    using State = member_state_t<Starts>;
+    using T = value_t<State>;
+    const timeline line = checked_timeline<T>(options, run_bits(options));
+    check_starts(starts, line.bits);
+    const any_bits from = run_value<T>(line.from, line.bits);
+    std::vector<member> members;
+    members.reserve(starts.size());
+    for (std::size_t i = 0; i < starts.size(); ++i)
+        checked_member(i, [&] {
+            members.push_back(member_at(starts[i], from, line.bits));
+            require_length(members[i].state.size(), members[0].state.size(), "the start");
+        });
 
-        const exact every = options.every ? exact(*options.every) : default_sampling<T>(method, line);
-        std::vector<spread_sample<T>> spread;
-        execution how;
-        {
-            ensemble_audience<State> viewers(members.size(), members[0].state.size());
-            viewers.invite(observers...);
-            how =
-                run_members<true, held_t<Model>>(model, method, members, line, options, every, true, viewers);
-            spread = std::move(viewers.spread.samples);
-        }
-        auto all = ensemble_result_of<State>(std::move(members), line, options.keep_solution, std::move(how));
-        all.spread = std::move(spread);
-        return all;
+    const exact every = options.every ? exact(*options.every) : default_sampling<T>(method, line);
+    std::vector<spread_sample<T>> spread;
+    execution how;
+    {
+        ensemble_audience<State> viewers(members.size(), members[0].state.size());
+        viewers.invite(observers...);
+        how = run_members<true, held_t<Model>>(model, method, members, line, options, every, true, viewers);
+        spread = std::move(viewers.spread.samples);
     }
+    auto all = ensemble_result_of<State>(std::move(members), line, options.keep_solution, std::move(how));
+    all.spread = std::move(spread);
+    return all;
+}
 
 } // namespace furiko

@@ -18,6 +18,9 @@ concept runnable = model_of<model_cast_t<held_t<Model>, value_t<State>>, State> 
     model_of<model_cast_t<held_t<Model>, value_t<working_state_t<held_t<Model>, State>>>,
              working_state_t<held_t<Model>, State>>;
 
+template <class Model, class State, class... Observers>
+concept runs_alone = runnable<Model, State> &&(observer_of<Observers, State, value_t<State>>&&...);
+
 /// An exact value as a run in T takes it: with more bits if the engine has been given more.
 template <scalar T>
 any_bits run_value(const exact& value, int bits) {
@@ -96,25 +99,23 @@ execution run_members(const Model& model, const Method& method, std::vector<memb
 /// at the end. A wrong argument throws std::invalid_argument before any work; a run that cannot go on returns
 /// its last good state and says why.
 template <class Model, method Method, start_state Start, class... Observers>
-    requires detail::runnable<Model, detail::state_t<Start>> &&
-        (observer_of<Observers, detail::state_t<Start>, detail::scalar_t<Start>>&&...)
-            result<detail::state_t<Start>> integrate(Model&& model, const Method& method, const Start& start,
-                                                     const run_options<detail::state_t<Start>>& options,
-                                                     Observers&&... observers) {
-        using namespace detail;
-        using State = state_t<Start>;
-        using T = scalar_t<Start>;
-        const timeline line = checked_timeline<T>(options, run_bits(options));
-        std::vector<member> members{member_at(start, run_value<T>(line.from, line.bits), line.bits)};
+    requires(detail::runs_alone<Model, detail::state_t<Start>, Observers...>)
+result<detail::state_t<Start>> integrate(Model&& model, const Method& method, const Start& start,
+                                         const run_options<detail::state_t<Start>>& options,
+                                         Observers&&... observers) {
+    using namespace detail;
+    using State = state_t<Start>;
+    using T = scalar_t<Start>;
+    const timeline line = checked_timeline<T>(options, run_bits(options));
+    std::vector<member> members{member_at(start, run_value<T>(line.from, line.bits), line.bits)};
 
-        single_audience<State> viewers;
-        viewers.invite(observers...);
-        viewers.direction = line.direction();
-        viewers.wants_every_step = !viewers.is_empty() && !options.every;
-        execution how = run_members<false, held_t<Model>>(model, method, members, line, options,
-                                                          options.every, !viewers.is_empty(), viewers);
-        return {trajectory_of<State>(std::move(members[0]), options.keep_solution, line.bits),
-                std::move(how)};
-    }
+    single_audience<State> viewers;
+    viewers.invite(observers...);
+    viewers.direction = line.direction();
+    viewers.wants_every_step = !viewers.is_empty() && !options.every;
+    execution how = run_members<false, held_t<Model>>(model, method, members, line, options, options.every,
+                                                      !viewers.is_empty(), viewers);
+    return {trajectory_of<State>(std::move(members[0]), options.keep_solution, line.bits), std::move(how)};
+}
 
 } // namespace furiko

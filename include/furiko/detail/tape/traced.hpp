@@ -123,7 +123,6 @@ public:
     FURIKO_QUESTION(bool, isnormal) FURIKO_QUESTION(bool, signbit) FURIKO_QUESTION(int, fpclassify)
     FURIKO_QUESTION(int, ilogb) FURIKO_QUESTION(long, lround) FURIKO_QUESTION(long, lrint)
     FURIKO_QUESTION(long long, llround) FURIKO_QUESTION(long long, llrint)
-    // clang-format on
 #undef FURIKO_QUESTION
 #undef FURIKO_UNRECORDED
 #undef FURIKO_RECORDED
@@ -131,10 +130,8 @@ public:
 #undef FURIKO_ARITHMETIC
 #undef FURIKO_BINARY
 
-                                                                                        friend traced
-        ldexp(const traced& x, int places) {
-        return x * ldexp(any_bits(1), places);
-    }
+    friend traced ldexp(const traced& x, int places) { return x * ldexp(any_bits(1), places); }
+    // clang-format on
     friend traced scalbn(const traced& x, int places) { return ldexp(x, places); }
     friend std::ostream& operator<<(std::ostream& out, const traced& /*x*/) {
         unrecordable("prints a value");
@@ -227,7 +224,8 @@ concept with_tracer = (traced_operand<T> && ...) && (is_tracer<T> || ...);
 
 #define FURIKO_COMPARISON(name, ...)                                                                         \
     template <class A, class B>                                                                              \
-        requires with_tracer<A, B> traced_condition name(const A& a, const B& b) { return __VA_ARGS__; }
+        requires(with_tracer<A, B>)                                                                          \
+    traced_condition name(const A& a, const B& b) { return __VA_ARGS__; }
 // clang-format off
 FURIKO_COMPARISON(operator<, traced_condition(traced::apply(operation::less, a, b)))
 FURIKO_COMPARISON(operator>, b < a)
@@ -239,9 +237,8 @@ FURIKO_COMPARISON(operator==, !(a != b))
 #undef FURIKO_COMPARISON
 
 template <class A, class B, class C>
-    requires with_tracer<A, B, C> traced fma(const A& a, const B& b, const C& c) {
-        return traced(a) * traced(b) + traced(c);
-    }
+    requires(with_tracer<A, B, C>)
+traced fma(const A& a, const B& b, const C& c) { return traced(a) * traced(b) + traced(c); }
 
 } // namespace furiko::detail
 
@@ -253,9 +250,10 @@ detail::traced select(const detail::traced_condition& condition, const A& then, 
 }
 
 template <class A, class B>
-    requires detail::with_tracer<A, B> detail::traced select(bool condition, const A& then, const B& other) {
-        return condition ? detail::traced(then) : detail::traced(other);
-    }
+    requires(detail::with_tracer<A, B>)
+detail::traced select(bool condition, const A& then, const B& other) {
+    return condition ? detail::traced(then) : detail::traced(other);
+}
 
 } // namespace furiko
 
