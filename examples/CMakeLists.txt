@@ -1,9 +1,18 @@
-# Every NAME.cpp here is a program; NAME/*.cpp are further parts of it.
+furiko_check_available("the examples" furiko_cli11)
+if(NOT available)
+    return()
+endif()
+
+function(furiko_set_up_example target)
+    target_compile_options(${target} PRIVATE -O1) # the library's hot code is prebuilt at -O2
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+    target_link_libraries(${target} PRIVATE furiko_example_support furiko_prebuilt ${ARGN})
+endfunction()
+
+# Every NAME.cpp here is a program. NAME/*.cpp are further parts of it, and of NAME_mpi.
 file(GLOB mains CONFIGURE_DEPENDS *.cpp)
 foreach(main IN LISTS mains)
     cmake_path(GET main STEM name)
-    file(GLOB parts CONFIGURE_DEPENDS ${name}/*.cpp)
-
     execute_process(COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/needs ${name}
                     OUTPUT_VARIABLE needs COMMAND_ERROR_IS_FATAL ANY)
     string(REGEX MATCHALL "[a-z0-9]+" libraries "${needs}")
@@ -14,8 +23,15 @@ foreach(main IN LISTS mains)
         continue()
     endif()
 
-    add_executable(${name} ${main} ${parts})
-    target_include_directories(${name} PRIVATE .)
-    target_compile_options(${name} PRIVATE -O2)
-    target_link_libraries(${name} PRIVATE furiko_program ${libraries})
+    add_executable(${name} ${main})
+    furiko_set_up_example(${name} ${libraries})
+    string(REGEX REPLACE "_mpi$" "" family ${name})
+    file(GLOB parts CONFIGURE_DEPENDS ${family}/*.cpp)
+    if(parts AND NOT TARGET ${family}_parts)
+        add_library(${family}_parts OBJECT ${parts})
+        furiko_set_up_example(${family}_parts ${libraries})
+    endif()
+    if(parts)
+        target_link_libraries(${name} PRIVATE ${family}_parts)
+    endif()
 endforeach()

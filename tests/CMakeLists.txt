@@ -27,37 +27,37 @@ function(furiko_write_unit path)
     file(CONFIGURE OUTPUT ${path} CONTENT "@text@" @ONLY)
 endfunction()
 
-# One Catch2 program from a folder. As one unit it parses Boost and instantiates each template only once.
-function(furiko_add_unit_tests folder)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES;FLAGS")
+# One Catch2 program from some folders. As one unit it parses Boost and instantiates each template only once.
+function(furiko_add_unit_tests name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES;FLAGS")
     set(libraries furiko_catch2 furiko_mpfr ${arg_LIBRARIES})
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    furiko_check_available("tests/${folder}" ${libraries})
-    if(NOT sources OR NOT available)
+    furiko_check_available("the tests of ${name}" ${libraries})
+    if(NOT available)
         return()
     endif()
-    string(REPLACE / _ target test_${folder})
-    furiko_write_unit(${target}.cpp ${sources})
-    add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
-    target_include_directories(${target} PRIVATE ${tests_dir})
-    target_compile_options(${target} PRIVATE -O1 ${arg_FLAGS})
-    target_link_options(${target} PRIVATE ${arg_FLAGS})
-    target_link_libraries(${target} PRIVATE furiko_program ${libraries})
-    add_test(NAME ${folder} COMMAND ${plain_addresses} $<TARGET_FILE:${target}>)
+    list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+    furiko_write_unit(test_${name}.cpp ${sources})
+    add_executable(test_${name} ${CMAKE_CURRENT_BINARY_DIR}/test_${name}.cpp)
+    target_include_directories(test_${name} PRIVATE ${tests_dir})
+    target_compile_options(test_${name} PRIVATE ${arg_FLAGS})
+    target_link_options(test_${name} PRIVATE ${arg_FLAGS})
+    target_link_libraries(test_${name} PRIVATE furiko_program ${libraries})
+    add_test(NAME ${name} COMMAND ${plain_addresses} $<TARGET_FILE:test_${name}>)
 endfunction()
 
-# The tests of run/ are in running/, since `run` is the script.
-foreach(folder core models methods methods/taylor mechanics running analysis analysis/digits io
-               detail/tape detail/engine)
-    furiko_add_unit_tests(${folder})
-endforeach()
-furiko_add_unit_tests(interop LIBRARIES furiko_eigen)
+# Only the first spends long enough outside the prebuilt code to repay optimising. The tests of run/ are in
+# running/, since `run` is the script.
+furiko_add_unit_tests(numerics FOLDERS core models methods FLAGS -O1 LIBRARIES furiko_prebuilt)
+furiko_add_unit_tests(runs FOLDERS detail/tape detail/engine methods/taylor running analysis analysis/digits
+                      LIBRARIES furiko_prebuilt)
+furiko_add_unit_tests(systems FOLDERS mechanics io interop LIBRARIES furiko_prebuilt furiko_eigen)
 
 if(FURIKO_UNIT_TESTS_ONLY)
     return()
 endif()
 
-furiko_add_unit_tests(threads FLAGS -fsanitize=thread -g1)
+furiko_add_unit_tests(threads FOLDERS threads FLAGS -fsanitize=thread -g1)
 
 # The system's Python, which sees the distribution's VTK and Selenium, comes before any other on the PATH.
 find_program(FURIKO_PYTHON python3 HINTS /usr/bin)

@@ -1,10 +1,12 @@
-"""check_blocks.py compile|run-first PAGE COMPILER [FLAGS]: tries the C++ blocks of a Markdown page."""
+"""check_blocks.py compile|run-first ROOT COMPILER [FLAGS]: tries the C++ blocks of the README and the docs."""
 
 import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+INCLUDE = re.compile(r"^#include.*", re.MULTILINE)
 
 
 def blocks(page: Path) -> list[str]:
@@ -17,18 +19,28 @@ def blocks(page: Path) -> list[str]:
     return found
 
 
+def as_one_unit(programs: list[str]) -> str:
+    """Each in a namespace of its own, so that the headers are parsed once."""
+    includes = sorted({line for program in programs for line in INCLUDE.findall(program)})
+    bodies = [f"namespace block{i} {{\n{INCLUDE.sub('', program)}}}" for i, program in enumerate(programs)]
+    return "\n".join(includes + bodies)
+
+
 def compile_source(source: str, command: list[str]) -> None:
     if subprocess.run([*command, "-x", "c++", "-"], input=source, encoding="utf-8", check=False).returncode:
-        sys.exit(f"The block at {source.splitlines()[0]} does not compile")
+        sys.exit("A block does not compile")
 
 
-def main(mode: str, page: Path, compiler: list[str]) -> None:
+def main(mode: str, root: Path, compiler: list[str]) -> None:
+    strict = [*compiler, "-Wall", "-Wextra", "-Werror"]
     if mode == "compile":
-        for source in blocks(page):
-            compile_source(source, [*compiler, "-Wall", "-Wextra", "-Werror", "-fsyntax-only"])
+        programs = [program for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]
+                    for program in blocks(page)]
+        # In a namespace main is like any function, and would need a return.
+        compile_source(as_one_unit(programs), [*strict, "-Wno-return-type", "-fsyntax-only"])
         return
     with tempfile.TemporaryDirectory() as folder:
-        compile_source(blocks(page)[0], [*compiler, "-o", f"{folder}/first"])
+        compile_source(blocks(root / "README.md")[0], [*strict, "-o", f"{folder}/first"])
         if not subprocess.check_output([f"{folder}/first"], cwd=folder):
             sys.exit("The first program printed nothing")
 

@@ -7,7 +7,14 @@ endif()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      ${PROJECT_SOURCE_DIR}/include/*.hpp)
+# A header that another includes before any other of ours is compiled alone as part of that one.
+set(leading ${headers})
 foreach(header IN LISTS headers)
+    file(STRINGS ${PROJECT_SOURCE_DIR}/include/${header} first REGEX "^#include <furiko/" LIMIT_COUNT 1)
+    string(REGEX REPLACE ".*<(.*)>.*" "\\1" first "${first}")
+    list(REMOVE_ITEM leading "${first}")
+endforeach()
+foreach(header IN LISTS leading)
     string(MAKE_C_IDENTIFIER ${header} unit)
     furiko_write_unit(${unit}.cpp ${header})
     list(APPEND units ${CMAKE_CURRENT_BINARY_DIR}/${unit}.cpp)

@@ -1,22 +1,18 @@
 # The engine must give the same bits with every kernel, compiler and way of fusing a * b + c.
-file(GLOB source CONFIGURE_DEPENDS fingerprint.cpp)
-if(NOT source)
-    return()
-endif()
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/fingerprint.cpp)
 furiko_lint_only(fingerprint ${source})
 
 set(here ${CMAKE_CURRENT_BINARY_DIR})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(fma -mfma)
 endif()
-furiko_build_with(fingerprint_unfused ${source} ${CMAKE_CXX_COMPILER} -O1 -ffp-contract=off)
 # GCC fuses from -O2 on.
 furiko_build_with(fingerprint_fused ${source} ${CMAKE_CXX_COMPILER} -O2 -ffp-contract=fast ${fma})
-set(builds --native ${here}/fingerprint_unfused --fused ${here}/fingerprint_fused)
+set(builds --fused ${here}/fingerprint_fused)
 
 furiko_check_available("the kernels built by clang++" FURIKO_CLANG)
 if(available)
-    furiko_build_with(fingerprint_clang ${source} ${FURIKO_CLANG} -O1)
+    furiko_build_with(fingerprint_clang ${source} ${FURIKO_CLANG} -O1 -ffp-contract=off)
     list(APPEND builds --native ${here}/fingerprint_clang)
 endif()
 

@@ -20,7 +20,7 @@ def native_kernels() -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--native", action="append", required=True)
+    parser.add_argument("--native", action="append", default=[])
     parser.add_argument("--fused", required=True, help="a native build that needs a CPU with FMA")
     parser.add_argument("--aarch64", nargs=2, metavar=("QEMU", "PROGRAM"))
     args = parser.parse_args()

@@ -27,7 +27,7 @@ class Package(unittest.TestCase):
         shutil.copytree(ROOT, self.source, ignore=shutil.ignore_patterns(".git", "build", "out"))
         shutil.copytree(ROOT / "tests/package/consumer", self.folder / "consumer")
 
-    def check_consumer(self, option: str) -> None:
+    def configure_consumer(self, option: str) -> str:
         run("cmake", "-S", "consumer", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", option,
             cwd=self.folder)
         build = self.folder / "build"
@@ -38,10 +38,13 @@ class Package(unittest.TestCase):
         self.assertEqual([flag for flag in flags if not flag.startswith("-fmodule")], [])
         cache = (build / "CMakeCache.txt").read_text()
         self.assertNotRegex(cache, "Catch2_DIR|CLI11_DIR|mpfr_LIBRARY|CPACK_SOURCE")
+        return str(unit["command"])
 
+    def check_consumer(self, option: str) -> None:
+        self.configure_consumer(option)
         run("cmake", "--build", "build", cwd=self.folder)
         # The members start 1e-100 apart, and have hardly moved apart since.
-        members, gap = run(build / "consumer", cwd=self.folder).split()
+        members, gap = run(self.folder / "build/consumer", cwd=self.folder).split()
         self.assertEqual(members, "100")
         self.assertAlmostEqual(float(gap) / 99e-100, 1, delta=0.01)
 
@@ -70,7 +73,8 @@ class Package(unittest.TestCase):
         self.check_consumer(f"-DFURIKO_URL={self.source.as_uri()}")
 
     def test_add_subdirectory(self) -> None:
-        self.check_consumer(f"-DFURIKO_FOLDER={self.source}")
+        # FetchContent works this way too, and its test does the build.
+        self.assertIn(str(self.source / "include"), self.configure_consumer(f"-DFURIKO_FOLDER={self.source}"))
 
 
 if __name__ == "__main__":

@@ -9,9 +9,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
-    target_include_directories(${name} PRIVATE ${tests_dir} ${PROJECT_SOURCE_DIR}/examples)
-    target_compile_options(${name} PRIVATE -O1)
-    target_link_libraries(${name} PRIVATE furiko_program furiko_cli11)
+    target_include_directories(${name} PRIVATE ${tests_dir})
+    furiko_set_up_example(${name})
 endforeach()
 
 set(environment FURIKO_EXAMPLES=${PROJECT_BINARY_DIR}/examples FURIKO_TEST_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}

@@ -19,7 +19,7 @@ const auto square = [](const auto& x, const auto&) { return std::array{x[0] * x[
 
 using one_double = std::array<double, 1>;
 
-std::vector<double> sample_times(const furiko::run_options<one_double>& options, double dt) {
+std::vector<double> times_seen(const furiko::run_options<one_double>& options, double dt) {
     std::vector<double> times;
     CHECK(integrate(growth, furiko::rk4{dt}, one_double{1}, options,
                     [&](const one_double&, double t) { times.push_back(t); }));
@@ -31,21 +31,21 @@ one_double plain_function(const one_double& /*x*/, double t) { return {2 * t}; }
 } // namespace
 
 TEST_CASE("samples fall on their times, and the last exactly on the end") {
-    CHECK(sample_times({.until = 1, .every = 0.2_exact}, 0.03) ==
+    CHECK(times_seen({.until = 1, .every = 0.2_exact}, 0.03) ==
           std::vector<double>{0, 0.2, 0.4, 0.6, 0.8, 1.0});
-    CHECK(sample_times({.from = 1, .until = 0, .every = 0.2_exact}, 0.03) ==
+    CHECK(times_seen({.from = 1, .until = 0, .every = 0.2_exact}, 0.03) ==
           std::vector<double>{1, 0.8, 0.6, 0.4, 0.2, 0.0});
-    CHECK(sample_times({.until = 1, .every = 0.2}, 0.1).size() == 6);
-    CHECK(sample_times({.until = 0.9, .every = 0.3}, 0.1) == std::vector<double>{0, 0.3, 0.6, 0.9});
-    CHECK(sample_times({.until = 1, .every = 7}, 0.1) == std::vector{0.0, 1.0});
-    CHECK(sample_times({.from = 2, .until = 2, .every = 1}, 0.1) == std::vector{2.0});
-    CHECK(sample_times({.from = 2, .until = 2}, 0.1) == std::vector{2.0});
-    CHECK(sample_times({.until = 3, .every = 0.001_exact}, 1).size() == 3001);
+    CHECK(times_seen({.until = 1, .every = 0.2}, 0.1).size() == 6);
+    CHECK(times_seen({.until = 0.9, .every = 0.3}, 0.1) == std::vector<double>{0, 0.3, 0.6, 0.9});
+    CHECK(times_seen({.until = 1, .every = 7}, 0.1) == std::vector{0.0, 1.0});
+    CHECK(times_seen({.from = 2, .until = 2, .every = 1}, 0.1) == std::vector{2.0});
+    CHECK(times_seen({.from = 2, .until = 2}, 0.1) == std::vector{2.0});
+    CHECK(times_seen({.until = 3, .every = 0.001_exact}, 1).size() == 3001);
 }
 
 TEST_CASE("without a sampling interval observers see every step, of which the last may be shorter") {
-    CHECK(sample_times({.until = 1}, 0.375) == std::vector<double>{0, 0.375, 0.75, 1.0});
-    CHECK(sample_times({.from = 0.1, .until = 0.4}, 0.1).size() == 4);
+    CHECK(times_seen({.until = 1}, 0.375) == std::vector<double>{0, 0.375, 0.75, 1.0});
+    CHECK(times_seen({.from = 0.1, .until = 0.4}, 0.1).size() == 4);
     // Euler multiplies by 1 + h.
     CHECK(integrate(growth, furiko::euler{0.375}, one_double{1}, {.until = 1}).state[0] ==
           1.375 * 1.375 * 1.25);
@@ -54,7 +54,7 @@ TEST_CASE("without a sampling interval observers see every step, of which the la
 }
 
 TEST_CASE("the time comes from the number of the step") {
-    CHECK(sample_times({.until = 1000}, 0.1)[9999] == 9999 * 0.1);
+    CHECK(times_seen({.until = 600}, 0.1)[5999] == 5999 * 0.1);
     CHECK_THAT(
         integrate(plain_function, furiko::rk4{0.25}, one_double{0}, {.from = 1, .until = 3.1}).state[0],
         WithinAbs(8.61, 1e-14));

@@ -48,6 +48,33 @@ struct digits_answer {
     int digits;
 };
 
+/// `settings_of` describes the model and the starts, for a checkpoint.
+template <class = void>
+digits_answer
+find_digits(const digits_problem& problem, crew& everyone, crew& local, audience& viewers, bool rewinds,
+            const controls& caller, const std::optional<checkpoint>& store,
+            const std::function<std::vector<std::string>(const std::vector<member>&)>& settings_of) {
+    keeper saver(store, [&] {
+        std::vector<member> starts;
+        for (std::size_t i = 0; i < problem.count; ++i)
+            starts.push_back(problem.member_at(i, problem.scalar_bits));
+        std::vector<std::string> settings{
+            "method = taylor to digits", "digits = " + std::to_string(problem.digits),
+            problem.falling_precision ? "falling_precision = 1" : "falling_precision = 0",
+            problem.interpolate ? "interpolate = 1" : "interpolate = 0",
+            rewinds ? "observers rewind = 1" : "observers rewind = 0"};
+        for (std::string& each : settings_of(starts)) settings.push_back(std::move(each));
+        return settings;
+    });
+    const std::string kernel = limbs::chosen_kernel().name;
+    digits_search search(problem, everyone, local, viewers,
+                         everyone.gather(rewinds ? "1" : "", true)[0] == "1");
+    std::vector<member> members = search.run(caller, saver);
+    return {std::move(members),
+            {path::engine, kernel, search.highest_bits(), search.summary()},
+            search.confirmed()};
+}
+
 template <class Observer>
 bool can_rewind(const Observer& observer) {
     if constexpr (requires { observer.can_rewind(); })
@@ -87,27 +114,11 @@ digits_answer search_digits(const Model& model, const digits_problem& problem,
     const std::size_t threads = std::min(thread_count(options.threads), problem.count);
     crew everyone(processes, threads, thread_habits::of<T>());
     crew local({}, threads, thread_habits::of<T>());
-    keeper saver(options.checkpoint, [&] {
-        std::vector<member> starts;
-        for (std::size_t i = 0; i < problem.count; ++i)
-            starts.push_back(problem.member_at(i, problem.scalar_bits));
-        std::vector<std::string> settings{"method = taylor to digits",
-                                          "digits = " + std::to_string(problem.digits),
-                                          "falling_precision = " + std::to_string(+problem.falling_precision),
-                                          "interpolate = " + std::to_string(+problem.interpolate),
-                                          "observers rewind = " + std::to_string(+rewinds)};
-        for (std::string& each :
-             problem_settings<working_state_t<Model, State>>(model, starts, problem.line(), problem.every))
-            settings.push_back(std::move(each));
-        return settings;
-    });
-    const std::string kernel = limbs::chosen_kernel().name;
-    digits_search search(problem, everyone, local, viewers,
-                         everyone.gather(rewinds ? "1" : "", true)[0] == "1");
-    std::vector<member> members = search.run({options.progress, options.cancelled}, saver);
-    return {std::move(members),
-            {path::engine, kernel, search.highest_bits(), search.summary()},
-            search.confirmed()};
+    const auto settings = [&](const std::vector<member>& starts) {
+        return problem_settings<working_state_t<Model, State>>(model, starts, problem.line(), problem.every);
+    };
+    return find_digits(problem, everyone, local, viewers, rewinds, {options.progress, options.cancelled},
+                       options.checkpoint, settings);
 }
 
 inline exact or_whole_span(const std::optional<exact>& every, const timeline& line, int parts) {

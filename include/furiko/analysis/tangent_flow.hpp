@@ -32,20 +32,19 @@ struct variational_system {
         : size(rates.inputs - 1), tangents(tangent_count) {
         require(size * tangents <= 1'000'000,
                 "the tangent vectors have more than the limit of a million components");
-        program =
-            std::make_shared<const series_program>(series_compiler::compile(record([&](recording& session) {
-                const traced_vector x = session.inputs(size);
-                const traced_vector v = session.inputs(size * tangents);
-                traced_vector inputs = x;
-                inputs.insert(inputs.begin() + std::ssize(rates.outputs), session.input());
-                traced_vector f = replay(rates, inputs);
-                f.resize(size);
-                traced_vector outputs = f;
-                for (std::size_t j = 0; j < tangents; ++j)
-                    for (const traced& rate : tangent(f, x, std::span(v).subspan(j * size, size)))
-                        outputs.push_back(rate);
-                return outputs;
-            })));
+        program = compile_series(record([&](recording& session) {
+            const traced_vector x = session.inputs(size);
+            const traced_vector v = session.inputs(size * tangents);
+            traced_vector inputs = x;
+            inputs.insert(inputs.begin() + std::ssize(rates.outputs), session.input());
+            traced_vector f = replay(rates, inputs);
+            f.resize(size);
+            traced_vector outputs = f;
+            for (std::size_t j = 0; j < tangents; ++j)
+                for (const traced& rate : tangent(f, x, std::span(v).subspan(j * size, size)))
+                    outputs.push_back(rate);
+            return outputs;
+        }));
     }
 
     /// Where component i of tangent j is in the state.
@@ -124,12 +123,12 @@ public:
                  std::vector<any_bits> start, std::span<const exact> samples = {})
         : now{std::move(start), widen(line.from.as<T>())}, system_(system), line_(line), samples_(samples),
           end_(widen(line.until.as<T>())),
-          runner_(std::make_shared<const taylor_job>(taylor_job{
-              system.program, {method, line.bits, series::on_engine}, line, {}, false, line.bits})) {
+          runner_(taylor_runners<series>(
+              {system.program, {method, line.bits, series::on_engine}, line, {}, false, line.bits})()) {
         if (system.program->switches() == 0) return;
         switches_.emplace(system);
         // This goes nowhere, but finds on which side of each switch the start is.
-        runner_.advance({&now, 1}, 0, {line.from, {}, 0, line.until}, *this);
+        runner_->advance({&now, 1}, 0, {line.from, {}, 0, line.until}, *this);
     }
 
     /// False once the run has ended; `now.ending` says how.
@@ -142,7 +141,7 @@ public:
             const std::span<const exact> due = samples_.subspan(samples_done_);
             leg stretch{reach, due.first(std::min<std::size_t>(due.size(), 1)), samples_done_, {}};
             if (due.size() > 1) stretch.next_sample = due[1];
-            runner_.advance({&now, 1}, 0, stretch, *this);
+            runner_->advance({&now, 1}, 0, stretch, *this);
         }
         if (now.sides != sides) switches_->apply(now, sides);
         return true;
@@ -184,7 +183,7 @@ private:
     std::span<const exact> samples_;
     std::size_t samples_done_ = 0;
     any_bits end_;
-    taylor_runner<series> runner_;
+    std::unique_ptr<runner> runner_;
     std::optional<switch_correction<T>> switches_;
 };
 

@@ -57,8 +57,8 @@ public:
         : line_(std::move(line)), samples_(std::move(samples)), members_(members), workers_(workers),
           viewers_(viewers) {}
 
-    /// `step` is the method's fixed step, if it has one. Returns false if the run was cancelled.
-    bool run(const std::optional<exact>& step, const controls& caller, keeper& saver) {
+    /// `step` is the method's fixed step, if it has one.
+    void run(const std::optional<exact>& step, const controls& caller, keeper& saver) {
         const terms agreed = agree(caller, saver);
         const auto restorer = [&](std::string_view saved) { restore(saved); };
         if (agreed.saves && !saver.resume(workers_, restorer))
@@ -86,7 +86,6 @@ public:
         }
         workers_.collect(members_, true);
         if (workers_.leads() && !(cancelled && agreed.saves)) viewers_.finish();
-        return !cancelled;
     }
 
 private:
@@ -234,5 +233,15 @@ private:
     int legs_per_window_ = 1;
     double last_seconds_ = 0;
 };
+
+/// One run of a `driver`. `settings` are asked for only if there is a checkpoint.
+template <class = void>
+void drive(const timeline& line, const sample_times& samples, const std::optional<exact>& step,
+           std::vector<member>& members, crew& workers, audience& viewers, const controls& caller,
+           const std::optional<checkpoint>& store,
+           const std::function<std::vector<std::string>()>& settings) {
+    keeper saver(store, settings);
+    driver(line, samples, members, workers, viewers).run(step, caller, saver);
+}
 
 } // namespace furiko::detail

@@ -41,6 +41,17 @@ member member_at(const Start& start, const any_bits& time, int bits) {
     return m;
 }
 
+/// A later version may simplify a function differently, so only its constants and what it reads count.
+inline void add_function(fingerprint& print, const tape& function) {
+    std::vector<exact> constants = function.constants;
+    std::sort(constants.begin(), constants.end());
+    for (const exact& constant : constants) print.add(furiko::to_string(constant));
+    std::vector<int> reads(function.inputs);
+    for (const node& each : function.nodes)
+        if (each.op == operation::input) reads[each.args[0]] = 1;
+    print.add(reads);
+}
+
 template <class State>
 std::string events_setting(const std::vector<event<State>>& events, std::size_t size) {
     fingerprint print;
@@ -49,13 +60,8 @@ std::string events_setting(const std::vector<event<State>>& events, std::size_t 
             const auto x = copy_state<rebind_t<State, traced>>(session.inputs(size));
             return traced_vector{each.when(x, session.input())};
         });
-        // Compilers order operands differently, so only what does not depend on that order counts.
-        std::vector<exact> constants = function.constants;
-        std::sort(constants.begin(), constants.end());
-        for (const exact& constant : constants) print.add(furiko::to_string(constant));
-        const std::vector<bool> reads = lane_program(function, false).reads_input;
-        print.add(std::vector<int>(reads.begin(), reads.end()), static_cast<int>(each.direction), each.stop,
-                  each.record, static_cast<bool>(each.change));
+        add_function(print, function);
+        print.add(static_cast<int>(each.direction), each.stop, each.record, static_cast<bool>(each.change));
     }
     return "events = " + std::to_string(events.size()) + ", " + print.text();
 }
@@ -77,7 +83,7 @@ execution run_members(const Model& model, const Method& method, std::vector<memb
     if (const std::string remark = workers.employ(chosen.make_runner).remark(); !remark.empty())
         chosen.how.reason += "; " + remark;
 
-    keeper saver(options.checkpoint, [&] {
+    const auto describe = [&] {
         std::vector<std::string> settings{"method = " + method.name(),
                                           "dt = " +
                                               (chosen.step ? furiko::to_string(*chosen.step) : "adaptive"),
@@ -87,9 +93,9 @@ execution run_members(const Model& model, const Method& method, std::vector<memb
         if constexpr (std::same_as<Method, taylor>)
             settings.push_back(events_setting(options.events, members[0].state.size()));
         return settings;
-    });
-    driver(line, samples, members, workers, viewers)
-        .run(chosen.step, {options.progress, options.cancelled}, saver);
+    };
+    drive(line, samples, chosen.step, members, workers, viewers, {options.progress, options.cancelled},
+          options.checkpoint, describe);
     return chosen.how;
 }
 

@@ -99,7 +99,7 @@ std::shared_ptr<const series_program> record_series(const Model& model, std::siz
     });
     require(all.failure.empty(), std::string("taylor must record the model") +
                                      (events.empty() ? "" : " and its events") + ", but " + all.failure);
-    return std::make_shared<const series_program>(series_compiler::compile(all));
+    return compile_series(all);
 }
 
 template <class State>

@@ -164,6 +164,22 @@ TEST_CASE("an invalid value spreads through sums and products, but not out of th
     CHECK(results == std::vector<any_bits>{7, 0, 5});
 }
 
+TEST_CASE("a result that is fed back has the digits that a pause would give it") {
+    const detail::limbs::layout shape{4, 1};
+    const auto& scalar_kernel = *detail::limbs::available_kernels().front();
+    random_numbers random(2);
+    const std::array digits{0.0, 1.0, -1.0, 0x1p47, -0x1p47, 0x1p47 - 1, 0x1p47 + 9, -0x1p47 - 1, 12345.0};
+    for (int i = 0; i < 5000; ++i) {
+        std::vector<double> result(shape.doubles()), tidied(shape.doubles()), paused(shape.doubles());
+        for (int d = 0; d < shape.digits; ++d)
+            result[shape.at(d, 0)] = digits[static_cast<std::size_t>(random.between(d == 0 ? 1 : 0, 8))];
+        scalar_kernel.tidy(tidied.data(), result.data(), shape.digits);
+        shape.store(paused.data(), 0, shape.load(result.data(), 0));
+        if (tidied != paused) FAIL("number " << i << " differs");
+    }
+    SUCCEED();
+}
+
 TEST_CASE("a value comes back from a register with the same digits") {
     const detail::limbs::layout shape{5, 1};
     random_numbers random(1);

@@ -132,3 +132,17 @@ TEST_CASE("a model may capture scalars and keep static constants") {
         CHECK(abs(values[1] - 0.75) < 1e-150_exact);
     }
 }
+
+TEST_CASE("the order in which a compiler evaluates operands does not change the tape") {
+    const auto recorded = [](bool left_first) {
+        return record([&](recording& session) {
+            const traced_vector x = session.inputs(2);
+            traced left, right;
+            for (const bool is_left : {left_first, !left_first})
+                (is_left ? left : right) = is_left ? sin(x[0]) * 3 : cos(x[1]) / 7;
+            return traced_vector{left - right, left * right + left};
+        });
+    };
+    CHECK(recorded(true).nodes == recorded(false).nodes);
+    CHECK(recorded(true).constants == recorded(false).constants);
+}

@@ -1,4 +1,6 @@
+#include <furiko/core/pi.hpp>
 #include <furiko/mpfr.hpp>
+#include <numbers>
 
 #include "methods/taylor/taylor_support.hpp"
 #include "support/forced_kernel.hpp"
@@ -208,4 +210,19 @@ TEMPLATE_TEST_CASE("Taylor reaches the precision of every scalar", "", float, lo
     const auto run = solve<TestType>(SYSTEM(x[1], -x[0]), {1, 0}, {.until = 10});
     CHECK(decimals_of(run.state[0], "-0.83907152907645245225886394782406483451993") >
           full_decimals<TestType>());
+}
+
+TEMPLATE_TEST_CASE("constants that cancel cost digits, but no extra steps", "", double, any_bits) {
+    const furiko::precision_scope scope(100);
+    const auto run = solve<TestType>(SYSTEM((x[0] + 1e10_exact) - 1e10_exact), {1}, {.until = 1});
+    CHECK(run.steps < 10);
+    CHECK(decimals_of(run.state[0], "2.718281828459045235360287471352662") > full_decimals<TestType>() - 10);
+}
+
+TEST_CASE("pi has the precision of the scalar, and in a model that of the run") {
+    const char* digits = "3.14159265358979323846264338327950288419716939937510582097494459230781640628620899";
+    CHECK(furiko::pi<double>() == std::numbers::pi);
+    CHECK(decimals_of(furiko::pi<furiko::bin_bits<256>>(), digits) > 76);
+    CHECK(decimals_of(solve<any_bits>(SYSTEM(furiko::pi<traced>()), {0}, {.until = 1}).state[0], digits) >
+          79);
 }

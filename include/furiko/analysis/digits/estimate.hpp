@@ -5,6 +5,7 @@
 #include <furiko/analysis/digits/problem.hpp>
 #include <furiko/core/print.hpp>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -50,8 +51,7 @@ public:
                 rates.push_back(change);
             return rates;
         });
-        runner_ = limb_runners(std::make_shared<const series_program>(series_compiler::compile(both)),
-                               {problem.from, problem.until, pilot_bits})();
+        runner_ = limb_runners(compile_series(both), {problem.from, problem.until, pilot_bits})();
     }
 
     /// Raises the estimate to what this member needs. Returns false if it was cancelled.
@@ -136,9 +136,9 @@ inline std::optional<precision_estimate> estimate_precision(const digits_problem
                                                             const std::function<bool()>& cancelled) {
     precision_estimate estimate;
     pilot probe(problem);
-    std::vector<std::size_t> members{0, problem.count / 2, problem.count - 1};
-    members.erase(std::unique(members.begin(), members.end()), members.end());
-    if (problem.line_bits > 64) members.resize(1); // the pilot could not tell them apart
+    std::set<std::size_t> members{0};
+    // In a thinner line the pilot could not tell them apart.
+    if (problem.line_bits <= 64) members.insert({problem.count / 2, problem.count - 1});
     for (const std::size_t index : members)
         if (!probe.follow(index, estimate, cancelled)) return {};
     // The precision only ever falls.

@@ -52,10 +52,10 @@ public:
         return failed;
     }
 
-    /// The outputs become the first inputs.
+    /// The outputs become the first inputs, just as if the run had paused in between.
     void feed_back() {
         for (std::size_t i = 0; i < outputs_.size(); ++i)
-            std::copy_n(output_register(i), math_.doubles(), reg(i));
+            math_.functions().tidy(reg(i), output_register(i), math_.digits);
     }
 
 private:

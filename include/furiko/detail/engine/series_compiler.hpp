@@ -3,6 +3,7 @@
 #include <furiko/detail/engine/series_program.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <map>
+#include <memory>
 #include <vector>
 
 namespace furiko::detail {
@@ -10,7 +11,6 @@ namespace furiko::detail {
 /// Every function y = f(u) follows from its derivative rule: k y[k] = sum of j u[j] f'(u)[k - j].
 class series_compiler {
 public:
-    /// The model's inputs are x and t; its outputs are the rates, then the event functions.
     static series_program compile(const tape& model) { return series_compiler(model).program_; }
 
 private:
@@ -135,7 +135,12 @@ private:
         const auto& [op, args] = tape_.nodes[id];
         series_rule rule{series_of(id)};
         if (sum_finder::is_sum(op)) {
-            for (const signed_product& term : sums.terms_of(id, 16)) add_term(rule, term);
+            for (const signed_product& term : sums.terms_of(id, 16)) {
+                add_term(rule, term);
+                if (term.b == no_node && !varies_[term.a]) rule.offsets.push_back(term.a);
+            }
+            if (rule.offsets.size() == 1) rule.offsets.clear();
+            for (node_id& offset : rule.offsets) offset = series_of(offset);
         } else if (op == operation::select) {
             rule.addends = {{series_of(args[1]), 1}, {series_of(args[2]), 1}};
             rule.condition = series_of(args[0]);
@@ -173,5 +178,11 @@ private:
     std::vector<node_id> valued_nodes_;
     series_program program_;
 };
+
+/// The model's inputs are x and t; its outputs are the rates, then the event functions.
+template <class = void>
+std::shared_ptr<const series_program> compile_series(const tape& model) {
+    return std::make_shared<const series_program>(series_compiler::compile(model));
+}
 
 } // namespace furiko::detail

@@ -22,6 +22,8 @@ struct series_rule {
     scaling scale = scaling::none;
     /// If set, the rule takes its first addend where this is not zero, and else its second.
     node_id condition = no_node;
+    /// Constant terms that may cancel each other. They add only rounding error, to the value.
+    std::vector<node_id> offsets{};
 };
 
 /// The Taylor recurrences of x' = f(x, t), with coefficient k scaled by h^k. Series 0..size are x, then t.
@@ -73,6 +75,7 @@ inline std::vector<bit_size> rounding_scales(const series_program& program,
                 scale = std::max({scale, scales[term.a] + sizes[term.b], scales[term.b] + sizes[term.a]});
         for (const auto& [series, weight] : rule.addends)
             scale = std::max(scale, scales[series] + size_in_bits(static_cast<double>(weight)) - 1);
+        for (const node_id offset : rule.offsets) scale = std::max(scale, sizes[offset]);
     }
     return scales;
 }

@@ -9,7 +9,8 @@
 namespace furiko::detail::limbs {
 
 /// The kernels that this processor can run, the fastest last.
-inline std::vector<const kernel*> available_kernels() {
+template <class = void>
+std::vector<const kernel*> available_kernels() {
     std::vector<const kernel*> kernels{&one_lane::functions};
 #if defined(__x86_64__)
     __builtin_cpu_init();

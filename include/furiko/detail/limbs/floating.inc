@@ -18,23 +18,21 @@ FURIKO_INLINE void clear_columns(ivec* columns, int n) {
     for (int i = 0; i <= n; ++i) columns[i] = ivec{} + column_bias;
 }
 
-/// Turns columns 0..n, which lie half a digit off the grid, into n + 2 balanced digits in rows 0..n + 1.
+/// Turns columns 0..n, which lie half a digit off the grid, into n + 2 digits in rows 0..n + 1. Each is the
+/// lower half of one column and the upper half of the next. No carry ripples, so it may pass 2^47 by a
+/// little.
 [[gnu::noinline]] inline void carry_columns(double* rows, const ivec* columns, int n) {
     constexpr auto digit_mask = static_cast<std::uint64_t>(radix - 1);
     constexpr std::uint64_t upper_bias = positive_bias >> half_digit_bits;
     ivec upper = ivec{} + upper_bias;
-    ivec carry = {};
 #pragma GCC unroll 4
     for (std::ptrdiff_t i = n; i >= 0; --i) {
         const ivec column = columns[i];
-        ivec total = ((column << half_digit_bits) & digit_mask) + upper;
-        keep_in_order(total); // only the last addition waits for the carry
-        total += carry;
-        carry = total >> digit_bits;
+        const ivec lower = ((column << half_digit_bits) & digit_mask) | low_bias_bits;
+        store(rows + (i + 1) * row, from_bits(lower + upper) - (low_bias + 0x1p47));
         upper = column >> half_digit_bits;
-        store(rows + (i + 1) * row, from_bits((total & digit_mask) | low_bias_bits) - (low_bias + 0x1p47));
     }
-    store(rows, from_bits(upper + carry + (low_bias_bits - upper_bias)) - low_bias);
+    store(rows, from_bits(upper + (low_bias_bits - upper_bias)) - low_bias);
 }
 
 /// Moves each lane's digits by its own number of rows, below `count`: up if `step` is `row`, else down.
@@ -72,6 +70,19 @@ inline void normalize(double* reg, vec exponent, int n) {
     }
     store(reg, exponent > largest_exponent ? splat(invalid_exponent) : exponent);
     store(reg + (n + 1) * row, vec{});
+}
+
+/// Copies a register with every digit in [-2^47, 2^47), which is the one form that `layout::store` gives.
+inline void tidy(double* out, const double* x, int n) {
+    vec carry = {};
+    for (int i = n; i > 0; --i) {
+        const vec total = load(x + i * row) + carry;
+        carry = nearest_whole((total + 0.5) * 0x1p-48);
+        store(out + i * row, total - carry * 0x1p48);
+    }
+    store(out + (n + 1) * row, vec{});
+    store(out, carry);
+    normalize(out, load(x), n);
 }
 
 FURIKO_INLINE void add_term(ivec* columns, const term& each, const double* b_digits, int n) {

@@ -74,6 +74,8 @@ struct kernel {
 
     /// out = the sum of the terms, rounded once. out may be an operand.
     void (*sum)(double* out, const term* terms, std::size_t count, int digits);
+    /// Copies x in the form that it would have if it were loaded and stored again.
+    void (*tidy)(double* out, const double* x, int digits);
     void (*reciprocal)(double* out, const double* x, int digits, double* room);
     void (*sqrt)(double* out, const double* x, int digits, double* room);
     /// Returns a bit for each lane that it could not do: a large angle, or a result close to zero.

@@ -8,4 +8,5 @@
 #include <furiko/detail/limbs/newton.inc>
 #include <furiko/detail/limbs/trig.inc>
 
-inline constexpr kernel functions{name, width, sum, reciprocal, square_root, sin_cos, convolve, run_doubles};
+inline constexpr kernel functions{name,        width,   sum,      tidy,       reciprocal,
+                                  square_root, sin_cos, convolve, run_doubles};

@@ -44,8 +44,8 @@ public:
     node_id constant(const exact& value) {
         const auto [entry, is_new] = constant_ids_.try_emplace(value, tape_.size());
         if (is_new) {
-            append({operation::constant, {static_cast<node_id>(tape_.constants.size()), 0, 0}});
             tape_.constants.push_back(value);
+            append({operation::constant, {static_cast<node_id>(tape_.constants.size() - 1), 0, 0}});
         }
         return entry->second;
     }
@@ -89,7 +89,7 @@ private:
             throw recording_abandoned{};
         }
         const auto [entry, is_new] = node_ids_.try_emplace(each, tape_.size());
-        if (is_new) tape_.nodes.push_back(each);
+        if (is_new) tape_.append(each);
         return entry->second;
     }
 
@@ -118,14 +118,15 @@ private:
         if (foldable(a, b)) return constant(value(a) + value(b));
         if (is_negation(b)) return subtract(a, operand(b));
         if (is_negation(a)) return subtract(b, operand(a));
-        return append({operation::add, {std::min(a, b), std::max(a, b), 0}});
+        if (tape_.precedes(b, a)) std::swap(a, b);
+        return append({operation::add, {a, b, 0}});
     }
 
     node_id subtract(node_id a, node_id b) {
         if (a == b) return zero;
         if (a == zero || b == zero || foldable(a, b) || is_negation(b)) return add(a, negate(b));
         if (is_negation(a)) return negate(add(operand(a), b));
-        return a < b ? append({operation::subtract, {a, b, 0}}) : negate(subtract(b, a));
+        return tape_.precedes(a, b) ? append({operation::subtract, {a, b, 0}}) : negate(subtract(b, a));
     }
 
     /// A constant factor comes first, and is positive.
@@ -133,7 +134,7 @@ private:
         if (a == zero || b == zero) return zero;
         if (a == one || b == one) return a == one ? b : a;
         if (foldable(a, b)) return constant(value(a) * value(b));
-        if (std::pair(!is_constant(b), b) < std::pair(!is_constant(a), a)) std::swap(a, b);
+        if (is_constant(a) != is_constant(b) ? is_constant(b) : tape_.precedes(b, a)) std::swap(a, b);
         if (is_negation(a) || (is_constant(a) && value(a) < 0)) return negate(multiply(negate(a), b));
         if (is_negation(b)) return negate(multiply(a, operand(b)));
         if (tape_.nodes[b].op == operation::multiply && foldable(a, operand(b)))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <furiko/core/exact.hpp>
@@ -41,6 +42,19 @@ struct node {
     bool operator==(const node&) const = default;
 };
 
+/// Compilers evaluate operands in different orders, and so number a model's nodes differently. A rank depends
+/// only on what a node computes. Whatever goes by it is the same everywhere, down to the last bit.
+struct node_rank {
+    std::uint32_t depth = 0;
+    std::uint64_t hash = 0;
+
+    void mix(std::uint64_t word) {
+        hash = (hash + word + 1) * 0x9e3779b97f4a7c15U;
+        hash ^= hash >> 29U;
+    }
+    auto operator<=>(const node_rank&) const = default;
+};
+
 /// A function as a flat list of operations, with exact constants and no subexpression twice.
 struct tape {
     std::vector<node> nodes;
@@ -49,11 +63,31 @@ struct tape {
     std::vector<node_id> outputs;
     /// Why the function could not be recorded; empty if it was.
     std::string failure;
+    std::vector<node_rank> ranks{};
 
     node_id size() const { return static_cast<node_id>(nodes.size()); }
     const exact* constant_at(node_id id) const {
         return nodes[id].op == operation::constant ? &constants[nodes[id].args[0]] : nullptr;
     }
+
+    /// A constant's value must be in `constants` already.
+    void append(const node& each) {
+        node_rank rank;
+        rank.mix(static_cast<std::uint64_t>(each.op));
+        for (const node_id operand : each.operands()) {
+            rank.depth = std::max(rank.depth, ranks[operand].depth + 1);
+            rank.mix(ranks[operand].hash);
+        }
+        if (each.op == operation::input) rank.hash = each.args[0];
+        if (each.op == operation::constant)
+            for (const auto part : {fraction::numerator, fraction::denominator})
+                rank.mix(static_cast<std::uint64_t>(
+                    static_cast<std::int64_t>(part(constants[each.args[0]]) % 0x1fffffffffffffff)));
+        nodes.push_back(each);
+        ranks.push_back(rank);
+    }
+
+    bool precedes(node_id a, node_id b) const { return ranks[a] != ranks[b] ? ranks[a] < ranks[b] : a < b; }
 
     /// Which nodes depend on one of the first `count` inputs.
     std::vector<bool> dependent_on(std::size_t count) const {
@@ -75,13 +109,16 @@ struct tape {
         return needed;
     }
 
-    /// The tape of just these nodes.
+    /// The tape of just these nodes, in the order of their ranks.
     tape computing(std::span<const node_id> wanted) const {
         const std::vector<bool> needed = needed_by(wanted);
+        std::vector<node_id> order;
+        for (node_id id = 0; id < size(); ++id)
+            if (needed[id]) order.push_back(id);
+        std::sort(order.begin(), order.end(), [&](node_id a, node_id b) { return precedes(a, b); });
         std::vector<node_id> renamed(size());
         tape pruned{{}, {}, inputs, {}, failure};
-        for (node_id id = 0; id < size(); ++id) {
-            if (!needed[id]) continue;
+        for (const node_id id : order) {
             node copy = nodes[id];
             for (std::size_t i = 0; i < arity(copy.op); ++i) copy.args[i] = renamed[copy.args[i]];
             if (const exact* value = constant_at(id)) {
@@ -90,6 +127,7 @@ struct tape {
             }
             renamed[id] = pruned.size();
             pruned.nodes.push_back(copy);
+            pruned.ranks.push_back(ranks[id]);
         }
         for (const node_id id : wanted) pruned.outputs.push_back(renamed[id]);
         return pruned;

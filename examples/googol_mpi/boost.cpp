@@ -1,1 +1,0 @@
-#include "googol/boost.cpp"

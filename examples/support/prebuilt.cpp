@@ -1,0 +1,2 @@
+#define FURIKO_PREBUILT template
+#include "prebuilt.hpp"
