@@ -9,13 +9,11 @@
 #define FURIKO_PREBUILT extern template
 #endif
 
-namespace furiko {
-
-#define FURIKO_FUNCTION(name) FURIKO_PREBUILT any_bits name(const any_bits&);
+#define FURIKO_FUNCTION(name) FURIKO_PREBUILT furiko::any_bits furiko::name(const any_bits&);
 FURIKO_TRANSCENDENTAL_FUNCTIONS(FURIKO_FUNCTION)
 #undef FURIKO_FUNCTION
 
-namespace detail {
+namespace furiko::detail {
 
 FURIKO_PREBUILT std::vector<const limbs::kernel*> limbs::available_kernels<>();
 FURIKO_PREBUILT std::shared_ptr<const series_program> compile_series<>(const tape&);
@@ -32,5 +30,4 @@ FURIKO_PREBUILT digits_answer find_digits<>(
     const digits_problem&, crew&, crew&, audience&, bool, const controls&, const std::optional<checkpoint>&,
     const std::function<std::vector<std::string>(const std::vector<member>&)>&);
 
-} // namespace detail
-} // namespace furiko
+} // namespace furiko::detail

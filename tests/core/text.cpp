@@ -82,7 +82,8 @@ TEMPLATE_TEST_CASE("a printed number reads back as itself", "", float, double, l
             return furiko::scalar_cast<TestType>(
                 random.next(700, random.between(-range, range) / (1 + i % 2 * 999)));
         };
-        const TestType x = draw() / draw(); // GMP's quotients have a limb more than it promises
+        const TestType dividend = draw();
+        const TestType x = dividend / draw(); // GMP's quotients have a limb more than it promises
         REQUIRE(furiko::parse<TestType>(furiko::to_string(x)) == x);
     }
     CHECK(furiko::to_string(furiko::parse<TestType>("0.1")) == "0.1");

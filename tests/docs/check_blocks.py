@@ -1,4 +1,4 @@
-"""check_blocks.py compile|run-first ROOT COMPILER [FLAGS]: tries the C++ blocks of the README and the docs."""
+"""check_blocks.py compile|run-first ROOT COMPILER [FLAGS]: tries the manual's C++ blocks."""
 
 import re
 import subprocess

@@ -264,7 +264,7 @@ TEST_CASE("a checkpoint of other settings is refused, naming the first that diff
     given.checkpoint = furiko::checkpoint_file(folder / "saved");
     SECTION("the end") {
         given.until = 4;
-        check_says(refusal(given), "it has \"until = 3.01\", this run has \"until = 4\"");
+        check_says(refusal(given), R"(it has "until = 3.01", this run has "until = 4")");
     }
     SECTION("the precision") {
         const furiko::precision_scope more(bits + 1);

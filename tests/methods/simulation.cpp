@@ -1,7 +1,7 @@
 #include "support/catch.hpp"
+#include "support/count_allocations.hpp"
 #include "support/stepping.hpp"
 
-#include <cstdlib>
 #include <furiko/methods/gauss_legendre.hpp>
 #include <furiko/methods/newmark.hpp>
 #include <furiko/methods/projected.hpp>
@@ -11,29 +11,14 @@
 #include <furiko/models/free_pendulum.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/simulation.hpp>
-#include <new>
 
 using namespace furiko::literals;
 
 namespace {
-thread_local long allocations_so_far = 0;
 const auto pushed_mass = [](const auto& x, const auto& /*t*/, const auto& force) {
     return std::array{x[1], force};
 };
 } // namespace
-
-// NOLINTBEGIN(misc-definitions-in-headers): the folder's files are included in one unit
-[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
-    ++allocations_so_far;
-    return std::malloc(size + 1);
-}
-[[gnu::noinline]] void* operator new(std::size_t size) {
-    if (void* memory = operator new(size, std::nothrow)) return memory;
-    throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
-// NOLINTEND(misc-definitions-in-headers)
 
 TEST_CASE("a simulation holds each action for its duration, with any method") {
     const auto check = [](const auto& method) {

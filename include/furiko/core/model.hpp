@@ -118,7 +118,7 @@ using model_cast_t = decltype(model_cast<U>(std::declval<const Model&>()));
 
 /// The components of an expression such as Eigen's A * x cannot be read before it is evaluated.
 template <class Values>
-decltype(auto) evaluated(const Values& values) {
+decltype(auto) evaluated(const Values& values) { // NOLINT(readability-const-return-type): Eigen's choice
     if constexpr (requires { values.eval(); })
         return values.eval();
     else

@@ -37,7 +37,8 @@ struct taylor_settings {
           max_step(method.max_step) {
         require(!max_step || *max_step > 0, "max_step must be positive");
         if (method.tolerance) {
-            require(*method.tolerance > 0 && *method.tolerance < 1, "the tolerance must lie between 0 and 1");
+            require(*method.tolerance > 0, "the tolerance must lie between 0 and 1");
+            require(*method.tolerance < 1, "the tolerance must lie between 0 and 1");
             const std::int64_t asked = 1 - wide::top(method.tolerance->as<any_bits>());
             require(asked <= run_bits + 1, "the tolerance needs " + std::to_string(asked) +
                                                " bits, but the run has " + std::to_string(run_bits));

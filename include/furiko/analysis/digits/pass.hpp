@@ -26,7 +26,7 @@ public:
           everyone_(everyone), local_(local), viewers_(viewers) {}
 
     /// Anchors carry this many more bits, so that their rounding does not look like a failure to interpolate.
-    static constexpr int anchor_bits = 32;
+    static constexpr int anchor_bits = 16;
 
     std::uint64_t sample_count() const { return samples_.count(); }
 
@@ -54,8 +54,14 @@ public:
         ++pass.segment;
         while (pass.degree > 0) {
             const int needed = std::min(std::max(bits, final_bits + anchor_bits), max_bits);
-            if (advance_anchors(pass, {from, until, needed}, final_bits, times)) return needed;
-            redistribute(pass, anchor_line::after(pass.degree, problem_.count), needed);
+            const bit_size wanted = final_bits - rounding_bits;
+            const bit_size matched = advance_anchors(pass, {from, until, needed}, wanted, times);
+            if (matched >= wanted) return needed;
+            // Each anchor adds about as many bits again.
+            int degree = anchor_line::after(pass.degree, problem_.count);
+            while (degree > 0 && matched * (degree + 1) < wanted * (pass.degree + 1))
+                degree = anchor_line::after(degree, problem_.count);
+            redistribute(pass, degree, needed);
         }
         everyone_.employ(limb_runners(problem_.program, {from, until, bits}));
         revive(pass.members, from, bits);
@@ -95,6 +101,8 @@ public:
 
 private:
     static constexpr int distinct_bits = 24;
+    /// What the estimate allows for the rounding of many steps, one interpolation may use up.
+    static constexpr int rounding_bits = 8;
 
     static std::vector<any_bits> interpolated(const anchor_line& anchors, const exact& position,
                                               const std::vector<member>& members) {
@@ -124,9 +132,9 @@ private:
         }
     }
 
-    /// Changes nothing if the spare shows that the anchors no longer give the members.
-    bool advance_anchors(pass_progress& pass, const timeline& line, int final_bits,
-                         std::span<const exact> times) {
+    /// Returns in how many bits the anchors give the spare. With fewer than wanted, it changes nothing.
+    bit_size advance_anchors(pass_progress& pass, const timeline& line, bit_size wanted,
+                             std::span<const exact> times) {
         const int caller_bits = working_bits();
         const bits_scope scope(line.bits + limbs::digit_bits);
         const anchor_line anchors(problem_.count, pass.degree);
@@ -147,9 +155,10 @@ private:
 
         if (std::any_of(moved.begin(), moved.end(),
                         [](const member& m) { return m.ending != outcome::finished; }))
-            return false;
+            return 0;
         const bit_size miss = difference_size(interpolated(anchors, spare, moved), moved.back().state);
-        if (miss > std::max(largest_size(moved.back().state) - final_bits, size_of_zero)) return false;
+        const bit_size matched = miss == size_of_zero ? wanted : largest_size(moved.back().state) - miss;
+        if (matched < wanted) return matched;
         pass.members = std::move(moved);
 
         const bits_scope callers(caller_bits);
@@ -168,7 +177,7 @@ private:
             });
             viewers_.deliver(part, {}, everyone_);
         }
-        return true;
+        return matched;
     }
 
     const digits_problem& problem_;

@@ -106,20 +106,9 @@ private:
 
         columns = columns.subspan(static_cast<std::size_t>(std::max<std::int64_t>(first - 1, 0)));
         if (first > 0) columns[0] = 0; // takes the carry
-        if (rule.scale == series_rule::scaling::over_order) divide(columns, order);
+        if (rule.scale == series_rule::scaling::over_order) limbs::divide(columns, order);
         limbs::carry(columns);
         out.set(order, columns, unit);
-    }
-
-    static void divide(std::span<std::int64_t> columns, int divisor) {
-        columns.back() += divisor / 2;
-        std::int64_t remainder = 0;
-        for (std::int64_t& column : columns.subspan(columns[0] == 0 ? 1 : 0)) {
-            const std::int64_t total = remainder * limbs::radix + column;
-            column = total / divisor;
-            remainder = total % divisor;
-        }
-        if (remainder < 0) --columns.back(); // down, however the sum was spread over the columns
     }
 
     const series_program& program_;

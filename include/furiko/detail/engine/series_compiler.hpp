@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/engine/series_program.hpp>
+#include <furiko/detail/engine/series_shortcuts.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <map>
 #include <memory>
@@ -182,7 +183,8 @@ private:
 /// The model's inputs are x and t; its outputs are the rates, then the event functions.
 template <class = void>
 std::shared_ptr<const series_program> compile_series(const tape& model) {
-    return std::make_shared<const series_program>(series_compiler::compile(model));
+    return std::make_shared<const series_program>(
+        series_compiler::compile(series_shortcuts::applied_to(model)));
 }
 
 } // namespace furiko::detail

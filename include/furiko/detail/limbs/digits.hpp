@@ -25,6 +25,21 @@ inline void carry(std::span<std::int64_t> digits, std::int64_t lowest = -radix /
     digits[0] += passed;
 }
 
+/// Divides digits that need not be carried, and rounds to nearest. Many processors divide integers slowly,
+/// so each digit is estimated in double; the remainder passes its error on exactly.
+inline void divide(std::span<std::int64_t> digits, int divisor) {
+    const double inverse = 1.0 / divisor;
+    digits.back() += divisor / 2;
+    std::int64_t remainder = 0;
+    for (std::int64_t& digit : digits) {
+        const std::int64_t total = remainder * radix + digit;
+        digit = static_cast<std::int64_t>(static_cast<double>(total) * inverse);
+        remainder = total - digit * divisor;
+    }
+    const auto rest = static_cast<int>(remainder);
+    digits.back() += rest / divisor - (rest % divisor < 0 ? 1 : 0);
+}
+
 /// 48 bits of a magnitude from bit `first` on, which may lie before or after it.
 inline std::int64_t bits_from(const big_int& magnitude, std::int64_t first) {
     constexpr std::int64_t word_bits = 8 * sizeof(boost::multiprecision::limb_type);

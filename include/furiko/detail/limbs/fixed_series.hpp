@@ -39,9 +39,12 @@ public:
           lead_(static_cast<std::size_t>(common.stride + margin), no_row) {}
 
     void clear() {
-        for (int row = 0; row < shape_.rows && degree_ >= 0; ++row) {
-            std::fill_n(&forward_[at(row, 0)], degree_ + 1, 0.0);
-            if (!backward_.empty()) std::fill_n(&backward_[mirror_at(row, degree_)], degree_ + 1, 0.0);
+        int last = degree_; // the last coefficient with a digit in this row
+        for (int row = shape_.rows - 1; row >= 0; --row) {
+            while (last >= 0 && first_row(last) > row) --last;
+            if (last < 0) break;
+            std::fill_n(&forward_[at(row, 0)], last + 1, 0.0);
+            if (!backward_.empty()) std::fill_n(&backward_[mirror_at(row, last)], last + 1, 0.0);
         }
         std::fill_n(first_row_.begin(), degree_ + 1, no_row);
         std::fill_n(lead_.begin(), degree_ + 1 + margin, no_row);

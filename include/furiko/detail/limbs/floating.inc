@@ -3,11 +3,14 @@
 inline constexpr std::size_t max_rows = max_digits + 3;
 
 /// Hands out the registers of the caller's workspace.
-struct workspace {
-    double* next;
-    int n;
+class workspace {
+public:
+    workspace(double* room, int n) : next_(room), stride_((n + 2) * row) {}
+    double* take() { return std::exchange(next_, next_ + stride_); }
 
-    double* take() { return std::exchange(next, next + (n + 2) * row); }
+private:
+    double* next_;
+    std::ptrdiff_t stride_;
 };
 
 FURIKO_INLINE const double* digits_of(const double* reg) { return reg + row; }

@@ -45,7 +45,7 @@ inline void newton_round(double* y, const double* a, double* residual, const new
 
 /// The exponent of zero, negated, marks 1/0 as invalid.
 inline void reciprocal(double* out, const double* x, int n, double* room) {
-    workspace work{room, n};
+    workspace work(room, n);
     double *scaled = work.take(), *y = work.take(), *residual = work.take();
     const vec size = load(x + row) == 0 ? splat(1) : mantissa(x);
     const vec power = inverse_power(size) > 0x1p23 ? splat(0x1p23) : inverse_power(size);
@@ -58,7 +58,7 @@ inline void reciprocal(double* out, const double* x, int n, double* room) {
 
 /// With x = m / p^2 and m near 1, finds y = 1/sqrt(m), which needs no division, and returns m * y / p.
 inline void square_root(double* out, const double* x, int n, double* room) {
-    workspace work{room, n};
+    workspace work(room, n);
     double *half_m = work.take(), *y = work.take(), *half_root = work.take(), *residual = work.take();
     const vec exponent = load(x);
     const auto positive = (load(x + row) > 0) & (exponent != invalid_exponent);

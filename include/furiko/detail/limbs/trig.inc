@@ -76,7 +76,7 @@ inline ivec reduce(double* rest, const double* x, const trig_tables& tables, int
 
 inline unsigned sin_cos(double* sine, double* cosine, const double* x, const trig_tables& tables, int n,
                         double* room) {
-    workspace work{room, n};
+    workspace work(room, n);
     double *rest = work.take(), *square = work.take(), *sine_ratio = work.take();
     const direction small{work.take(), work.take()}, coarse{work.take(), work.take()};
     const direction fine{work.take(), work.take()}, tabled{work.take(), work.take()};

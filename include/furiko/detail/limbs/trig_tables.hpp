@@ -79,7 +79,7 @@ private:
         for (int k = 0; square_bits * k - wide::top(coefficient) < digit_bits * digits - 20; ++k) {
             series_term term{std::max(1, digits - (square_bits * k + 18) / digit_bits), 0, {}};
             term.leading_zeros = static_cast<int>((22 - wide::top(coefficient)) / digit_bits);
-            term.columns.resize(static_cast<std::size_t>(term.digits + 1));
+            term.columns.resize(static_cast<std::size_t>(term.digits) + 1);
             to_digits(coefficient, -std::int64_t{digit_bits} * term.digits, term.columns);
             for (std::int64_t& column : term.columns) column += static_cast<std::int64_t>(column_bias);
             terms.insert(terms.begin(), std::move(term));

@@ -92,15 +92,17 @@ inline traced_vector replay(const tape& function, std::span<const traced> inputs
                   [](node_id, const std::array<traced, 3>&) { return std::optional<traced>(); });
 }
 
-template <class Model, class State>
-concept traceable = !requires {
+template <class Model>
+concept marked_untraced = requires {
     typename Model::never_traced;
-}
-&&model_of<model_cast_t<Model, traced>, rebind_t<State, traced>>;
+};
+
+template <class Model, class State>
+concept traceable = !marked_untraced<Model> && model_of<model_cast_t<Model, traced>, rebind_t<State, traced>>;
 
 template <class Model>
 std::string why_not_traceable() {
-    if constexpr (requires { typename Model::never_traced; })
+    if constexpr (marked_untraced<Model>)
         return "the model is wrapped in furiko::untraced";
     else
         return "the model is not generic: it takes only its own scalar type";

@@ -7,6 +7,7 @@
 #include <furiko/core/function_list.hpp>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace furiko::detail {
@@ -52,7 +53,6 @@ struct node_rank {
         hash = (hash + word + 1) * 0x9e3779b97f4a7c15U;
         hash ^= hash >> 29U;
     }
-    auto operator<=>(const node_rank&) const = default;
 };
 
 /// A function as a flat list of operations, with exact constants and no subexpression twice.
@@ -87,7 +87,9 @@ struct tape {
         ranks.push_back(rank);
     }
 
-    bool precedes(node_id a, node_id b) const { return ranks[a] != ranks[b] ? ranks[a] < ranks[b] : a < b; }
+    bool precedes(node_id a, node_id b) const {
+        return std::tie(ranks[a].depth, ranks[a].hash, a) < std::tie(ranks[b].depth, ranks[b].hash, b);
+    }
 
     /// Which nodes depend on one of the first `count` inputs.
     std::vector<bool> dependent_on(std::size_t count) const {

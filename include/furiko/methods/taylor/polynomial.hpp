@@ -84,6 +84,7 @@ private:
         bit_size peak = -max_exponent;
         for (const T& term : terms) peak = std::max(peak, size_in_bits(term));
         std::vector<double> rough;
+        rough.reserve(terms.size());
         for (const T& term : terms) rough.push_back(static_cast<double>(ldexp(widen(term), -peak)));
         while (rough.size() > 1 && std::abs(rough.back()) < 0x1p-200) rough.pop_back();
         return rough;

@@ -93,9 +93,9 @@ public:
 
     /// The state's series have terms up to `order`, the others one fewer.
     std::vector<T> polynomial(node_id id) const {
-        std::vector<T> terms;
-        for (int k = 0; k < order + (id < program_.size ? 1 : 0); ++k)
-            terms.push_back(series_.coefficient(id, k));
+        std::vector<T> terms(static_cast<std::size_t>(id < program_.size ? order + 1 : order));
+        for (std::size_t k = 0; k < terms.size(); ++k)
+            terms[k] = series_.coefficient(id, static_cast<int>(k));
         return terms;
     }
 
