@@ -18,7 +18,7 @@ int main(int argc, char** argv) {
         if (!result) throw std::runtime_error(to_string(result.outcome));
 
         // By Hristov and colleagues.
-        const auto published = 13.8819970008623936228745946190500598828464522492847211429154_exact;
+        const auto& published = 13.8819970008623936228745946190500598828464522492847211429154_exact;
         std::cout << "furiko    " << furiko::to_string(result.state[0], 60) << '\n'
                   << "published " << furiko::to_string(published) << '\n';
         if (abs(result.state[0] - published) > 1e-58_exact) throw std::runtime_error("the values differ");

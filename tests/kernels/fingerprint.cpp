@@ -1,6 +1,7 @@
 // Prints one checksum of many results of the engine. It must be the same for every kernel, compiler and
 // processor.
 
+#include <furiko/analysis/digits/taylor_lanes.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/ensemble.hpp>
@@ -52,17 +53,19 @@ void add_runs(fingerprint& print, int bits) {
     const auto series = record_series(pendulum, 6, options.events);
     const plan lanes = plan_lanes<limb_machine>(
         record_step<std::array<any_bits, 6>>(pendulum, furiko::rk4{1}, 6, steps), steps);
-    for (const plan& each : {lanes, plan_limb_series({series, {furiko::taylor{}, bits, true}, times})}) {
+    const auto add_run = [&](const runner_factory& runners, std::size_t count) {
         std::vector<member> members;
-        for (std::size_t i = 0; i < (each.step ? line.size() : 1); ++i)
-            members.push_back(member_at(line[i], 0, bits));
+        for (std::size_t i = 0; i < count; ++i) members.push_back(member_at(line[i], 0, bits));
         crew workers({}, 1, thread_habits::of<any_bits>());
-        workers.employ(each.make_runner);
+        workers.employ(runners);
         single_audience<std::array<any_bits, 6>> nobody;
         const leg whole{times.until, {}, 0, {}};
         workers.advance(members, {&whole, 1}, nobody);
         print.add(members);
-    }
+    };
+    add_run(lanes.make_runner, line.size());
+    add_run(limb_runners(series, times), 1);
+    if (bits < 200) add_run([&] { return std::make_unique<taylor_lanes>(series, times); }, 3);
 }
 
 } // namespace

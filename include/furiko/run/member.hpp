@@ -46,6 +46,7 @@ struct leg {
     std::size_t first_slot;
     /// The first sample after this leg, which a member must not step past.
     std::optional<exact> next_sample;
+    bool one_step = false; ///< Taylor only: ends after a step
 };
 
 /// Takes the samples from the threads that compute them. Double has its own entry, to keep it cheap.

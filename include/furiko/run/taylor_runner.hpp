@@ -94,6 +94,7 @@ private:
             // The next leg needs this step for its samples, and so commits it.
             if (stretch.next_sample && before(rounded(*stretch.next_sample), cut_time_)) return;
             commit(m);
+            if (stretch.one_step) return;
             if (sink.wants_every_step && m.stalls == 0) sink.take<T>(index, 0, time(), state());
         }
     }

@@ -136,6 +136,57 @@ TEST_CASE("interpolation and falling precision give the members that direct runs
     }
 }
 
+TEST_CASE("members in lanes get their digits, also where fixed point does not suit them") {
+    const furiko::precision_scope scope(300);
+    // Exact solutions: a wave, whose series grow before they fall; time itself; a quotient; a component at
+    // rest.
+    const recorded_system mixed = SYSTEM(x[1], -x[0], cos(t), 1 / x[3], x[4] * x[0]);
+    std::vector<wide_start> starts;
+    for (const exact& size :
+         {1_exact, 0.3_exact, 40_exact, 1e-9_exact, 1e-70_exact, 1e9_exact, 7_exact, 3_exact, 2_exact})
+        starts.push_back({0, size, 0, 50, 0});
+    for (const int until : {30, -30}) {
+        std::size_t samples = 0;
+        const auto check = [&](const std::vector<wide_state>& members, const any_bits& t) {
+            ++samples;
+            for (std::size_t i = 0; i < members.size(); ++i) {
+                const auto size = starts[i].exact_values()[1].as<any_bits>();
+                CHECK(abs(members[i][0] / size - sin(t)) < 1e-30);
+                CHECK(worst_decimals(members[i],
+                                     {size * sin(t), size * cos(t), sin(t), sqrt(2500 + 2 * t), 0}) >= 30);
+            }
+        };
+        const auto run = integrate_ensemble_to_digits(
+            mixed, starts, {.until = until, .every = 1.5_exact, .digits = 30}, check);
+        CHECK((run && run.digits >= 30 && samples == 21));
+        CHECK_THAT(run.execution.reason, ContainsSubstring("; 2 passes"));
+    }
+}
+
+TEST_CASE("a member in lanes has the same bits whatever its neighbours and samples, and fails alone") {
+    using namespace furiko::detail;
+    const furiko::precision_scope scope(150);
+    const auto program = compile_series(record_rates<wide_state>(SYSTEM(x[0] * x[0], sin(x[0] * x[1])), 2));
+    const timeline line{0, 2, 150};
+    calling_sink ignore([](auto...) {});
+    const auto run = [&](std::vector<member> members, const std::vector<leg>& legs) {
+        crew workers({}, 1, thread_habits::of<any_bits>());
+        workers.employ([&] { return std::make_unique<taylor_lanes>(program, line); });
+        workers.advance(members, legs, ignore);
+        return members;
+    };
+    const member calm{{0.25, 1}, 0};
+    const std::vector<exact> times{0.7_exact, 0.7001_exact, 1.9_exact};
+    const member alone = run({calm}, {{2, {}, 0, {}}})[0];
+    const std::vector<member> crowd =
+        run({{{1, 0}, 0}, {{-3, 2}, 0}, calm},
+            {{times[0], std::span(times).first(1), 0, times[1]}, {2, std::span(times).subspan(1), 0, {}}});
+    CHECK((crowd[2].state == alone.state && crowd[2].steps == alone.steps));
+    CHECK(decimals_of(alone.state[0], 0.5_exact) >= 43);
+    CHECK(decimals_of(crowd[1].state[0], exact(-3) / 7) >= 43);
+    CHECK((crowd[0].ending == furiko::outcome::singular && decimals_of(crowd[0].time, 1) >= 30));
+}
+
 // From heyoka at over 600 bits.
 TEST_CASE("the triple pendulum's true angle at t = 80") {
     const furiko::triple_pendulum<any_bits> pendulum;

@@ -50,6 +50,23 @@ TEMPLATE_TEST_CASE("powers, atan2 and quotients of varying values", "", double, 
         CHECK(decimals_of(run.state[i], truth[i]) > full_decimals<TestType>());
 }
 
+TEMPLATE_TEST_CASE("addition formulas and reciprocals are turned back with the right signs", "", double,
+                   any_bits) {
+    const recorded_system formulas{[](const traced_state& /*x*/, const traced& t) {
+        const traced sa = sin(3 * t), ca = cos(3 * t), sb = sin(t), cb = cos(t);
+        return traced_state{4 * (ca * cb - sa * sb), 4 * (sa * sb - ca * cb), 2 * (sa * sb + ca * cb),
+                            4 * (sa * cb + ca * sb), 2 * (sa * cb - ca * sb), 2 * (ca * sb - sa * cb),
+                            cb * (1 / (2 + sb))};
+    }};
+    const auto run = solve<TestType>(formulas, {0, 0, 0, -1, -1, 1, 0}, {.until = 1});
+    using wide = furiko::mpfr_bits<600>;
+    const wide two = 2, four = 4;
+    const std::vector<wide> truth{
+        sin(four), -sin(four), sin(two), -cos(four), -cos(two), cos(two), log(1 + sin(wide(1)) / 2)};
+    for (std::size_t i = 0; i < truth.size(); ++i)
+        CHECK(decimals_of(run.state[i], exact(truth[i])) > full_decimals<TestType>());
+}
+
 TEMPLATE_TEST_CASE("series that vanish do not fool the step control", "", double, any_bits) {
     const furiko::precision_scope scope(100);
     const double full = full_decimals<TestType>();

@@ -59,7 +59,8 @@ public:
 
     /// The next degree to try, or 0 once anchors, which need more bits, would cost as much as the members.
     static int after(int degree, std::size_t count) {
-        const int next = degree + 1 + degree / 3;
+        const int next =
+            degree < 3 ? degree + 1 : (degree + 2) / 8 * 8 + 6; // with the spare, they fill the lanes
         return next <= 48 && 2 * static_cast<std::size_t>(next + 2) <= count ? next : 0;
     }
 

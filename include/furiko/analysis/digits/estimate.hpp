@@ -41,7 +41,8 @@ inline void require_scalar_holds(int digits, std::int64_t size, int scalar_bits)
 /// grow at the same average rate.
 class pilot {
 public:
-    explicit pilot(const digits_problem& problem) : problem_(problem), size_(problem.program->size) {
+    pilot(const digits_problem& problem, int bits)
+        : problem_(problem), size_(problem.program->size), bits_(bits) {
         const tape both = record([&](recording& session) {
             traced_vector point = session.inputs(size_);
             const traced_vector direction = session.inputs(size_);
@@ -51,12 +52,12 @@ public:
                 rates.push_back(change);
             return rates;
         });
-        runner_ = limb_runners(compile_series(both), {problem.from, problem.until, pilot_bits})();
+        runner_ = limb_runners(compile_series(both), {problem.from, problem.until, bits})();
     }
 
     /// Raises the estimate to what this member needs. Returns false if it was cancelled.
     bool follow(std::size_t index, precision_estimate& estimate, const std::function<bool()>& cancelled) {
-        member m = problem_.member_at(index, pilot_bits);
+        member m = problem_.member_at(index, bits_);
         for (std::size_t i = 0; i < size_; ++i)
             m.state.emplace_back(1 + static_cast<double>(i * 7 % 11) / 16);
         std::vector<bit_size> grown{0};
@@ -84,8 +85,6 @@ public:
     }
 
 private:
-    static constexpr int pilot_bits = 64;
-
     /// Returns by how many bits the tangent had grown.
     bit_size renormalize(member& m) const {
         const std::span direction = std::span(m.state).subspan(size_);
@@ -128,6 +127,7 @@ private:
 
     const digits_problem& problem_;
     std::size_t size_;
+    int bits_;
     std::unique_ptr<runner> runner_;
 };
 
@@ -135,12 +135,12 @@ private:
 inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem,
                                                             const std::function<bool()>& cancelled) {
     precision_estimate estimate;
-    pilot probe(problem);
-    std::set<std::size_t> members{0};
-    // In a thinner line the pilot could not tell them apart.
-    if (problem.line_bits <= 64) members.insert({problem.count / 2, problem.count - 1});
-    for (const std::size_t index : members)
-        if (!probe.follow(index, estimate, cancelled)) return {};
+    // Where a pilot cannot tell them apart, another precision makes it go another way, as they will.
+    int bits = 64;
+    for (const std::size_t index : std::set<std::size_t>{0, problem.count / 2, problem.count - 1}) {
+        if (!pilot(problem, bits).follow(index, estimate, cancelled)) return {};
+        bits -= 4;
+    }
     // The precision only ever falls.
     for (std::size_t cell = precision_estimate::cells; cell-- > 0;)
         estimate.bits[cell] = std::max(estimate.bits[cell], estimate.bits[cell + 1]);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <furiko/analysis/digits/anchors.hpp>
-#include <furiko/analysis/digits/problem.hpp>
+#include <furiko/analysis/digits/taylor_lanes.hpp>
 #include <vector>
 
 namespace furiko::detail {
@@ -63,7 +63,7 @@ public:
                 degree = anchor_line::after(degree, problem_.count);
             redistribute(pass, degree, needed);
         }
-        everyone_.employ(limb_runners(problem_.program, {from, until, bits}));
+        everyone_.employ(member_runners(problem_, problem_.count, {from, until, bits}));
         revive(pass.members, from, bits);
         std::size_t first = 0;
         do {
@@ -150,7 +150,7 @@ private:
             sampled[slot][j].assign(x.begin(), x.end());
         });
         const leg stretch{line.until, times, 0, {}};
-        local_.employ(limb_runners(problem_.program, line));
+        local_.employ(member_runners(problem_, moved.size(), line));
         local_.advance(moved, {&stretch, 1}, keep);
 
         if (std::any_of(moved.begin(), moved.end(),

@@ -37,6 +37,29 @@ struct cauchy_product {
     bool negative;
 };
 
+/// ±(a[0] b[0] + a[1] b[-1] + ...), with `count` terms.
+struct fixed_product {
+    const double *a, *b;
+    int count;
+    bool negative;
+};
+
+struct fixed_addend {
+    const double* x;
+    int weight;
+};
+
+/// Of numbers with the exponent 0, one in each lane. The same digit of a series' coefficients lies together,
+/// so that a product with few digits reads no more than those.
+struct fixed_sum {
+    std::span<const fixed_product> products;
+    std::span<const fixed_addend> addends;
+    std::ptrdiff_t stride; ///< from one digit to the next
+    const double* factor;  ///< a register that multiplies the whole sum, or null
+};
+
+inline constexpr int max_fixed_digits = 8;
+
 /// An operation on blocks of plain doubles, one member of an ensemble each.
 struct double_instruction {
     enum class kind : std::uint8_t {
@@ -85,6 +108,9 @@ struct kernel {
     /// Returns the first that it wrote; those before it count as zero.
     int (*convolve)(std::span<std::int64_t> columns, std::int64_t unit,
                     std::span<const cauchy_product> products, int order, std::ptrdiff_t stride);
+    /// Raises each lane's `peak` to the size of the sum's first digit, overflow included. out may be an
+    /// operand.
+    void (*sum_fixed)(double* out, const fixed_sum& terms, int digits, double* peak);
     void (*run_doubles)(std::span<const double_instruction> program);
 };
 

@@ -5,8 +5,9 @@
 //
 #include <furiko/detail/limbs/cauchy.inc>
 #include <furiko/detail/limbs/doubles.inc>
+#include <furiko/detail/limbs/fixed_sum.inc>
 #include <furiko/detail/limbs/newton.inc>
 #include <furiko/detail/limbs/trig.inc>
 
-inline constexpr kernel functions{name,        width,   sum,      tidy,       reciprocal,
-                                  square_root, sin_cos, convolve, run_doubles};
+inline constexpr kernel functions{name,        width,   sum,      tidy,      reciprocal,
+                                  square_root, sin_cos, convolve, sum_fixed, run_doubles};

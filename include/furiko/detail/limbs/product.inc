@@ -143,14 +143,15 @@ FURIKO_INLINE void multiply_add(ivec* columns, const double* a, const double* b,
 }
 
 /// The same, where a is a single digit.
-[[gnu::noinline]] inline void digit_multiply_add(ivec* columns, vec a, const double* b, int n) {
+[[gnu::noinline]] inline void digit_multiply_add(ivec* columns, vec a, const double* b, int n,
+                                                 std::ptrdiff_t stride = row) {
     ivec pending = {};
 #pragma GCC unroll 4
     for (std::ptrdiff_t i = 0; i < n; ++i) {
         ivec high = pending - high_bias_bits;
         pending = ivec{} - low_bias_bits;
-        add_halves(high, pending, a, load(b + i * row));
+        add_halves(high, pending, a, load(b + i * stride));
         columns[i] += high;
     }
-    columns[n] += pending + (high_part(a, load(b + n * row)) - high_bias_bits);
+    columns[n] += pending + (high_part(a, load(b + n * stride)) - high_bias_bits);
 }

@@ -31,6 +31,16 @@ struct term_sizes {
     bit_size tail() const { return std::max(latest, previous - 2); }
 };
 
+/// About 2^doublings, without a library function whose last bit could vary.
+template <scalar T>
+T about_power_of_two(double doublings) {
+    const double bounded = std::max(doublings, hardware_float<T> ? -60.0 : -1e4);
+    const double whole = std::floor(bounded);
+    const double part = bounded - whole;
+    return static_cast<T>(static_cast<int>(1024 * std::fma(part, std::fma(part, 0.34, 0.66), 1.0))) *
+           power_of_two<T>(static_cast<std::int64_t>(whole) - 10);
+}
+
 /// Finds one Taylor step. It expands at a guessed step h until the terms are below the tolerance, and takes
 /// the next guess from how many that took. Only sizes in bits decide, so every machine takes the same steps.
 template <class Series>
@@ -77,7 +87,7 @@ public:
             if (found.accepted && cancels_too_much() && !std::exchange(halved, true)) found = {false, -1};
             // A step that was cut short, or that took several attempts, is no reason to try a longer one.
             if (!found.accepted || !(lands || retried) || found.doublings < 0)
-                next_guess = abs(h) * doubled(found.doublings);
+                next_guess = abs(h) * about_power_of_two<T>(found.doublings);
             if (found.accepted) return {};
         }
     }
@@ -122,15 +132,6 @@ private:
         bool accepted;
         double doublings;
     };
-
-    /// About 2^doublings, without a library function whose last bit could vary.
-    static T doubled(double doublings) {
-        const double bounded = std::max(doublings, hardware_float<T> ? -60.0 : -1e4);
-        const double whole = std::floor(bounded);
-        const double part = bounded - whole;
-        return static_cast<T>(static_cast<int>(1024 * std::fma(part, std::fma(part, 0.34, 0.66), 1.0))) *
-               power_of_two<T>(static_cast<std::int64_t>(whole) - 10);
-    }
 
     /// Steps shrink to nothing there too.
     static bool is_at_range_limit(const std::vector<T>& point) {
