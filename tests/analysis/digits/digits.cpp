@@ -143,7 +143,7 @@ TEST_CASE("members in lanes get their digits, also where fixed point does not su
     const recorded_system mixed = SYSTEM(x[1], -x[0], cos(t), 1 / x[3], x[4] * x[0]);
     std::vector<wide_start> starts;
     for (const exact& size :
-         {1_exact, 0.3_exact, 40_exact, 1e-9_exact, 1e-70_exact, 1e9_exact, 7_exact, 3_exact, 2_exact})
+         {1_exact, 0.3_exact, 40_exact, 1e-9_exact, 1e-70_exact, 7_exact, 3_exact, 2_exact, 1e9_exact})
         starts.push_back({0, size, 0, 50, 0});
     for (const int until : {30, -30}) {
         std::size_t samples = 0;

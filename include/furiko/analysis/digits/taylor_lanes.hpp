@@ -116,7 +116,7 @@ private:
     void begin(lane& each) {
         const bit_size size = size_in_bits(each.m->next_step);
         each.verdict = lane::unsuited;
-        if (size < -20 || size > largest_value) return;
+        if (each.m->steps == 0 || size < -20 || size > largest_value) return; // a first step has no guess
         each.radius =
             static_cast<float>(line_.direction() * radius_per_step * static_cast<double>(each.m->next_step));
         if (series_.begin(each.place, each.radius) <= largest_value) each.verdict = lane::accepted;
