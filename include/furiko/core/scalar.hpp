@@ -166,7 +166,10 @@ bool in_range(const T& x) {
 
 template <scalar T>
 T power_of_two(std::int64_t exponent) {
-    return narrow<T>(ldexp(any_bits(1), exponent));
+    if constexpr (hardware_float<T>)
+        return std::scalbln(T(1), exponent);
+    else
+        return narrow<T>(ldexp(any_bits(1), exponent));
 }
 
 /// log2 |x| at any magnitude, to the precision of a double; minus infinity for zero.

@@ -49,7 +49,7 @@ public:
             point_ = m.state; // a step's sum is not rounded, so a pause must not round it
         point_.push_back(narrow<T>(m.time));
         point_.resize(point_.size() + program_.switches());
-        guess_ = m.next_step == 0 ? T(1) : narrow<T>(m.next_step);
+        guess_ = m.next_step == 0 ? T(taylor_step<Series>::blind_guess) : narrow<T>(m.next_step);
         if (!stays_finite<T>([&] { run(m, index, stretch, sink); })) m.ending = outcome::not_finite;
         m.state = widen_state(state());
         m.time = widen(time());

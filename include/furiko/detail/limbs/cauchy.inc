@@ -60,7 +60,7 @@ inline int convolve(std::span<std::int64_t> out, std::int64_t unit, std::span<co
                     int order, std::ptrdiff_t stride) {
     constexpr int terms_that_fit = 1024;
     const int last = static_cast<int>(out.size()) - 1;
-    const int longest_run = lanes * (terms_that_fit / (last + 1) + 1);
+    const int longest_run = lanes * ((terms_that_fit >> std::bit_width(static_cast<unsigned>(last))) + 1);
     ivec columns[max_rows + 4];
     int first = last + 1; // most leading columns are never touched
     int terms = 0;

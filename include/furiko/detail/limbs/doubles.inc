@@ -1,13 +1,13 @@
 // Ensembles in plain double. Each instruction stores its result, so no two are fused into one rounding.
 
 /// The sum of (-square)^k / (2k + first)! from k = 1 on, divided by square. Enough terms for |angle| <= pi/4.
-template <int First>
+template <std::size_t First>
 FURIKO_INLINE vec taylor_tail(vec square) {
-    constexpr int terms = 8;
-    vec total = splat(signed_inverse_factorial(2 * terms + First));
+    constexpr std::size_t terms = 8;
+    vec total = splat(signed_inverse_factorials[2 * terms + First]);
 #pragma GCC unroll 8
-    for (int k = terms - 1; k >= 1; --k)
-        total = fused(total, square, splat(signed_inverse_factorial(2 * k + First)));
+    for (std::size_t k = terms - 1; k >= 1; --k)
+        total = fused(total, square, splat(signed_inverse_factorials[2 * k + First]));
     return total;
 }
 
@@ -38,7 +38,7 @@ inline void run_doubles(std::span<const double_instruction> program) {
         const double* const a = next.a;
         const double* const b = next.b;
 #define FURIKO_EACH(statement)                                                                               \
-    _Pragma("GCC unroll 4") for (std::size_t i = 0; i < double_block; i += width) statement;                 \
+    _Pragma("GCC unroll 8") for (std::size_t i = 0; i < double_block; i += width) statement;                 \
     break
         switch (next.what) {
         case kind::copy: FURIKO_EACH(store(out + i, load(a + i)));

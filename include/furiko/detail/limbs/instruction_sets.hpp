@@ -35,11 +35,13 @@
 namespace furiko::detail::limbs {
 
 /// 1/n!, with the sign that it has in the series of sin or cos.
-constexpr double signed_inverse_factorial(int n) {
+inline constexpr auto signed_inverse_factorials = [] {
+    std::array<double, 18> table{1};
     double factorial = 1;
-    for (int k = 2; k <= n; ++k) factorial *= k;
-    return (n / 2 % 2 == 0 ? 1 : -1) / factorial;
-}
+    for (std::size_t n = 1; n < table.size(); ++n)
+        table[n] = (n / 2 % 2 == 0 ? 1 : -1) / (factorial *= static_cast<double>(n));
+    return table;
+}();
 
 [[gnu::noinline]] inline void large_sin_cos(double& sine, double& cosine, double angle) {
     const bits_scope scope(53);

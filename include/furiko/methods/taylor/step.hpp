@@ -16,15 +16,17 @@ struct term_sizes {
     bit_size climb = 0, largest_jump = 0;
     int peak_order = 0;
 
-    void note(bit_size size, int order) {
-        if (order == 0) first = size;
+    /// Returns whether this is the largest so far.
+    bool note(bit_size size, int order) {
         previous = std::exchange(latest, size);
-        if (size <= peak) return;
+        if (size <= peak) return false;
+        if (order == 0) first = size;
         const bit_size jump = peak == size_of_zero ? 0 : size - peak;
         climb += jump;
         largest_jump = std::max(largest_jump, jump);
         peak = size;
         peak_order = order;
+        return true;
     }
     /// One jump is no growth: a component that starts near zero has one, however short the step.
     bit_size growth() const { return climb - largest_jump; }
@@ -47,6 +49,8 @@ template <class Series>
 class taylor_step {
 public:
     using T = typename Series::number;
+    /// For the first step of a run.
+    static constexpr int blind_guess = 1;
 
     taylor_step(const series_program& program, const taylor_settings& settings, const T& span)
         : program_(program), settings_(settings), series_(program, settings.bits, settings.max_order),
@@ -70,6 +74,7 @@ public:
         next_guess = guess;
         int patience = 1;
         bool halved = false;
+        looks_ahead_ = guess == blind_guess;
         for (bool retried = false;; retried = true) {
             evaluate(start);
             for (const node_id rate : program_.rates)
@@ -83,6 +88,7 @@ public:
             h = finish[program_.size] - t;
 
             verdict found = expand(t, patience);
+            looks_ahead_ = !retried;
             // Once only, since a component may really end at zero.
             if (found.accepted && cancels_too_much() && !std::exchange(halved, true)) found = {false, -1};
             // A step that was cut short, or that took several attempts, is no reason to try a longer one.
@@ -155,10 +161,23 @@ private:
         return terms.tail() <= negligible(terms) || excused(terms);
     }
 
-    void note_sizes(int k) {
-        for (node_id i = 0; i < program_.size; ++i) terms_[i].note(series_.size(i, k), k);
+    /// Returns whether any series has a new largest term.
+    bool note_sizes(int k) {
+        bool grew = false;
+        for (node_id i = 0; i < program_.size; ++i) grew |= terms_[i].note(series_.size(i, k), k);
         for (std::size_t i = 0; k > 0 && i < program_.watched.size(); ++i)
-            terms_[program_.size + i].note(series_.size(program_.watched[i], k - 1), k - 1);
+            grew |= terms_[program_.size + i].note(series_.size(program_.watched[i], k - 1), k - 1);
+        return grew;
+    }
+
+    /// By how much to shorten a step whose terms grow too large.
+    std::optional<double> overgrowth() const {
+        for (const term_sizes& terms : terms_) {
+            if (terms.peak > 2 * range_exponent) return 16;
+            if (terms.growth() > settings_.growth_bits && !vanishing_step_)
+                return std::max(1.0, static_cast<double>(terms.growth()) / order);
+        }
+        return {};
     }
 
     verdict expand(const T& t, int& patience) {
@@ -170,14 +189,11 @@ private:
         bool defect_seen = false;
         for (order = 1;; series_.extend_others(order++)) {
             series_.extend_state(order);
-            note_sizes(order);
-            bool all_converged = order >= 4;
-            for (const term_sizes& terms : terms_) {
-                if (terms.peak > 2 * range_exponent) return {false, -16};
-                if (terms.growth() > settings_.growth_bits && !vanishing_step_)
-                    return {false, -std::max(1.0, static_cast<double>(terms.growth()) / order)};
-                all_converged = all_converged && converged(terms);
-            }
+            if (note_sizes(order))
+                if (const std::optional<double> halvings = overgrowth()) return {false, -*halvings};
+            const bool all_converged =
+                order >= 4 && std::all_of(terms_.begin(), terms_.end(),
+                                          [&](const term_sizes& terms) { return converged(terms); });
             const bool last = order == settings_.max_order;
             if (all_converged && (!defect_seen || last)) {
                 if (const bit_size excess = saturation_excess(); excess > 0)
@@ -187,6 +203,9 @@ private:
                 if (last)
                     return {false, -static_cast<double>(std::exchange(patience, std::min(2 * patience, 16)))};
             }
+            if (looks_ahead_ && order == settings_.order / 8 && order >= 16 &&
+                slowest_decay() < wanted_decay() - 0.25)
+                return {false, slowest_decay() - wanted_decay()};
             if (last) return {false, std::min(-0.5, slowest_decay() - wanted_decay())};
         }
     }
@@ -266,6 +285,8 @@ private:
     std::vector<T> slopes_;
     std::vector<T> evaluated_;
     bool vanishing_step_ = false;
+    /// A blind or a second attempt may be far too long, so it ends early if its first terms fall too slowly.
+    bool looks_ahead_ = false;
 };
 
 } // namespace furiko::detail
