@@ -140,7 +140,7 @@ TEST_CASE("members in lanes get their digits, also where fixed point does not su
     const furiko::precision_scope scope(300);
     // Exact solutions: a wave, whose series grow before they fall; time itself; a quotient; a component at
     // rest.
-    const recorded_system mixed = SYSTEM(x[1], -x[0], cos(t), 1 / x[3], x[4] * x[0]);
+    const recorded_system mixed = SYSTEM(x[1], -x[0], cos(t), 1 / x[3], x[4] * cos(t));
     std::vector<wide_start> starts;
     for (const exact& size :
          {1_exact, 0.3_exact, 40_exact, 1e-9_exact, 1e-70_exact, 7_exact, 3_exact, 2_exact, 1e9_exact})
