@@ -145,8 +145,8 @@ private:
             each.verdict = lane::unsuited;
             return;
         }
-        const any_bits end = line_.until.as<any_bits>();
-        const double fraction =
+        const auto end = line_.until.as<any_bits>();
+        const auto fraction =
             about_power_of_two<double>(std::min<double>(each.doublings, -lane_series::bits_per_order));
         each.finish_time = each.m->time + each.radius * fraction;
         if (!before(each.finish_time, end)) each.finish_time = end;

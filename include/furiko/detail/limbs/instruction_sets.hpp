@@ -61,6 +61,7 @@ FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) { return mask[0] != 0; }
 FURIKO_INLINE std::uint64_t lane_sum(ivec x) { return x[0]; }
 template <class Vector>
 FURIKO_INLINE void keep_in_order(Vector& /*x*/) {}
+FURIKO_INLINE void clear_wide_registers() {}
 #include <furiko/detail/limbs/kernel.inc>
 } // namespace one_lane
 
@@ -87,6 +88,7 @@ template <class Vector>
 FURIKO_INLINE void keep_in_order(Vector& x) {
     asm volatile("" : "+x"(x));
 }
+FURIKO_INLINE void clear_wide_registers() { _mm256_zeroupper(); }
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
 } // namespace avx2
 FURIKO_END_TARGET
@@ -111,6 +113,7 @@ template <class Vector>
 FURIKO_INLINE void keep_in_order(Vector& x) {
     asm volatile("" : "+v"(x));
 }
+FURIKO_INLINE void clear_wide_registers() { _mm256_zeroupper(); }
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
 } // namespace avx512
 FURIKO_END_TARGET
@@ -132,6 +135,7 @@ template <class Vector>
 FURIKO_INLINE void keep_in_order(Vector& x) {
     asm volatile("" : "+w"(x));
 }
+FURIKO_INLINE void clear_wide_registers() {}
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
 } // namespace neon
 

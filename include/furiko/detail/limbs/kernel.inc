@@ -9,5 +9,27 @@
 #include <furiko/detail/limbs/newton.inc>
 #include <furiko/detail/limbs/trig.inc>
 
-inline constexpr kernel functions{name,        width,   sum,      tidy,      reciprocal,
-                                  square_root, sin_cos, convolve, sum_fixed, run_doubles};
+/// GCC does not always clear the wide registers on the way out, and until then many Intel processors run the
+/// caller's floating-point code at half speed.
+template <auto Function, class Result, class... Args>
+Result entry(Args... args) {
+    if constexpr (std::is_void_v<Result>) {
+        Function(args...);
+        clear_wide_registers();
+    } else {
+        const Result result = Function(args...);
+        clear_wide_registers();
+        return result;
+    }
+}
+
+inline constexpr kernel functions{name,
+                                  width,
+                                  entry<sum>,
+                                  entry<tidy>,
+                                  entry<reciprocal>,
+                                  entry<square_root>,
+                                  entry<sin_cos>,
+                                  entry<convolve>,
+                                  entry<sum_fixed>,
+                                  entry<run_doubles>};
