@@ -14,6 +14,7 @@ void check_times(const Run& run, const std::vector<exact>& times, double decimal
 }
 
 const recorded_system cubic = SYSTEM(3 * t * t + 12 * t - 4);
+const recorded_system steady = SYSTEM(1); // in a template, clang 14 would take the 1 for a length
 const recorded_system falling = SYSTEM(x[1], -2);
 
 } // namespace
@@ -39,7 +40,7 @@ TEMPLATE_TEST_CASE("every root is found, also several in one step", "", double, 
 TEMPLATE_TEST_CASE("roots that are close, multiple or on the border of a step count once", "", double,
                    any_bits) {
     const auto roots_of = [](traced (*when)(const traced_state&, const traced&)) {
-        return integrate(SYSTEM(1), furiko::taylor{.max_step = 0.5}, std::vector<TestType>{0},
+        return integrate(steady, furiko::taylor{.max_step = 0.5}, std::vector<TestType>{0},
                          {.until = 3, .events = {{.when = when}}});
     };
     check_times(roots_of([](const traced_state& x, const traced&) { return (x[0] - 1) * (x[0] - 2.5); }),
@@ -93,7 +94,7 @@ TEMPLATE_TEST_CASE("an event may change the state", "", double, any_bits) {
         .change = [](state& x, const TestType&) { x[0] = 0; }};
     const furiko::event<state> halfway{
         .when = [](const traced_state& x, const traced&) { return x[0] - 0.1_exact; }};
-    check_times(solve<TestType>(SYSTEM(1), {0}, {.until = 0.75_exact, .events = {reset, halfway}}),
+    check_times(solve<TestType>(steady, {0}, {.until = 0.75_exact, .events = {reset, halfway}}),
                 {0.1_exact, 0.3_exact, 0.4_exact, 0.6_exact, 0.7_exact}, full_decimals<TestType>());
 }
 
