@@ -106,6 +106,6 @@ inline unsigned sin_cos(double* sine, double* cosine, const double* x, const tri
     }
     unsigned lanes = 0;
     for (std::size_t lane = 0; any(missed) && lane < width; ++lane)
-        lanes |= (missed[lane] != 0 ? 1U : 0U) << lane;
+        if (missed[lane] != 0) lanes |= 1U << lane;
     return lanes;
 }
