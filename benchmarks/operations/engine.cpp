@@ -24,8 +24,12 @@ struct registers {
         return all;
     }
 
-    /// With n digits: two for each of the n (n + 1) / 2 exact terms, and one for each of the n + 1 rounded.
-    double fmas_in_product() const { return (math.digits + 1) * (math.digits + 1); }
+    /// Up to 12 digits: two for each exact product, and one for each of the n + 1 that are rounded.
+    double fmas_in_product() const {
+        const int n = math.digits;
+        const int exact_products = n + n * n / 4;
+        return 2 * exact_products + n + 1;
+    }
 };
 
 void add(const char* name, const auto& operation) {

@@ -23,8 +23,8 @@ public:
             one_digit_[id] =
                 std::all_of(reg(id) + math_.at(1, 0), reg(id + 1), [](double digit) { return digit == 0; });
         }
-        for (const auto& each : program.setup) execute(bound(each));
-        for (const auto& each : program.body) body_.push_back(bound(each));
+        for (const instruction& each : bound(program.setup)) execute(each);
+        body_ = bound(program.body);
     }
     limb_machine(const limb_machine&) = delete; // instructions point into the memory
     limb_machine& operator=(const limb_machine&) = delete;
@@ -64,25 +64,35 @@ private:
         double* out;
         double* cosine;
         std::array<const double*, 3> args;
-        std::vector<limbs::term> terms;
+        std::vector<limbs::planned_sum> sums; ///< those that follow one another go to the kernel together
     };
 
     double* reg(std::size_t id) { return memory_.data() + id * math_.doubles(); }
     const double* reg(std::size_t id) const { return memory_.data() + id * math_.doubles(); }
 
-    instruction bound(const lane_program::instruction& each) {
-        instruction made{each.op, reg(each.out), reg(each.cosine), {}, {}};
-        for (std::size_t i = 0; i < each.args.size(); ++i) made.args[i] = reg(each.args[i]);
-        for (const auto& [a, b, negative] : each.terms)
-            if (b == no_node)
-                made.terms.push_back(negative ? math_.minus(reg(a)) : math_.plus(reg(a)));
-            else
-                made.terms.push_back({reg(a), reg(b), negative, one_digit_[a]});
+    std::vector<instruction> bound(const std::vector<lane_program::instruction>& list) {
+        std::vector<instruction> made;
+        for (const auto& each : list) {
+            if (each.terms.empty() || made.empty() || made.back().sums.empty())
+                made.push_back({each.op, reg(each.out), reg(each.cosine), {}, {}});
+            for (std::size_t i = 0; i < each.args.size(); ++i) made.back().args[i] = reg(each.args[i]);
+            if (!each.terms.empty()) made.back().sums.push_back({reg(each.out), bound(each.terms)});
+        }
         return made;
     }
 
+    std::span<const limbs::term> bound(const std::vector<signed_product>& products) {
+        std::vector<limbs::term>& terms = terms_.emplace_back();
+        for (const auto& [a, b, negative] : products)
+            if (b == no_node)
+                terms.push_back(negative ? math_.minus(reg(a)) : math_.plus(reg(a)));
+            else
+                terms.push_back({reg(a), reg(b), negative, one_digit_[a]});
+        return terms;
+    }
+
     void execute(const instruction& each) {
-        if (!each.terms.empty()) return math_.sum(each.out, each.terms);
+        if (!each.sums.empty()) return math_.sums(each.sums);
         const auto& [a, b, c] = each.args;
         switch (each.op) {
         case operation::input: std::copy_n(a, math_.doubles(), each.out); break;
@@ -123,6 +133,7 @@ private:
     std::vector<node_id> outputs_;
     node_id zero_;
     std::vector<bool> one_digit_;
+    std::vector<std::vector<limbs::term>> terms_;
     std::vector<instruction> body_;
 };
 

@@ -23,8 +23,10 @@ public:
     term minus(const double* x) const { return {one_.data(), x, true, true}; }
 
     void sum(double* out, std::span<const term> terms) const {
-        kernel_->sum(out, terms.data(), terms.size(), digits);
+        const planned_sum only{out, terms};
+        sums({&only, 1});
     }
+    void sums(std::span<const planned_sum> list) const { kernel_->sums(list, digits); }
     void reciprocal(double* out, const double* x) { kernel_->reciprocal(out, x, digits, room_.data()); }
     void sqrt(double* out, const double* x) { kernel_->sqrt(out, x, digits, room_.data()); }
 

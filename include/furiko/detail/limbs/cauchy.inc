@@ -35,9 +35,13 @@ template <int N>
     std::uint64_t count = 0;
     for (int j = run.begin; j <= run.end; j += lanes, ++count) {
         const int lead = std::min<int>(run.product.a.lead[j], run.skipped);
-        add_triangle<N>(sums, a_rows(run, j, lead), b_rows(run, j, lead), run.stride);
+        ivec block[static_cast<std::size_t>(N) + 1];
+        triangle(block, a_rows(run, j, lead), b_rows(run, j, lead), run.stride, N);
+        add_to(sums, block, false, N);
     }
-    add_unbiased<N>(columns, sums, count, run.product.negative);
+    add_to(sums, whole_splat(-count * product_bias), false, N);
+    add_to(sums, columns, run.product.negative, N);
+    copy_columns(columns, sums, N);
 }
 
 template <int... N>
@@ -51,8 +55,11 @@ inline void add_blocks(ivec* columns, const block_run& run, int n) {
     if (n <= unrolled_digits) return unrolled[static_cast<std::size_t>(n)](columns, run);
     for (int j = run.begin; j <= run.end; j += lanes) {
         const int lead = std::min<int>(run.product.a.lead[j], run.skipped);
-        looped_multiply_add(columns, a_rows(run, j, lead), b_rows(run, j, lead), run.stride, n,
-                            run.product.negative);
+        ivec block[max_rows + 4];
+        large_triangle(block, a_rows(run, j, lead), b_rows(run, j, lead), run.stride, n);
+        add_to(block, whole_splat(-product_bias), false, n);
+        add_to(block, columns, run.product.negative, n);
+        copy_columns(columns, block, n);
     }
 }
 

@@ -32,11 +32,6 @@ constexpr int digits_for(int bits) { return (bits + guard_bits + digit_bits - 1)
 /// Room for max_bits, and for the further digits of elementary functions.
 inline constexpr int max_digits = digits_for(max_bits) + 4;
 
-/// Columns of a product start from `column_bias`. Its high bit keeps them positive, so that carrying needs no
-/// signed shift. The rest takes that bit out of the next digit again, and centres the digit on zero.
-inline constexpr std::uint64_t positive_bias = std::uint64_t{1} << 62U;
-inline constexpr std::uint64_t column_bias = positive_bias - (positive_bias >> digit_bits) + (1U << 23U);
-
 /// The shape of a register.
 struct layout {
     int digits;

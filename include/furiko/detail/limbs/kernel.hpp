@@ -17,6 +17,12 @@ struct term {
     bool a_is_one_digit = false;
 };
 
+/// out = the sum of the terms, rounded once. out may be an operand.
+struct planned_sum {
+    double* out;
+    std::span<const term> terms;
+};
+
 /// More would risk overflowing a column at the highest precision.
 inline constexpr std::size_t max_terms = 16;
 
@@ -89,14 +95,13 @@ inline constexpr std::size_t double_block = 32;
 inline constexpr double largest_quick_angle = 0x1p30;
 
 /// How many registers a kernel may use of the `room` that it is given.
-inline constexpr std::size_t room_registers = 11;
+inline constexpr std::size_t room_registers = 10;
 
 struct kernel {
     const char* name;
     std::size_t width;
 
-    /// out = the sum of the terms, rounded once. out may be an operand.
-    void (*sum)(double* out, const term* terms, std::size_t count, int digits);
+    void (*sums)(std::span<const planned_sum> list, int digits);
     /// Copies x in the form that it would have if it were loaded and stored again.
     void (*tidy)(double* out, const double* x, int digits);
     void (*reciprocal)(double* out, const double* x, int digits, double* room);

@@ -1,6 +1,8 @@
 // One kernel. Each part builds on those before it.
 #include <furiko/detail/limbs/product.inc>
 //
+#include <furiko/detail/limbs/columns.inc>
+//
 #include <furiko/detail/limbs/floating.inc>
 //
 #include <furiko/detail/limbs/cauchy.inc>
@@ -25,7 +27,7 @@ Result entry(Args... args) {
 
 inline constexpr kernel functions{name,
                                   width,
-                                  entry<sum>,
+                                  entry<sums>,
                                   entry<tidy>,
                                   entry<reciprocal>,
                                   entry<square_root>,

@@ -29,18 +29,14 @@ inline void seed(double* y, vec value, int n) {
 }
 
 /// y += y * (c - a * y), where the difference is known to be small and c has a single bit. The leading
-/// columns of a * y cancel against c, so they are simply left out.
+/// digits of a * y cancel against c, so they are simply left out. The few digits in which y and its
+/// correction overlap are not carried.
 inline void newton_round(double* y, const double* a, double* residual, const newton_plan& plan, int round) {
     const int n = plan.digits(round);
     const int skipped = plan.vanished(round);
-    ivec columns[max_rows];
-    clear_columns(columns, n);
-    multiply_add(columns, digits_of(a), digits_of(y), n, true);
-    carry_columns(residual, columns + skipped, n - skipped);
-    clear_columns(columns, n);
-    digit_multiply_add(columns, splat(0x1p24), y + row, n);
-    multiply_add(columns + skipped, digits_of(y), digits_of(residual), n - skipped);
-    carry_columns(y, columns, n);
+    fixed_multiply(residual, a, y, n);
+    fixed_multiply(residual + skipped * row, y, residual + skipped * row, n - skipped);
+    for (int i = skipped; i <= n + 1; ++i) store(y + i * row, load(y + i * row) - load(residual + i * row));
 }
 
 /// The exponent of zero, negated, marks 1/0 as invalid.

@@ -14,144 +14,141 @@ FURIKO_INLINE vec from_bits(ivec value) { return reinterpret_cast<vec>(value); }
 FURIKO_INLINE ivec sign_mask(bool negative) { return ivec{} + (static_cast<std::uint64_t>(negative) << 63U); }
 FURIKO_INLINE vec flipped(vec value, ivec sign) { return from_bits(bits(value) ^ sign); }
 
+inline constexpr int unrolled_rows = unrolled_digits + 1;
 inline constexpr auto row = static_cast<std::ptrdiff_t>(width);
-
-// Adding one of these rounds to a multiple of 2^48, or of 1, and leaves that multiple in the low bits.
-inline constexpr double high_bias = 0x1.8p100;
-inline constexpr double low_bias = 0x1.8p52;
-inline constexpr auto high_bias_bits = std::bit_cast<std::uint64_t>(high_bias);
-inline constexpr auto low_bias_bits = std::bit_cast<std::uint64_t>(low_bias);
 
 FURIKO_INLINE vec nearest_whole(vec value) { return (value + low_bias) - low_bias; }
 FURIKO_INLINE ivec to_integer(vec value) { return bits(value + low_bias) - low_bias_bits; }
 
-/// a * b / 2^48, rounded, plus high_bias_bits.
-FURIKO_INLINE ivec high_part(vec a, vec b) { return bits(fused(a, b, splat(high_bias))); }
+/// An exact sum of products of digits: a multiple of 2^48 and a rest, each with its bias. The first has room
+/// for 31 products of full digits, and the second for 16 rests.
+struct split_sum {
+    vec high, low;
 
-/// Adds the two halves of a * b to two columns, with their biases.
-FURIKO_INLINE void add_halves(ivec& high, ivec& low, vec a, vec b) {
-    const vec rounded = fused(a, b, splat(high_bias));
-    high += bits(rounded);
-    low += bits(fused(a, b, (high_bias + low_bias) - rounded));
+    FURIKO_INLINE void add(vec a, vec b) {
+        const vec grown = fused(a, b, high);
+        low += fused(a, b, high - grown);
+        high = grown;
+        keep_in_order(low);
+    }
+    FURIKO_INLINE void subtract(vec a, vec b) {
+        const vec shrunk = fused_minus(a, b, high);
+        low += fused_minus(a, b, high - shrunk);
+        high = shrunk;
+        keep_in_order(low);
+    }
+};
+
+FURIKO_INLINE split_sum split_product(vec a, vec b) {
+    const vec high = fused(a, b, splat(high_bias));
+    return {high, fused(a, b, (high_bias + low_bias) - high)};
 }
 
-/// The heart of `multiply_add`, with everything in registers and the biases left in the columns. A running
-/// sum keeps a diagonal's high halves, which saves one operation of five; it is exact for up to 15 terms.
-/// Four diagonals at a time hide the latency.
-template <int N>
-FURIKO_INLINE void add_triangle(ivec* columns, const double* a, const double* b, std::ptrdiff_t stride) {
+/// The most digits for which a diagonal fits a `split_sum`.
+inline constexpr int largest_triangle = 12;
+
+/// Sets columns 0..n to a * b, where a[i] * b[j] counts in units of column i + j + 1. Terms with i + j < n
+/// are exact, those with i + j = n are rounded one by one, and the rest are left out. Each column also gets
+/// the `product_bias`.
+///
+/// As a[i] b[j] + a[j] b[i] = a[i] b[i] + a[j] b[j] - (a[i] - a[j]) (b[i] - b[j]), diagonal k is the running
+/// sum of a[i] b[i] up to k, and one product for each pair. Several diagonals at a time hide the latency.
+FURIKO_INLINE void triangle(ivec* columns, const double* a, const double* b, std::ptrdiff_t stride, int n) {
     constexpr int group = 4;
-    ivec pending = {};
-#pragma GCC unroll 16
-    for (int i = 0; i <= N; ++i) pending += high_part(load(a + i * stride), load(b + (N - i) * stride));
-#pragma GCC unroll 4
-    for (int last = N - 1; last >= 0; last -= group) {
-        vec high[group];
-        vec low[group];
-#pragma GCC unroll 16
-        for (int i = 0; i <= last; ++i) {
-#pragma GCC unroll 4
-            for (int g = 0; g < group; ++g) {
-                if (i + g > last) break;
-                const vec left = load(a + i * stride);
-                const vec right = load(b + (last - g - i) * stride);
-                const vec grown = fused(left, right, i == 0 ? splat(high_bias) : high[g]);
-                if (i == 0)
-                    low[g] = fused(left, right, (high_bias + low_bias) - grown);
-                else
-                    low[g] += fused(left, right, high[g] - grown);
-                high[g] = grown;
-                keep_in_order(low[g]);
-            }
-        }
-#pragma GCC unroll 4
+    split_sum running = split_product(load(a), load(b));
+    vec rounded = fused(load(a + n * stride), load(b), splat(high_bias));
+    ivec pending = ivec{} + low_bias_bits;
+#pragma GCC unroll unrolled_rows
+    for (int first = 0; first < n; first += group) {
+        split_sum diagonals[group];
+        ivec set_aside = {};
+#pragma GCC unroll unrolled_rows
         for (int g = 0; g < group; ++g) {
-            if (g > last) break;
-            columns[last - g + 1] += pending + bits(low[g]);
-            pending = bits(high[g]);
+            const int k = first + g;
+            if (k >= n) break;
+            if (k > 0) {
+                running.add(load(a + k * stride), load(b + k * stride));
+                rounded = fused(load(a + (n - k) * stride), load(b + k * stride), rounded);
+            }
+            diagonals[g] = running;
+            if (k == largest_triangle - 1) // it has 18 rests
+                set_aside = bits(std::exchange(diagonals[g].low, splat(low_bias))) - low_bias_bits;
         }
-    }
-    columns[0] += pending;
-}
-
-/// Adds the result of `count` triangles to the columns, without the biases.
-template <int N>
-FURIKO_INLINE void add_unbiased(ivec* columns, const ivec* sums, std::uint64_t count, bool negative) {
-    const ivec inner = ivec{} + count * (high_bias_bits + low_bias_bits);
-    const ivec first = inner - count * low_bias_bits;
-    const ivec last = (N == 0 ? first : inner) + count * N * high_bias_bits;
-    if (negative) {
-#pragma GCC unroll 16
-        for (int i = 0; i <= N; ++i) columns[i] -= sums[i] - (i == N ? last : i == 0 ? first : inner);
-    } else {
-#pragma GCC unroll 16
-        for (int i = 0; i <= N; ++i) columns[i] += sums[i] - (i == N ? last : i == 0 ? first : inner);
-    }
-}
-
-template <int N>
-[[gnu::noinline]] void unrolled_multiply_add(ivec* columns, const double* a, const double* b, bool negative) {
-    ivec sums[static_cast<std::size_t>(N) + 1] = {};
-    add_triangle<N>(sums, a, b, row);
-    add_unbiased<N>(columns, sums, 1, negative);
-}
-
-/// `multiply_add` for any length, two diagonals at a time.
-[[gnu::noinline]] inline void looped_multiply_add(ivec* columns, const double* a, const double* b,
-                                                  std::ptrdiff_t stride, int n, bool negative) {
-    const ivec sign = sign_mask(negative);
-    ivec rounded = ivec{} - high_bias_bits * static_cast<std::uint64_t>(n + 1);
-    for (int i = 0; i <= n; ++i)
-        rounded += high_part(flipped(load(a + i * stride), sign), load(b + (n - i) * stride));
-    columns[n] += rounded;
-    for (int d = n - 1; d >= 0; d -= 2) {
-        ivec high[2] = {};
-        ivec low[2] = {};
-        vec right = load(b + d * stride);
-        for (int i = 0; i < d; ++i) {
-            const vec left = flipped(load(a + i * stride), sign);
-            add_halves(high[0], low[0], left, right);
-            right = load(b + (d - 1 - i) * stride);
-            add_halves(high[1], low[1], left, right);
+#pragma GCC unroll unrolled_rows
+        for (int i = 0; 2 * i < first + group - 1; ++i) {
+#pragma GCC unroll unrolled_rows
+            for (int g = 0; g < group; ++g)
+                if (const int j = first + g - i; i < j && i + j < n)
+                    diagonals[g].subtract(load(a + i * stride) - load(a + j * stride),
+                                          load(b + i * stride) - load(b + j * stride));
         }
-        add_halves(high[0], low[0], flipped(load(a + d * stride), sign), right);
-        for (int g = 0; g < 2 && g <= d; ++g) {
-            const auto terms = static_cast<std::uint64_t>(d + 1 - g);
-            columns[d - g] += high[g] - terms * high_bias_bits;
-            columns[d - g + 1] += low[g] - terms * low_bias_bits;
+#pragma GCC unroll unrolled_rows
+        for (int g = 0; g < group; ++g) {
+            if (first + g >= n) break;
+            columns[first + g] = pending + bits(diagonals[g].high);
+            pending = bits(diagonals[g].low);
         }
+        pending += set_aside;
     }
-}
-
-using unrolled_function = void (*)(ivec*, const double*, const double*, bool);
-
-template <int... N>
-constexpr std::array<unrolled_function, sizeof...(N)>
-unrolled_table(std::integer_sequence<int, N...> /*sizes*/) {
-    return {&unrolled_multiply_add<N>...};
-}
-
-/// Adds ±a * b to columns 0..n, where a[i] * b[j] counts in units of column i + j + 1. Terms with i + j < n
-/// are exact, those with i + j = n are rounded, and the rest are left out. Reads rows 0..n.
-FURIKO_INLINE void multiply_add(ivec* columns, const double* a, const double* b, int n,
-                                bool negative = false) {
-    static constexpr auto unrolled = unrolled_table(std::make_integer_sequence<int, unrolled_digits + 1>());
-    if (n <= unrolled_digits)
-        unrolled[static_cast<std::size_t>(n)](columns, a, b, negative);
-    else
-        looped_multiply_add(columns, a, b, row, n, negative);
+    columns[n] = pending + bits(n > 0 ? fused(load(a), load(b + n * stride), rounded) : rounded);
 }
 
 /// The same, where a is a single digit.
-[[gnu::noinline]] inline void digit_multiply_add(ivec* columns, vec a, const double* b, int n,
-                                                 std::ptrdiff_t stride = row) {
-    ivec pending = {};
-#pragma GCC unroll 4
-    for (std::ptrdiff_t i = 0; i < n; ++i) {
-        ivec high = pending - high_bias_bits;
-        pending = ivec{} - low_bias_bits;
-        add_halves(high, pending, a, load(b + i * stride));
-        columns[i] += high;
+FURIKO_INLINE void single_row(ivec* columns, vec a, const double* b, std::ptrdiff_t stride, int n) {
+    ivec pending = ivec{} + low_bias_bits;
+#pragma GCC unroll unrolled_rows
+    for (int i = 0; i < n; ++i) {
+        const split_sum product = split_product(a, load(b + i * stride));
+        columns[i] = pending + bits(product.high);
+        pending = bits(product.low);
     }
-    columns[n] += pending + (high_part(a, load(b + n * stride)) - high_bias_bits);
+    columns[n] = pending + bits(fused(a, load(b + n * stride), splat(high_bias)));
+}
+
+/// The last diagonal of a triangle of any size. A tie is rounded to make the sum even, so the sum's last bit
+/// stays when it is emptied.
+FURIKO_INLINE ivec rounded_diagonal(const double* a, const double* b, std::ptrdiff_t stride, int n) {
+    ivec total = {};
+    vec rounded = splat(high_bias);
+    for (int first = 0; first <= n; first += 8) {
+        const ivec even = (bits(rounded) - high_bias_bits) & ~std::uint64_t{1};
+        total += even;
+        rounded = from_bits(bits(rounded) - even);
+        for (int i = first; i <= std::min(n, first + 7); ++i)
+            rounded = fused(load(a + (n - i) * stride), load(b + i * stride), rounded);
+    }
+    return total + bits(rounded);
+}
+
+/// A triangle of any size, with the same value and biases, though its columns share the value differently.
+[[gnu::noinline]] inline void large_triangle(ivec* columns, const double* a, const double* b,
+                                             std::ptrdiff_t stride, int n) {
+    constexpr int group = 4;
+    constexpr int terms_that_fit = 12;
+    for (int i = 0; i < n; ++i) columns[i] = ivec{} + product_bias;
+    columns[n] = rounded_diagonal(a, b, stride, n) + low_bias_bits;
+    for (int last = n - 1; last >= 0; last -= group) {
+        const int shortest = last - (group - 1);
+        for (int first = 0; first <= std::max(shortest, 0); first += terms_that_fit) {
+            split_sum diagonals[group];
+#pragma GCC unroll 4
+            for (split_sum& each : diagonals) each = {splat(high_bias), splat(low_bias)};
+            const int end = std::min(first + terms_that_fit, shortest + 1);
+            for (int i = first; i < end; ++i) {
+                const vec left = load(a + i * stride);
+#pragma GCC unroll 4
+                for (int g = 0; g < group; ++g) diagonals[g].add(left, load(b + (last - g - i) * stride));
+            }
+#pragma GCC unroll 4
+            for (int g = 0; g < group; ++g) {
+                if (g > last) break;
+#pragma GCC unroll 4
+                for (int j = 0; j < group - 1 - g; ++j) // the terms that the shortest diagonal lacks
+                    if (first == 0 && j <= last - g)
+                        diagonals[g].add(load(a + (last - g - j) * stride), load(b + j * stride));
+                columns[last - g] += bits(diagonals[g].high) - high_bias_bits;
+                columns[last - g + 1] += bits(diagonals[g].low) - low_bias_bits;
+            }
+        }
+    }
 }
