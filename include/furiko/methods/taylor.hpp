@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <furiko/core/exact.hpp>
 #include <furiko/core/print.hpp>
 #include <optional>
@@ -22,6 +23,14 @@ struct taylor {
 
 namespace detail {
 
+/// For the times and sums of a Taylor run on the engine, so that they lose none of its guard bits.
+constexpr int with_guard_bits(int bits) { return bits + 16; }
+
+/// By how many bits a step's defect may pass its tolerance: a slope's terms are `order` times as large.
+constexpr int defect_slack(int order) {
+    return static_cast<int>(std::bit_width(static_cast<unsigned>(order))) + 3;
+}
+
 struct taylor_settings {
     int bits;           ///< of the arithmetic
     int tolerance_bits; ///< the tolerance is 2^-tolerance_bits
@@ -37,9 +46,9 @@ struct taylor_settings {
           max_step(method.max_step) {
         require(!max_step || *max_step > 0, "max_step must be positive");
         if (method.tolerance) {
-            require(*method.tolerance > 0, "the tolerance must lie between 0 and 1");
-            require(*method.tolerance < 1, "the tolerance must lie between 0 and 1");
-            const std::int64_t asked = 1 - wide::top(method.tolerance->as<any_bits>());
+            const exact& tolerance = *method.tolerance;
+            require(tolerance > 0 && tolerance < 1, "the tolerance must lie between 0 and 1");
+            const std::int64_t asked = 1 - wide::top(tolerance.as<any_bits>());
             require(asked <= run_bits + 1, "the tolerance needs " + std::to_string(asked) +
                                                " bits, but the run has " + std::to_string(run_bits));
             tolerance_bits = std::max(static_cast<int>(asked), 8);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <furiko/core/outcome.hpp>
 #include <furiko/core/print.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/methods/taylor/polynomial.hpp>
 #include <furiko/run/audience.hpp>
 #include <furiko/run/events.hpp>
@@ -50,7 +51,7 @@ public:
 
 private:
     std::vector<any_bits> evaluate(const exact& time) const {
-        const detail::bits_scope scope(steps_->bits + 16);
+        const detail::bits_scope scope(detail::with_guard_bits(steps_->bits));
         const auto t = time.as<any_bits>();
         const auto has_begun = [&](const detail::solution_piece& piece) {
             return (t - piece.time) * piece.step >= 0;

@@ -60,14 +60,14 @@ private:
     using T = typename Series::number;
     static constexpr bool on_engine = Series::on_engine;
 
-    int arithmetic_bits() const { return job_->settings.bits + 16; }
+    int arithmetic_bits() const { return with_guard_bits(job_->settings.bits); }
     T rounded(const exact& x) const {
         const bits_scope scope(on_engine ? arithmetic_bits() : working_bits());
         return x.as<T>();
     }
     std::span<const T> state() const { return {point_.data(), program_.size}; }
     T& time() { return point_[program_.size]; }
-    bool before(const T& a, const T& b) const { return backward_ ? b < a : a < b; }
+    bool before(const T& a, const T& b) const { return is_before(a, b, direction_); }
 
     void run(member& m, std::size_t index, const leg& stretch, sample_sink& sink) {
         if (m.sides.size() != program_.watched.size()) {
@@ -126,7 +126,7 @@ private:
     bool fires(const sign_change<T>& change) const {
         if (!change.crosses || change.index >= program_.events) return false;
         const int wanted = job_->actions[change.index].direction;
-        return wanted == 0 || wanted == change.side * job_->line.direction();
+        return wanted == 0 || wanted == change.side * direction_;
     }
     bool ends_step(const sign_change<T>& change) const {
         if (change.index >= program_.events) return true;
@@ -182,8 +182,8 @@ private:
         for (const sign_change<T>& change : changes_) {
             m.sides[change.index] = change.side;
             if (fires(change) && job_->actions[change.index].record)
-                m.events.push_back({change.index, change.side * job_->line.direction(),
-                                    widen(time_at(change.fraction)), widen_state(state_at(change.fraction))});
+                m.events.push_back({change.index, change.side * direction_, widen(time_at(change.fraction)),
+                                    widen_state(state_at(change.fraction))});
         }
         ++m.steps;
         guess_ = step_.next_guess;
@@ -231,7 +231,7 @@ private:
 
     std::shared_ptr<const taylor_job> job_;
     const series_program& program_;
-    bool backward_ = job_->line.direction() < 0;
+    int direction_ = job_->line.direction();
     T end_;
     taylor_step<Series> step_;
     int noise_bits_;

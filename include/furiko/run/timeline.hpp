@@ -18,6 +18,12 @@ struct timeline {
     exact distance_to(const exact& time) const { return abs(time - from); }
 };
 
+/// Whether a run in this direction comes to a before b.
+template <scalar T>
+bool is_before(const T& a, const T& b, int direction) {
+    return direction < 0 ? b < a : a < b;
+}
+
 /// Evenly spaced times from the start, and a last one exactly at the end.
 class time_grid {
 public:

@@ -37,23 +37,27 @@ inline void require_scalar_holds(int digits, std::int64_t size, int scalar_bits)
                                        " bits, and it has " + std::to_string(scalar_bits));
 }
 
+/// The series of the state, followed by those of a tangent vector.
+inline std::shared_ptr<const series_program> series_with_tangent(const digits_problem& problem) {
+    const std::size_t size = problem.program->size;
+    return compile_series(record([&](recording& session) {
+        traced_vector point = session.inputs(size);
+        const traced_vector direction = session.inputs(size);
+        point.push_back(session.input());
+        traced_vector rates = replay(problem.rates, point);
+        for (const traced& change : tangent(rates, std::span(point).first(size), direction))
+            rates.push_back(change);
+        return rates;
+    }));
+}
+
 /// Follows a tangent vector along a cheap run. In chaos that run soon leaves the true one, but its errors
 /// grow at the same average rate.
 class pilot {
 public:
-    pilot(const digits_problem& problem, int bits)
-        : problem_(problem), size_(problem.program->size), bits_(bits) {
-        const tape both = record([&](recording& session) {
-            traced_vector point = session.inputs(size_);
-            const traced_vector direction = session.inputs(size_);
-            point.push_back(session.input());
-            traced_vector rates = replay(problem.rates, point);
-            for (const traced& change : tangent(rates, std::span(point).first(size_), direction))
-                rates.push_back(change);
-            return rates;
-        });
-        runner_ = limb_runners(compile_series(both), {problem.from, problem.until, bits})();
-    }
+    pilot(const digits_problem& problem, std::shared_ptr<const series_program> with_tangent, int bits)
+        : problem_(problem), size_(problem.program->size), bits_(bits),
+          runner_(limb_runners(std::move(with_tangent), {problem.from, problem.until, bits})()) {}
 
     /// Raises the estimate to what this member needs. Returns false if it was cancelled.
     bool follow(std::size_t index, precision_estimate& estimate, const std::function<bool()>& cancelled) {
@@ -135,10 +139,11 @@ private:
 inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem,
                                                             const std::function<bool()>& cancelled) {
     precision_estimate estimate;
+    const auto program = series_with_tangent(problem);
     // Where a pilot cannot tell them apart, another precision makes it go another way, as they will.
     int bits = 64;
     for (const std::size_t index : std::set<std::size_t>{0, problem.count / 2, problem.count - 1}) {
-        if (!pilot(problem, bits).follow(index, estimate, cancelled)) return {};
+        if (!pilot(problem, program, bits).follow(index, estimate, cancelled)) return {};
         bits -= 4;
     }
     // The precision only ever falls.

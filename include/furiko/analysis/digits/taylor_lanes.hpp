@@ -28,15 +28,16 @@ public:
 
     void advance(std::span<member> batch, std::size_t first_index, const leg& stretch,
                  sample_sink& sink) override {
-        const bits_scope scope(line_.bits + 16); // as in the general runner, so that both see the same times
-        work job{stretch, sink};
+        const bits_scope scope(with_guard_bits(line_.bits));
+        work job{stretch, sink, line_.until.as<any_bits>()};
+        if (stretch.next_sample) job.next_sample = stretch.next_sample->as<any_bits>();
         for (const exact& time : stretch.samples) job.sample_times.push_back(time.as<any_bits>());
         std::vector<lane> busy;
         for (std::size_t i = 0; i < batch.size(); ++i) busy.push_back({&batch[i], i, first_index + i});
         while (true) {
             std::erase_if(busy, [&](lane& each) { return is_done(each, job); });
             if (busy.empty()) return;
-            attempt_steps(busy);
+            attempt_steps(busy, job.end);
             for (lane& each : busy) {
                 if (each.verdict == lane::accepted) commit(each, job);
                 if (each.verdict == lane::too_wide) each.m->next_step /= 2;
@@ -54,8 +55,10 @@ private:
     struct work {
         const leg& stretch;
         sample_sink& sink;
+        any_bits end;
         any_bits reach = stretch.reach.as<any_bits>();
         std::vector<any_bits> sample_times{};
+        std::optional<any_bits> next_sample{};
     };
 
     struct lane {
@@ -69,7 +72,7 @@ private:
         std::vector<any_bits> finish{};
     };
 
-    bool before(const any_bits& a, const any_bits& b) const { return line_.direction() < 0 ? b < a : a < b; }
+    bool before(const any_bits& a, const any_bits& b) const { return is_before(a, b, direction_); }
 
     /// The general runner takes the samples at the very end, and says how the member ended.
     bool is_done(lane& each, const work& job) {
@@ -93,23 +96,23 @@ private:
                before(job.sample_times[each.samples_done], time);
     }
 
-    void attempt_steps(std::vector<lane>& busy) {
+    void attempt_steps(std::vector<lane>& busy, const any_bits& end) {
         for (const lane& each : busy) series_.set_point(each.place, each.m->state, each.m->time);
         series_.evaluate();
         for (lane& each : busy) begin(each);
-        const auto for_each_accepted = [&](void (taylor_lanes::*stage)(lane&)) {
+        const auto for_each_accepted = [&](const auto& stage) {
             for (lane& each : busy)
-                if (each.verdict == lane::accepted) (this->*stage)(each);
+                if (each.verdict == lane::accepted) stage(each);
         };
         if (std::none_of(busy.begin(), busy.end(),
                          [](const lane& each) { return each.verdict == lane::accepted; }))
             return;
         series_.expand();
-        for_each_accepted(&taylor_lanes::choose_step);
+        for_each_accepted([&](lane& each) { choose_step(each, end); });
         series_.sum_series();
-        for_each_accepted(&taylor_lanes::find_finish);
+        for_each_accepted([&](lane& each) { find_finish(each); });
         series_.evaluate();
-        for_each_accepted(&taylor_lanes::check_defect);
+        for_each_accepted([&](lane& each) { check_defect(each); });
     }
 
     /// The radius is only a scale, and gets few bits so that fixed point holds it exactly.
@@ -118,7 +121,7 @@ private:
         each.verdict = lane::unsuited;
         if (each.m->steps == 0 || size < -20 || size > largest_value) return; // a first step has no guess
         each.radius =
-            static_cast<float>(line_.direction() * radius_per_step * static_cast<double>(each.m->next_step));
+            static_cast<float>(direction_ * radius_per_step * static_cast<double>(each.m->next_step));
         if (series_.begin(each.place, each.radius) <= largest_value) each.verdict = lane::accepted;
     }
 
@@ -129,7 +132,7 @@ private:
     }
 
     /// The longest step for which the last two terms are below the tolerance.
-    void choose_step(lane& each) {
+    void choose_step(lane& each, const any_bits& end) {
         const bit_size peak = series_.peak(each.place);
         if (peak > lane_series::largest_size) {
             each.verdict = lane::too_wide;
@@ -145,7 +148,6 @@ private:
             each.verdict = lane::unsuited;
             return;
         }
-        const auto end = line_.until.as<any_bits>();
         const auto fraction =
             about_power_of_two<double>(std::min<double>(each.doublings, -lane_series::bits_per_order));
         each.finish_time = each.m->time + each.radius * fraction;
@@ -167,7 +169,7 @@ private:
 
     /// The rates at the end come from floating point, so they also show what fixed point has lost.
     void check_defect(lane& each) {
-        const bit_size slack = size_in_bits(static_cast<double>(order_)) + 3;
+        const bit_size slack = defect_slack(order_);
         for (node_id i = 0; i < program_->size; ++i) {
             const any_bits rate = series_.value(program_->rates[i], each.place);
             const bit_size defect =
@@ -187,8 +189,7 @@ private:
             job.sink.put(each.index, job.stretch.first_slot + each.samples_done, m.last_sample_time,
                          summed_state(each, fraction));
         }
-        each.waits =
-            job.stretch.next_sample && before(job.stretch.next_sample->as<any_bits>(), each.finish_time);
+        each.waits = job.next_sample && before(*job.next_sample, each.finish_time);
         if (each.waits) return;
         m.state = std::move(each.finish);
         m.time = each.finish_time;
@@ -198,6 +199,7 @@ private:
 
     std::shared_ptr<const series_program> program_;
     timeline line_;
+    int direction_ = line_.direction();
     int order_;
     lane_series series_;
     std::unique_ptr<runner> general_;

@@ -13,8 +13,7 @@ namespace furiko::detail {
 class lane_series {
 public:
     static constexpr int bits_per_order = 2;
-    static constexpr int guard_bits = limbs::guard_bits;
-    static constexpr int highest_bits = limbs::digit_bits * limbs::max_fixed_digits - guard_bits;
+    static constexpr int highest_bits = limbs::digit_bits * limbs::max_fixed_digits - limbs::guard_bits;
     /// Coefficients of a larger size have overflowed.
     static constexpr bit_size largest_size = limbs::half_digit_bits - 2;
 
@@ -94,7 +93,7 @@ private:
 
     /// A product with n digits reads n + 1, which for order 0 are those of a register.
     int digits_at(int k) const {
-        return std::max(1, (bits_ + guard_bits - bits_per_order * k - 1) / limbs::digit_bits + 1);
+        return std::max(1, (bits_ + limbs::guard_bits - bits_per_order * k - 1) / limbs::digit_bits + 1);
     }
     std::size_t rows() const { return static_cast<std::size_t>(layout_.digits); }
 
@@ -139,8 +138,8 @@ private:
         const auto unknown = [&](node_id id) { return rank_[id] >= rank_[rule.out] ? 1 : 0; };
         products_.clear();
         for (const auto& [a, b, negative] : rule.products) {
-            const int first = b == program_.step ? k : unknown(b);
-            const int last = b == program_.step ? k : k - unknown(a);
+            const int first = unknown(b);
+            const int last = k - unknown(a);
             products_.push_back({at(a, first), at(b, k - first), last - first + 1, negative});
         }
         for (const auto& [a, b, negative] : rule.scaled)

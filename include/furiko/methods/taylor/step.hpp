@@ -240,7 +240,7 @@ private:
             if (!in_range(finish[i])) return false;
         }
         evaluate(finish);
-        const bit_size slack = size_in_bits(static_cast<double>(order)) + 3;
+        const bit_size slack = defect_slack(order);
         std::vector<bit_size> noise;
         for (node_id i = 0; i < program_.size; ++i) {
             const bit_size defect = size_in_bits(T(h * series_.value(program_.rates[i]) - slopes_[i]));
