@@ -24,10 +24,10 @@ struct registers {
         return all;
     }
 
-    /// Up to 12 digits: two for each exact product, and one for each of the n + 1 that are rounded.
+    /// Two for each exact product, and one for each of the n + 1 that are rounded.
     double fmas_in_product() const {
         const int n = math.digits;
-        const int exact_products = n + n * n / 4;
+        const int exact_products = n <= one_lane::largest_triangle ? n + n * n / 4 : n * (n + 1) / 2;
         return 2 * exact_products + n + 1;
     }
 };

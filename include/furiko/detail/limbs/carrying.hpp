@@ -35,8 +35,7 @@ struct carrying {
     }
 };
 
-/// If the first digits of two factors are worth 2^a and 2^b, their product's row 1 is worth 2^(a + b +
-/// Split).
+/// For factors whose first digits are worth 2^a and 2^b, row 1 of the product is worth 2^(a + b + Split).
 template <int Split>
 inline constexpr carrying split_at{Split};
 

@@ -71,8 +71,10 @@ FURIKO_INLINE void triangle(ivec* columns, const double* a, const double* b, std
                 rounded = fused(load(a + (n - k) * stride), load(b + k * stride), rounded);
             }
             diagonals[g] = running;
-            if (k == largest_triangle - 1) // it has 18 rests
-                set_aside = bits(std::exchange(diagonals[g].low, splat(low_bias))) - low_bias_bits;
+            if (k == largest_triangle - 1) { // it has 18 rests
+                set_aside = bits(running.low) - low_bias_bits;
+                diagonals[g].low = splat(low_bias);
+            }
         }
 #pragma GCC unroll unrolled_rows
         for (int i = 0; 2 * i < first + group - 1; ++i) {

@@ -52,7 +52,7 @@ FURIKO_INLINE void look_up_sine(double* out, const trig_tables& tables, ivec ste
     look_up(out, tables.quadrant.data(), index * static_cast<std::uint64_t>(n), sign, n);
 }
 
-/// total = coefficient + square * total, where the term holds the last two.
+/// total = the step's coefficient + square * total
 FURIKO_INLINE void horner_step(double* total, const term& square_times_total, const trig::series_term& step) {
     product(total + row, &step.how, square_times_total, onto::constants, step.columns.data(), ivec{},
             step.digits);
