@@ -111,6 +111,8 @@ inline unsigned sin_cos(double* sine, double* cosine, const double* x, const tri
     multiply_digits(small.sine + row, split_at<-digit_bits - trig::rest_unit>, {rest, sine_ratio}, n - 1);
     const direction tabled{reduced, square};
     rotate(tabled, to_direction, coarse, fine, n, spare);
+    for (double* part : {tabled.sine, tabled.cosine}) // 1 has carried out of the first digit
+        store(part + row, fused(load(part), splat(0x1p48), load(part + row)));
     rotate({sine + row, cosine + row}, to_register, tabled, small, n, spare);
     store(sine, vec{});
     store(cosine, vec{});
