@@ -27,10 +27,9 @@ FURIKO_INLINE void copy_columns(ivec* to, const ivec* from, int n) {
 
 /// Turns columns 0..n into digits in rows 0..n + 1. No carry ripples, so a digit may pass 2^47 by a little.
 FURIKO_INLINE void carry_columns(double* rows, const ivec* columns, const carrying& how, int n) {
-    ivec down = whole_splat(how.down);
-    ivec up = whole_splat(how.up);
-    keep_in_order(down); // a shift by one count for all lanes is slower on Intel's processors
-    keep_in_order(up);
+    // Hidden from the compiler, as a shift by one count for all lanes is slower on Intel's processors.
+    const ivec down = in_order(whole_splat(how.down));
+    const ivec up = in_order(whole_splat(how.up));
     ivec upper = whole_splat(how.upper_bias);
     const vec centre = splat(how.centre);
     const vec first_centre = splat(how.first_centre);

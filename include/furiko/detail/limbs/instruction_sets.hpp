@@ -59,7 +59,12 @@ using ivec [[gnu::vector_size(8)]] = std::uint64_t;
 FURIKO_INLINE vec fused(vec a, vec b, vec c) { return vec{std::fma(a[0], b[0], c[0])}; }
 /// c - a * b
 FURIKO_INLINE vec fused_minus(vec a, vec b, vec c) { return fused(-a, b, c); }
-FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) { return mask[0] != 0; }
+/// Hidden from GCC 12, which concludes from a branch on `a & b` that these masks are 1, though they are -1.
+FURIKO_INLINE bool any(decltype(vec{} < vec{}) mask) {
+    auto only = static_cast<int>(mask[0]);
+    asm("" : "+r"(only));
+    return only != 0;
+}
 FURIKO_INLINE std::uint64_t lane_sum(ivec x) { return x[0]; }
 /// The lowest 48 bits, under the others of `low_bias`.
 FURIKO_INLINE ivec with_low_bias(ivec x) { return (x & (radix - 1)) | low_bias_bits; }
@@ -69,7 +74,9 @@ FURIKO_INLINE void gather_pairs(vec& first, vec& second, const double* const* fr
     second = vec{from[0][i + 1]};
 }
 template <class Vector>
-FURIKO_INLINE void keep_in_order(Vector& /*x*/) {}
+FURIKO_INLINE Vector in_order(Vector x) {
+    return x;
+}
 FURIKO_INLINE void clear_wide_registers() {}
 #include <furiko/detail/limbs/kernel.inc>
 } // namespace one_lane
@@ -105,8 +112,9 @@ FURIKO_INLINE ivec with_low_bias(ivec x) {
 }
 /// GCC would put off a chain of sums until its end, and run out of registers.
 template <class Vector>
-FURIKO_INLINE void keep_in_order(Vector& x) {
+FURIKO_INLINE Vector in_order(Vector x) {
     asm volatile("" : "+x"(x));
+    return x;
 }
 FURIKO_INLINE void clear_wide_registers() { _mm256_zeroupper(); }
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
@@ -146,8 +154,9 @@ FURIKO_INLINE void gather_pairs(vec& first, vec& second, const double* const* fr
     second = _mm512_maskz_unpackhi_pd(0xff, halves[0], halves[1]);
 }
 template <class Vector>
-FURIKO_INLINE void keep_in_order(Vector& x) {
+FURIKO_INLINE Vector in_order(Vector x) {
     asm volatile("" : "+v"(x));
+    return x;
 }
 FURIKO_INLINE void clear_wide_registers() { _mm256_zeroupper(); }
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)
@@ -174,8 +183,9 @@ FURIKO_INLINE void gather_pairs(vec& first, vec& second, const double* const* fr
     second = vec{from[0][i + 1], from[1][i + 1]};
 }
 template <class Vector>
-FURIKO_INLINE void keep_in_order(Vector& x) {
+FURIKO_INLINE Vector in_order(Vector x) {
     asm volatile("" : "+w"(x));
+    return x;
 }
 FURIKO_INLINE void clear_wide_registers() {}
 #include <furiko/detail/limbs/kernel.inc> // NOLINT(readability-duplicate-include)

@@ -27,15 +27,13 @@ struct split_sum {
 
     FURIKO_INLINE void add(vec a, vec b) {
         const vec grown = fused(a, b, high);
-        low += fused(a, b, high - grown);
+        low = in_order(low + fused(a, b, high - grown));
         high = grown;
-        keep_in_order(low);
     }
     FURIKO_INLINE void subtract(vec a, vec b) {
         const vec shrunk = fused_minus(a, b, high);
-        low += fused_minus(a, b, high - shrunk);
+        low = in_order(low + fused_minus(a, b, high - shrunk));
         high = shrunk;
-        keep_in_order(low);
     }
 };
 
@@ -122,6 +120,42 @@ FURIKO_INLINE ivec rounded_diagonal(const double* a, const double* b, std::ptrdi
     return total + bits(rounded);
 }
 
+/// Adds a[i] * b[k - i] for i in begin..end to diagonal k, for `Count` diagonals from `shortest` on. Each
+/// digit is loaded once.
+template <int Count>
+FURIKO_INLINE void add_band(ivec* columns, const double* a, const double* b, std::ptrdiff_t stride,
+                            int shortest, int begin, int end) {
+    split_sum diagonals[static_cast<std::size_t>(Count)];
+    vec right[static_cast<std::size_t>(Count)];
+#pragma GCC unroll 4
+    for (int g = 0; g < Count; ++g) {
+        diagonals[g] = {splat(high_bias), splat(low_bias)};
+        right[g] = load(b + (shortest - begin + g) * stride);
+    }
+    for (int i = begin; i < end; ++i) {
+        const vec left = load(a + i * stride);
+        right[0] = load(b + (shortest - i) * stride);
+#pragma GCC unroll 4
+        for (int g = Count - 1; g >= 0; --g) {
+            diagonals[g].add(left, right[g]);
+            if (g > 0) right[g] = right[g - 1];
+        }
+    }
+    if (end > shortest) { // the terms that the shortest diagonal lacks
+#pragma GCC unroll 4
+        for (int i = 1; i < Count; ++i) {
+#pragma GCC unroll 4
+            for (int g = i; g < Count; ++g)
+                diagonals[g].add(load(a + (shortest + i) * stride), right[g - i + 1]);
+        }
+    }
+#pragma GCC unroll 4
+    for (int g = 0; g < Count; ++g) {
+        columns[shortest + g] += bits(diagonals[g].high) - high_bias_bits;
+        columns[shortest + g + 1] += bits(diagonals[g].low) - low_bias_bits;
+    }
+}
+
 /// A triangle of any size, with the same value and biases, though its columns share the value differently.
 [[gnu::noinline]] inline void large_triangle(ivec* columns, const double* a, const double* b,
                                              std::ptrdiff_t stride, int n) {
@@ -129,28 +163,8 @@ FURIKO_INLINE ivec rounded_diagonal(const double* a, const double* b, std::ptrdi
     constexpr int terms_that_fit = 12;
     for (int i = 0; i < n; ++i) columns[i] = ivec{} + product_bias;
     columns[n] = rounded_diagonal(a, b, stride, n) + low_bias_bits;
-    for (int last = n - 1; last >= 0; last -= group) {
-        const int shortest = last - (group - 1);
-        for (int first = 0; first <= std::max(shortest, 0); first += terms_that_fit) {
-            split_sum diagonals[group];
-#pragma GCC unroll 4
-            for (split_sum& each : diagonals) each = {splat(high_bias), splat(low_bias)};
-            const int end = std::min(first + terms_that_fit, shortest + 1);
-            for (int i = first; i < end; ++i) {
-                const vec left = load(a + i * stride);
-#pragma GCC unroll 4
-                for (int g = 0; g < group; ++g) diagonals[g].add(left, load(b + (last - g - i) * stride));
-            }
-#pragma GCC unroll 4
-            for (int g = 0; g < group; ++g) {
-                if (g > last) break;
-#pragma GCC unroll 4
-                for (int j = 0; j < group - 1 - g; ++j) // the terms that the shortest diagonal lacks
-                    if (first == 0 && j <= last - g)
-                        diagonals[g].add(load(a + (last - g - j) * stride), load(b + j * stride));
-                columns[last - g] += bits(diagonals[g].high) - high_bias_bits;
-                columns[last - g + 1] += bits(diagonals[g].low) - low_bias_bits;
-            }
-        }
-    }
+    for (int k = 0; k < n % group; ++k) add_band<1>(columns, a, b, stride, k, 0, k + 1);
+    for (int k = n % group; k < n; k += group)
+        for (int begin = 0; begin <= k; begin += terms_that_fit)
+            add_band<group>(columns, a, b, stride, k, begin, std::min(begin + terms_that_fit, k + 1));
 }
