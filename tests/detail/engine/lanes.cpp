@@ -62,6 +62,39 @@ arguments awkward_arguments(int bits, int count, std::int64_t largest) {
     return made;
 }
 
+/// Digits at either end of their range fill the kernels' sums to the brim.
+arguments extreme_digits(int bits, int count) {
+    random_numbers random(static_cast<std::uint64_t>(bits));
+    const detail::limbs::layout shape{detail::limbs::digits_for(bits), 1};
+    const auto next = [&](std::int64_t pattern) {
+        std::vector<double> reg(shape.doubles());
+        for (int d = 0; d < shape.digits; ++d) {
+            const std::array positive{true, false, d % 2 == 0, 2 * d < shape.digits,
+                                      random.between(0, 1) == 0};
+            const double size = 0x1p47 - static_cast<double>(random.between(1, 3));
+            reg[shape.at(d, 0)] = positive[static_cast<std::size_t>(pattern % 5)] ? size : -size;
+        }
+        return shape.load(reg.data(), 0);
+    };
+    arguments made;
+    for (int i = 0; i < count; ++i) made.emplace_back(next(i), next(i / 5));
+    return made;
+}
+
+/// On, beside and halfway between the entries of the tables for sin and cos.
+arguments tabled_angles(int bits, int count) {
+    using tables = detail::limbs::trig_tables;
+    random_numbers random(static_cast<std::uint64_t>(bits));
+    const detail::bits_scope scope(bits);
+    const any_bits half_step = ldexp(detail::wide_pi(), -2 - tables::quadrant_bits - tables::fine_bits);
+    arguments made;
+    for (int i = 0; i < count; ++i) {
+        const std::int64_t coarse = random.between(-9, 9) << (i % 2 == 0 ? tables::quadrant_bits - 1 : 0);
+        made.emplace_back(half_step * ((coarse << (tables::fine_bits + 1)) + random.between(-3, 3)), 1);
+    }
+    return made;
+}
+
 struct lane_operation {
     const char* name;
     binary_formula formula;
@@ -130,6 +163,13 @@ TEST_CASE(
         for (const lane_operation& operation : basic_operations)
             check_against_mpfr<detail::limb_machine>(operation, inputs, bits, bits + 4);
     }
+}
+
+TEST_CASE("limbs of every length are as accurate with extreme digits, and at the tables' entries") {
+    for (int bits = 84; bits < 1000; bits += detail::limbs::digit_bits)
+        for (const arguments& inputs : {extreme_digits(bits, 25), tabled_angles(bits, 24)})
+            for (const lane_operation& operation : basic_operations)
+                check_against_mpfr<detail::limb_machine>(operation, inputs, bits, bits + 4);
 }
 
 TEST_CASE("every elementary function on limbs is within 2^-(bits + 4) of MPFR") {
