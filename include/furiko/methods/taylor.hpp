@@ -47,7 +47,7 @@ struct taylor_settings {
         require(!max_step || *max_step > 0, "max_step must be positive");
         if (method.tolerance) {
             const exact& tolerance = *method.tolerance;
-            require(tolerance > 0 && tolerance < 1, "the tolerance must lie between 0 and 1");
+            require(tolerance > exact(0) && tolerance < exact(1), "the tolerance must lie between 0 and 1");
             const std::int64_t asked = 1 - wide::top(tolerance.as<any_bits>());
             require(asked <= run_bits + 1, "the tolerance needs " + std::to_string(asked) +
                                                " bits, but the run has " + std::to_string(run_bits));

@@ -22,10 +22,7 @@ public:
     term plus(const double* x) const { return {one_.data(), x, false, true}; }
     term minus(const double* x) const { return {one_.data(), x, true, true}; }
 
-    void sum(double* out, std::span<const term> terms) const {
-        const planned_sum only{out, terms};
-        sums({&only, 1});
-    }
+    void sum(double* out, std::span<const term> terms) const { sums(std::array{planned_sum{out, terms}}); }
     void sums(std::span<const planned_sum> list) const { kernel_->sums(list, digits); }
     void reciprocal(double* out, const double* x) { kernel_->reciprocal(out, x, digits, room_.data()); }
     void sqrt(double* out, const double* x) { kernel_->sqrt(out, x, digits, room_.data()); }
