@@ -164,8 +164,8 @@ private:
     exact just_ahead() const {
         const any_bits gap = now.time != 0 ? ldexp(abs(now.time), 2 - line_.bits)
                                            : ldexp(any_bits(1), std::same_as<T, float> ? -126 : -1022);
-        const any_bits ahead = backward_ ? now.time - gap : now.time + gap;
-        return (backward_ ? ahead > end_ : ahead < end_) ? exact(ahead) : line_.until;
+        const any_bits ahead = direction_ < 0 ? now.time - gap : now.time + gap;
+        return is_before(ahead, end_, direction_) ? exact(ahead) : line_.until;
     }
 
     void put(std::size_t /*index*/, std::size_t slot, const any_bits& /*time*/,
@@ -179,7 +179,7 @@ private:
 
     const variational_system& system_;
     timeline line_;
-    bool backward_ = line_.direction() < 0;
+    int direction_ = line_.direction();
     std::span<const exact> samples_;
     std::size_t samples_done_ = 0;
     any_bits end_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <furiko/analysis/digits/problem.hpp>
+#include <furiko/analysis/tangent_flow.hpp>
 #include <furiko/core/print.hpp>
 #include <optional>
 #include <set>
@@ -35,20 +36,6 @@ inline void require_scalar_holds(int digits, std::int64_t size, int scalar_bits)
     require(needed <= scalar_bits, "the scalar cannot hold " + std::to_string(digits) +
                                        " decimals of this result: that takes " + std::to_string(needed) +
                                        " bits, and it has " + std::to_string(scalar_bits));
-}
-
-/// The series of the state, followed by those of a tangent vector.
-inline std::shared_ptr<const series_program> series_with_tangent(const digits_problem& problem) {
-    const std::size_t size = problem.program->size;
-    return compile_series(record([&](recording& session) {
-        traced_vector point = session.inputs(size);
-        const traced_vector direction = session.inputs(size);
-        point.push_back(session.input());
-        traced_vector rates = replay(problem.rates, point);
-        for (const traced& change : tangent(rates, std::span(point).first(size), direction))
-            rates.push_back(change);
-        return rates;
-    }));
 }
 
 /// Follows a tangent vector along a cheap run. In chaos that run soon leaves the true one, but its errors
@@ -139,7 +126,7 @@ private:
 inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem,
                                                             const std::function<bool()>& cancelled) {
     precision_estimate estimate;
-    const auto program = series_with_tangent(problem);
+    const auto program = variational_system(problem.rates, 1).program;
     // Where a pilot cannot tell them apart, another precision makes it go another way, as they will.
     int bits = 64;
     for (const std::size_t index : std::set<std::size_t>{0, problem.count / 2, problem.count - 1}) {

@@ -41,6 +41,11 @@ FURIKO_INLINE void carry_columns(double* rows, const ivec* columns, const carryi
     store(rows, from_bits(with_low_bias(upper)) - first_centre);
 }
 
+/// Row 1 with what has carried out of it into row 0.
+FURIKO_INLINE vec whole_first_digit(const double* rows) {
+    return fused(load(rows), splat(0x1p48), load(rows + row));
+}
+
 /// What a product is added to: `start` in every column, or what `addend` points to.
 enum class onto : std::uint8_t { start, columns, constants };
 

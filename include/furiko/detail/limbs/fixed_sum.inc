@@ -22,7 +22,7 @@ FURIKO_INLINE void sum_fixed_in(ivec* columns, ivec* part, double* out, const fi
 
     alignas(64) double total[(max_fixed_digits + 2) * width];
     carry_columns(total, columns, on_grid, n);
-    const vec lead = fused(load(total), splat(0x1p48), load(total + row));
+    const vec lead = whole_first_digit(total);
     store(peak, larger(load(peak), larger(lead, -lead)));
     if (terms.factor != nullptr) fixed_multiply(total, terms.factor, total, n);
 #pragma GCC unroll unrolled_rows

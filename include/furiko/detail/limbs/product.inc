@@ -11,7 +11,6 @@ FURIKO_INLINE void store(double* to, vec value) { std::memcpy(to, &value, sizeof
 FURIKO_INLINE vec splat(double value) { return value - vec{}; }
 FURIKO_INLINE ivec bits(vec value) { return reinterpret_cast<ivec>(value); }
 FURIKO_INLINE vec from_bits(ivec value) { return reinterpret_cast<vec>(value); }
-FURIKO_INLINE ivec sign_mask(bool negative) { return ivec{} + (static_cast<std::uint64_t>(negative) << 63U); }
 FURIKO_INLINE vec flipped(vec value, ivec sign) { return from_bits(bits(value) ^ sign); }
 
 inline constexpr int unrolled_rows = unrolled_digits + 1;

@@ -112,7 +112,7 @@ inline unsigned sin_cos(double* sine, double* cosine, const double* x, const tri
     const direction tabled{reduced, square};
     rotate(tabled, to_direction, coarse, fine, n, spare);
     for (double* part : {tabled.sine, tabled.cosine}) // 1 has carried out of the first digit
-        store(part + row, fused(load(part), splat(0x1p48), load(part + row)));
+        store(part + row, whole_first_digit(part));
     rotate({sine + row, cosine + row}, to_register, tabled, small, n, spare);
     store(sine, vec{});
     store(cosine, vec{});
