@@ -21,6 +21,24 @@ tape rates_to_differentiate(const Model& model, std::size_t size, const std::vec
     return rates;
 }
 
+/// The series of the state, followed by those of each tangent vector. `rates` comes from `record_rates`.
+inline std::shared_ptr<const series_program> series_with_tangents(const tape& rates, std::size_t tangents) {
+    const std::size_t size = rates.inputs - 1;
+    return compile_series(record([&](recording& session) {
+        const traced_vector x = session.inputs(size);
+        const traced_vector v = session.inputs(size * tangents);
+        traced_vector inputs = x;
+        inputs.insert(inputs.begin() + std::ssize(rates.outputs), session.input());
+        traced_vector f = replay(rates, inputs);
+        f.resize(size);
+        traced_vector outputs = f;
+        for (std::size_t j = 0; j < tangents; ++j)
+            for (const traced& rate : tangent(f, x, std::span(v).subspan(j * size, size)))
+                outputs.push_back(rate);
+        return outputs;
+    }));
+}
+
 /// x' = f(x, t) together with v' = (df/dx) v for some tangent vectors v. Its state is x, then each v in turn.
 /// Free parameters count as further components of x, which stay constant.
 struct variational_system {
@@ -32,19 +50,7 @@ struct variational_system {
         : size(rates.inputs - 1), tangents(tangent_count) {
         require(size * tangents <= 1'000'000,
                 "the tangent vectors have more than the limit of a million components");
-        program = compile_series(record([&](recording& session) {
-            const traced_vector x = session.inputs(size);
-            const traced_vector v = session.inputs(size * tangents);
-            traced_vector inputs = x;
-            inputs.insert(inputs.begin() + std::ssize(rates.outputs), session.input());
-            traced_vector f = replay(rates, inputs);
-            f.resize(size);
-            traced_vector outputs = f;
-            for (std::size_t j = 0; j < tangents; ++j)
-                for (const traced& rate : tangent(f, x, std::span(v).subspan(j * size, size)))
-                    outputs.push_back(rate);
-            return outputs;
-        }));
+        program = series_with_tangents(rates, tangents);
     }
 
     /// Where component i of tangent j is in the state.

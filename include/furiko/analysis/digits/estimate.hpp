@@ -126,7 +126,7 @@ private:
 inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem,
                                                             const std::function<bool()>& cancelled) {
     precision_estimate estimate;
-    const auto program = variational_system(problem.rates, 1).program;
+    const auto program = series_with_tangents(problem.rates, 1);
     // Where a pilot cannot tell them apart, another precision makes it go another way, as they will.
     int bits = 64;
     for (const std::size_t index : std::set<std::size_t>{0, problem.count / 2, problem.count - 1}) {
