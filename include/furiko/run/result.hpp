@@ -129,7 +129,7 @@ ensemble_result<State> ensemble_result_of(std::vector<member> members, const tim
     for (member& m : members) {
         const auto& one =
             all.members.emplace_back(trajectory_of<State>(std::move(m), keeps_solution, line.bits));
-        if (line.direction() > 0 ? one.time > all.time : one.time < all.time) all.time = one.time;
+        if (is_before(all.time, one.time, line.direction())) all.time = one.time;
         if (one.outcome == outcome::cancelled)
             all.outcome = outcome::cancelled;
         else if (!one)
