@@ -20,6 +20,7 @@ endfunction()
 
 file(GLOB worker_sources CONFIGURE_DEPENDS worker/*.cpp)
 add_benchmark(furiko_worker SOURCES ${worker_sources} FLAGS ${furiko_flags} LIBRARIES furiko::compiled furiko_mpfr)
+add_benchmark(same_flags_worker SOURCES same_flags.cpp FLAGS ${peer_flags} LIBRARIES furiko::furiko)
 add_benchmark(odeint_worker SOURCES peers/odeint_rk4.cpp FLAGS ${peer_flags} LIBRARIES furiko_mpfr)
 # rosenbrock4 needs uBLAS, which in Boost 1.74 does not compile as C++20.
 add_executable(odeint_adaptive_worker peers/odeint_adaptive.cpp)

@@ -45,7 +45,7 @@ public:
         for (std::size_t first = 0, last = 1; first < values_.size(); first = last++) {
             const std::optional<furiko::exact> drive = is_driven_ ? drive_of(values_[first]) : std::nullopt;
             require(!is_driven_ || drive, "the drive has no period at " + setting(first) + ": give --period");
-            while (last < values_.size() && last - first < 64 &&
+            while (last < values_.size() && last - first < batch &&
                    (!is_driven_ || drive_of(values_[last]) == drive))
                 ++last;
             run_batch(first, last, drive);
@@ -62,6 +62,9 @@ public:
 private:
     using state = std::vector<T>;
     using options = furiko::run_options<state>;
+
+    /// Members in double share SIMD lanes, so each thread needs more of them.
+    static constexpr std::size_t batch = std::same_as<T, double> ? 256 : 64;
 
     std::string setting(std::size_t i) const { return parameter_ + " = " + furiko::to_string(values_[i]); }
 
@@ -90,12 +93,14 @@ private:
         }
         options run{
             .from = from, .until = from + transient, .threads = asked_.threads, .parameters = {varied}};
+        if (transient > 0) run.every = transient; // no samples are needed on the way
         const auto settled = integrate_ensemble(system_, furiko::taylor{}, first_starts, run);
 
         std::vector<state> starts;
         for (const auto& each : settled.members) starts.push_back(each.state);
         run.from = *run.until;
         run.until = run.from + duration;
+        run.every.reset();
         if (drive) {
             require((transient + duration) / *drive <= 100'000'000 && duration / *drive <= 100'000,
                     "a sweep has a limit of 100 000 samples for each value");
@@ -104,6 +109,7 @@ private:
                 if (t > run.from) run.times.emplace_back(t);
             require(!run.times.empty(), "--duration must be at least one period of the drive");
         } else {
+            run.every = duration;
             run.events = {{.direction = furiko::crossing::down, .rate_of = component_}};
         }
         std::vector<std::pair<std::vector<state>, T>> samples;

@@ -1,6 +1,7 @@
 """A peer: heyoka's adaptive Taylor method on one thread. It is a worker; see protocol.hpp.
 
 A request gives `model`, `bits` (53 is double), and `until` or a number of `steps`. Compiling is not timed.
+With `lanes`, it runs `members` in batch mode, and each has `offset` more in its first component.
 """
 
 import functools
@@ -11,6 +12,7 @@ from decimal import Decimal
 from typing import Any
 
 import heyoka as hy
+import numpy as np
 
 
 def number(text: str, bits: int) -> Any:
@@ -66,7 +68,30 @@ def integrator(model: str, bits: int) -> Any:
     return hy.taylor_adaptive(MODELS[model][0](bits), start(model, bits), **precision)
 
 
+@functools.cache
+def batch_integrator(model: str, lanes: int) -> Any:
+    equations = MODELS[model][0](53)
+    return hy.taylor_adaptive_batch(equations, np.zeros((len(equations), lanes)), force_avx512=lanes == 8)
+
+
+def in_batches(asked: dict[str, str]) -> dict[str, object]:
+    lanes, members = int(asked["lanes"]), int(asked["members"])
+    run = batch_integrator(asked["model"], lanes)
+    states = np.tile(start(asked["model"], 53), (members, 1))
+    states[:, 0] += float(asked["offset"]) * np.arange(members)
+    began = time.process_time()
+    for batch in np.split(states, members // lanes):
+        run.set_time(0.0)
+        run.state[:] = batch.T
+        run.propagate_until(float(asked["until"]))
+        batch[:] = run.state.T
+    spent = time.process_time() - began
+    return {"cpu": spent, "state": ",".join(str(Decimal(float(x))) for x in states[0])}
+
+
 def answer(asked: dict[str, str]) -> dict[str, object]:
+    if "lanes" in asked:
+        return in_batches(asked)
     bits = int(asked["bits"])
     run = integrator(asked["model"], bits)
     run.state[:] = start(asked["model"], bits)

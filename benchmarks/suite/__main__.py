@@ -11,8 +11,9 @@ from .bench import Bench
 from .report import Report, Row, markdown
 
 PARTS: dict[str, Callable[[Bench, Report], None]] = {
-    "lanes": rk4.lanes, "double": rk4.double, "taylor": taylor.taylor, "googol": googol.with_rk4,
-    "truth": googol.true_ensemble, "lagrangian": studies.lagrangian, "lyapunov": studies.lyapunov,
+    "lanes": rk4.lanes, "double": rk4.double, "taylor": taylor.taylor, "batch": taylor.batch,
+    "growth": taylor.growth, "googol": googol.with_rk4, "truth": googol.true_ensemble,
+    "lagrangian": studies.lagrangian, "lyapunov": studies.lyapunov,
     "verlet": scaling.verlet, "members": scaling.members, "threads": scaling.threads, "steps": costs.steps,
     "methods": costs.methods, "digits": costs.digits, "operations": operations.operations,
     "controlled": controlled.controlled, "text": studies.text, "sweep": studies.sweep,

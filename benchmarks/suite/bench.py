@@ -54,6 +54,9 @@ class Bench:
     def furiko(self, kernel: str = "") -> Worker:
         return self.start(self.programs / "furiko_worker", kernel=kernel)
 
+    def furiko_with_peer_flags(self) -> Worker:
+        return self.start(self.programs / "same_flags_worker")
+
     def odeint(self) -> Worker:
         return self.start(self.programs / "odeint_worker")
 

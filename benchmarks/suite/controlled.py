@@ -39,6 +39,7 @@ def tolerance_for(worker: Worker, model: str, until: str, wanted: float, truth: 
 def controlled(bench: Bench, report: Report) -> None:
     """dopri5 and radau against Odeint's dopri5 and rosenbrock4, at equal error"""
     sides = {"furiko": bench.furiko(), "Odeint": bench.start(bench.programs / "odeint_adaptive_worker")}
+    same_flags = bench.furiko_with_peer_flags()
     rows: list[Row] = []
     for model, until, wanted, goal in CASES:
         is_stiff = goal == 1
@@ -50,13 +51,19 @@ def controlled(bench: Bench, report: Report) -> None:
         repeats = math.ceil(bench.size(0.1, 0.02) / max(runs["Odeint"].cpu, 1e-5))
         timers = {name: worker.timer(repeats, **job(model, until, tolerances[name], repeats))
                   for name, worker in sides.items()}
+        if not is_stiff:
+            fields = job(model, until, tolerances["furiko"], repeats)
+            timers["same flags"] = same_flags.timer(repeats, **fields)
         times = Rounds(bench.rounds, timers)
-        ratio, method = times.ratio("furiko", "Odeint"), "radau" if is_stiff else "dopri5"
+        ratios = [times.ratio(name, "Odeint") for name in timers if name != "Odeint"]
+        method = "radau" if is_stiff else "dopri5"
         row: Row = [model, method]
         for name, run in runs.items():
             row = [*row, Decimal(error(model, run, truth)), int(run["steps"]), 1e3 * times.median(name)]
-        rows.append([*row, ratio])
-        report.target(f"{method}, {model}, an error of {wanted:g}: time over Odeint's", ratio, "≤", goal)
+        rows.append([*row, ratios[0], "" if is_stiff else ratios[1]])
+        for flags, ratio in zip(("", ", with its flags"), ratios):
+            report.target(f"{method}, {model}, an error of {wanted:g}: time over Odeint's{flags}", ratio, "≤",
+                          goal)
     report.table("controlled", "Step control in double. Odeint takes dopri5, or rosenbrock4 beside radau:",
                  ["Model", "Method", "Error", "Steps", "ms", "Odeint's error", "Its steps", "Its ms",
-                  "Time over Odeint's"], rows)
+                  "Time over Odeint's", "The same with Odeint's flags"], rows)

@@ -47,7 +47,7 @@ def lanes(bench: Bench, report: Report) -> None:
                  [[name, times.median(name), times.ratio(baseline, name)] for name in timers])
     for kernel in ours:
         report.target(f"RK4 at 512 bits, {kernel}: speed over mpfr_tuned",
-                      times.ratio(baseline, f"furiko, {kernel}"), "≥", {"avx2": 10, "avx512": 20}.get(kernel))
+                      times.ratio(baseline, f"furiko, {kernel}"), "≥", {"avx2": 12, "avx512": 22}.get(kernel))
 
 
 def double(bench: Bench, report: Report) -> None:
@@ -55,8 +55,10 @@ def double(bench: Bench, report: Report) -> None:
     odeint, ours = bench.odeint(), {kernel: bench.furiko(kernel) for kernel in bench.kernels}
     steps, members = bench.size(20_000, 5_000), 256
     single = dict(job="double", model="triple", dt=DT, until=DT * 25 * steps)
+    same_flags = "furiko, one run, with Odeint's flags"
     timers = {"Odeint, one run": odeint.timer(25 * steps / 1e6, starts="1.6,1.6,1.6,0,0,0", **single),
               "furiko, one run": ours[bench.kernel].timer(25 * steps / 1e6, **single),
+              same_flags: bench.furiko_with_peer_flags().timer(25 * steps / 1e6, **single),
               "Odeint, a loop": per_step(odeint, "double", members, steps // 10)}
     for kernel, worker in ours.items():
         check_same_problem(odeint, "double", worker, "double", 12)
@@ -69,7 +71,7 @@ def double(bench: Bench, report: Report) -> None:
     report.table("double", f"RK4 on the triple pendulum in double, one core; ensembles of {members}:",
                  ["Run", "ns per member and step", "Speed over Odeint"],
                  [[name, 1e3 * times.median(name), speed[name]] for name in timers])
-    report.target("RK4 in double, one run: speed over Odeint", speed["furiko, one run"], "≥", 1)
+    report.target("RK4 in double, one run with the same flags: speed over Odeint", speed[same_flags], "≥", 1)
     for kernel in ours:
         report.target(f"RK4 in double, ensemble, {kernel}: speed over Odeint",
                       speed[f"furiko, ensemble, {kernel}"], "≥", None if kernel == "scalar" else 3)

@@ -1,5 +1,6 @@
 """The Taylor method beside heyoka."""
 
+import math
 from decimal import Decimal
 
 from .bench import NO_PEERS, Bench
@@ -11,6 +12,7 @@ STEPS = {"triple": {53: 50_000, 128: 400, 256: 120, 512: 60, 2048: 4},
          "lorenz": {53: 300_000, 128: 2000, 256: 800, 512: 200, 2048: 16}}
 # After many more, chaos would leave no digits to compare.
 STEPS_FOR_ERRORS = 100
+LANES = {"avx512": 8, "avx2": 4, "neon": 2}
 
 
 def our_job(model: str, bits: int, theirs: Reply) -> dict[str, object]:
@@ -78,3 +80,43 @@ def taylor(bench: Bench, report: Report) -> None:
     report.figure("taylor", "Taylor's method: furiko's speed over heyoka's", "bits",
                   "speed ratio (below 1, heyoka is faster)", curves,
                   ticks(list(STEPS["triple"])) + "set arrow from graph 0, first 1 to graph 1, first 1 nohead")
+
+
+def batch(bench: Bench, report: Report) -> None:
+    """Taylor ensembles and sweeps in double against heyoka's batch mode, at the same SIMD width"""
+    # Its batch mode takes up to 1.7 times as long in some processes as in others, so the fastest counts.
+    peers = [worker for worker in (bench.heyoka() for _ in range(bench.size(6, 1))) if worker]
+    if not peers:
+        return report.skipped("Taylor against heyoka's batch mode", NO_PEERS)
+    members, until = 256, 20
+    problem = dict(model="triple", members=members, offset="0.004", until=until)
+    rows: list[Row] = []
+    for kernel, lanes in LANES.items():
+        if kernel not in bench.kernels:
+            continue
+        ours = bench.furiko(kernel)
+        heyoka = min(peers, key=lambda peer: min(peer.ask(lanes=lanes, **problem).cpu for _ in range(3)))
+        require_agreement(heyoka.ask(lanes=lanes, **problem), ours.ask(job="double", **problem), 9)
+        units = members * until / 1e6
+        times = Rounds(bench.size(15, 3), {"heyoka": heyoka.timer(units, lanes=lanes, **problem),
+                                           "ensemble": ours.timer(units, job="double", **problem),
+                                           "sweep": ours.timer(units, job="double", vary="g", **problem)})
+        ratios = {name: times.ratio(name, "heyoka") for name in ("ensemble", "sweep")}
+        rows.append([kernel, times.median("heyoka"), times.median("ensemble"), *ratios.values()])
+        for name, ratio in ratios.items():
+            report.target(f"Taylor, double, {name}, {kernel}: time over heyoka's batch mode", ratio, "≤", 1.5)
+    report.table("batch", f"{members} triple pendulums in double on one core, per member and unit of t:",
+                 ["Kernel", "heyoka, µs", "furiko, µs", "Time over heyoka's", "The same for a sweep of g"], rows)
+
+
+def growth(bench: Bench, report: Report) -> None:
+    """how the cost of Taylor's method grows from 1024 to 16 384 bits"""
+    ours = bench.furiko()
+    rows: list[Row] = []
+    before = None
+    for bits in bench.size([1024, 2048, 4096, 8192, 16384], [1024, 2048]):
+        run = ours.ask(job="engine", model="lorenz", bits=bits, until="1/16")
+        rows.append([bits, int(run["steps"]), run.cpu, math.log2(run.cpu / before) if before else ""])
+        before = run.cpu
+    report.table("growth", "Lorenz's system until t = 1/16. The time grows like this power of the bits:",
+                 ["Bits", "Steps", "CPU time, s", "Power since the row before"], rows)

@@ -30,6 +30,18 @@ reply timed(const auto& call) {
     return answer;
 }
 
+/// Repeats the run, since one is too short to time.
+template <class Method, class Model, class Start>
+reply repeated(const request& asked, const Model& model, const Start& start) {
+    const Method method{furiko::parse(asked["tolerance"]), furiko::parse(asked["absolute"])};
+    const furiko::exact until = furiko::parse(asked["until"]);
+    return timed([&] {
+        for (int i = asked.integer("repeats"); i > 1; --i)
+            static_cast<void>(integrate(model, method, start, {.until = until}));
+        return integrate(model, method, start, {.until = until});
+    });
+}
+
 template <class State>
 furiko::ensemble_line<State> line_of(const request& asked, const furiko::exact_state<State>& start) {
     return furiko::offset_ensemble(

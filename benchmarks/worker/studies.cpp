@@ -6,21 +6,6 @@
 using namespace furiko::literals;
 
 namespace bench {
-namespace {
-
-/// Repeats the run, since one is too short to time.
-template <class Method, class Model, class Start>
-reply repeated(const request& asked, const Model& model, const Start& start) {
-    const Method method{furiko::parse(asked["tolerance"]), furiko::parse(asked["absolute"])};
-    const furiko::exact until = furiko::parse(asked["until"]);
-    return timed([&] {
-        for (int i = asked.integer("repeats"); i > 1; --i)
-            static_cast<void>(integrate(model, method, start, {.until = until}));
-        return integrate(model, method, start, {.until = until});
-    });
-}
-
-} // namespace
 
 reply with_step_control(const request& asked) {
     const std::string& name = asked["model"];

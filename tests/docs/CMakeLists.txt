@@ -1,16 +1,21 @@
-# Every C++ block of the README and the docs compiles. The README's first one is also run.
-furiko_check_available("the test of the docs" furiko_mpfr furiko_eigen furiko_mpi)
+# The C++ blocks of the README and the docs become one program. The test runs each of them, and the commands.
+furiko_check_available("the test of the manual" furiko_mpfr furiko_eigen furiko_mpi FURIKO_BUILD_EXAMPLES furiko_cli11)
 if(NOT available)
     return()
 endif()
 
-set(dirs "$<TARGET_PROPERTY:test_headers,INCLUDE_DIRECTORIES>")
-list(JOIN CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES "|" implicit)
-string(REPLACE "+" "[+]" implicit "${implicit}")
-set(system_flags "-isystem$<JOIN:$<FILTER:${dirs},EXCLUDE,^(${implicit})$>,;-isystem>")
-set(check ${FURIKO_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/check_blocks.py)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+set(unit ${CMAKE_CURRENT_BINARY_DIR}/manual_programs.cpp)
+add_custom_command(OUTPUT ${unit} DEPENDS manual.py ${PROJECT_SOURCE_DIR}/README.md ${pages} VERBATIM
+                   COMMAND ${FURIKO_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/manual.py ${unit})
+add_executable(manual_programs ${unit})
+target_compile_options(manual_programs PRIVATE -Wall -Wextra -Werror)
+# The linker keeps the first copy of each inline function, and the library's is the optimised one.
+target_link_options(manual_programs PRIVATE $<TARGET_OBJECTS:furiko_compiled>)
+target_link_libraries(manual_programs PRIVATE furiko::compiled furiko_mpfr furiko_eigen)
+set_target_properties(manual_programs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-add_test(NAME docs/blocks COMMAND_EXPAND_LISTS
-         COMMAND ${check} compile ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${library_flags} "${system_flags}")
-add_test(NAME docs/first_program
-         COMMAND ${check} run-first ${PROJECT_SOURCE_DIR} ${CMAKE_CXX_COMPILER} ${library_flags})
+add_test(NAME docs/manual COMMAND ${FURIKO_PYTHON} -B -m unittest -v test_manual)
+set(environment FURIKO_EXAMPLES=${PROJECT_BINARY_DIR}/examples FURIKO_MANUAL=$<TARGET_FILE:manual_programs>
+                PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(docs/manual PROPERTIES ENVIRONMENT "${environment}")

@@ -2,6 +2,8 @@
 // processor.
 
 #include <furiko/detail/analysis/digits/taylor_lanes.hpp>
+#include <furiko/detail/methods/taylor/doubles/kernels.hpp>
+#include <furiko/detail/methods/taylor/doubles/lanes.hpp>
 #include <furiko/detail/run/executor.hpp>
 #include <furiko/detail/run/settings.hpp>
 #include <furiko/methods/rk4.hpp>
@@ -72,11 +74,37 @@ void add_runs(checksum& print, int bits) {
     if (bits < 200) add_run([&] { return std::make_unique<taylor_lanes>(series, times); }, 3);
 }
 
+/// One Taylor step in doubles from each of 16 starts, with its bounds and its verdict.
+void add_double_steps(checksum& print) {
+    const furiko::run_options<std::array<double, 6>> options;
+    const auto series =
+        series_of(system_for_run(furiko::triple_pendulum<double>(), 6, options.events, "").recorded());
+    const taylor_settings settings({}, 53, false);
+    double_lanes lanes(*series, settings, 16, double_kernels::like(limbs::chosen_kernel()));
+    const std::size_t width = lanes.work.layout.width;
+    random_numbers random(9);
+    for (std::size_t first = 0; first < 16; first += width) {
+        for (std::size_t i = 0; i < 6 * width; ++i)
+            lanes.values.inputs()[i % 6 * width + i / 6] = static_cast<double>(random.next(53, 1));
+        std::fill_n(&lanes.work.step[double_lanes_work::length * width], width, 0.03);
+        lanes.try_steps();
+        for (std::size_t lane = 0; lane < width; ++lane) {
+            for (std::size_t row = 0; row < double_lanes_work::step_rows; ++row)
+                print.add(any_bits(lanes.work.step[row * width + lane]));
+            for (node_id id = 0; id < 6; ++id) {
+                print.add(any_bits(lanes.work.at(id, lane_layout::finish, lane)));
+                print.add(any_bits(lanes.work.at(series->rates[id], lane_layout::error, lane)));
+            }
+        }
+    }
+}
+
 } // namespace
 
 int main() try {
     checksum print;
     add_operations<double_machine>(print, 53, 640);
+    add_double_steps(print);
     for (const int bits : {64, 132, 512, 700}) {
         add_operations<limb_machine>(print, bits, 64);
         add_runs(print, bits);

@@ -45,11 +45,13 @@ struct taylor_settings {
                                                " bits, but the run has " + std::to_string(run_bits));
             tolerance_bits = std::max(static_cast<int>(asked), 8);
         }
-        // A step costs order^2, and its length grows as tolerance^(1/order): Jorba and Zou (2005) find the
-        // best order at 0.35 times the bits. The work that is linear in the order adds a few.
-        order = tolerance_bits * 38 / 100 + 6;
+        order = order_for(tolerance_bits);
         max_order = order * 3 / 2 + 8;
     }
+
+    /// A step costs order^2, and its length grows as tolerance^(1/order): Jorba and Zou (2005) find the best
+    /// order at 0.35 times the bits. The work that is linear in the order adds a few.
+    static constexpr int order_for(int bits) { return bits * 38 / 100 + 6; }
 };
 
 } // namespace detail

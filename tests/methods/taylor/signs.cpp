@@ -170,14 +170,17 @@ TEMPLATE_TEST_CASE("a loose tolerance hides no clear crossing, and makes none of
 TEST_CASE("a ball bounces at a root of any multiplicity") {
     using state = std::vector<double>;
     for (const auto when : {+SURFACE(pow(x[0], 3)), +SURFACE(x[0] * abs(x[0])), +SURFACE(cbrt(x[0]))}) {
-        const auto drop = [&](double restitution) {
-            return solve<double>(SYSTEM(x[1], -2), {1, 0},
-                                 {.until = 4, .events = {{.when = when, .change = [=](state& x, double) {
-                                                              x[1] *= -restitution;
-                                                          }}}});
+        const auto drop = [&](double restitution, const exact& fall = 1) {
+            return solve<double>(
+                SYSTEM(x[1], -2), {fall * fall, 0},
+                {.until = 4 * fall,
+                 .events = {{.when = when, .change = [=](state& x, double) { x[1] *= -restitution; }}}});
         };
         check_events(drop(1), {1, 3});
-        check_ending(drop(0.5), furiko::outcome::singular, 3, 6);
+        // Where the steps meet the floor is a matter of luck, so one height would not do.
+        for (int twentieths = 16; twentieths < 24; ++twentieths)
+            check_ending(drop(0.5, exact(twentieths) / 20), furiko::outcome::singular,
+                         truth(3 * twentieths) / 20, 6);
         check_ending(drop(0), furiko::outcome::singular, 1, 14);
     }
 }

@@ -12,16 +12,22 @@ class double_machine {
 public:
     using number = double;
 
+    using interpreter = void (*)(std::span<const limbs::double_instruction>);
+
     double_machine(const lane_program& program, const limbs::kernel& kernel, int /*bits*/)
-        : kernel_(kernel), memory_(program.registers * width()), outputs_(program.outputs) {
+        : double_machine(program, kernel.run_doubles, limbs::double_block) {}
+
+    /// `run` must work on registers of this many lanes, which may be fewer than a whole block.
+    double_machine(const lane_program& program, interpreter run, std::size_t lanes)
+        : run_(run), width_(lanes), memory_(program.registers * lanes), outputs_(program.outputs) {
         for (const auto& [id, value] : program.constants) std::fill_n(reg(id), width(), value.as<double>());
-        kernel_.run_doubles(bound(program.setup));
+        run_(bound(program.setup));
         body_ = bound(program.body);
     }
     double_machine(const double_machine&) = delete; // instructions point into the memory
     double_machine& operator=(const double_machine&) = delete;
 
-    static constexpr std::size_t width() { return limbs::double_block; }
+    std::size_t width() const { return width_; }
 
     void set(std::size_t input, std::size_t lane, const any_bits& x) {
         reg(input)[lane] = static_cast<double>(x);
@@ -32,13 +38,18 @@ public:
     double input(std::size_t i, std::size_t lane) const { return memory_[i * width() + lane]; }
     double output(std::size_t i, std::size_t lane) const { return input(outputs_[i], lane); }
 
-    void run() { kernel_.run_doubles(body_); }
+    /// The inputs lie in a row from here on, each with all its lanes.
+    double* inputs() { return reg(0); }
+    const double* output_lanes(std::size_t i) { return reg(outputs_[i]); }
 
+    void run() { run_(body_); }
+
+    /// This and `feed_back` are for whole blocks.
     std::uint64_t failed_lanes() const {
         // x - x is zero unless x is infinite or NaN.
         std::array<double, limbs::double_block> probes{};
         for (const node_id id : outputs_)
-            for (std::size_t lane = 0; lane < width(); ++lane) {
+            for (std::size_t lane = 0; lane < probes.size(); ++lane) {
                 const double x = memory_[id * width() + lane];
                 probes[lane] += x - x; // NOLINT(misc-redundant-expression)
             }
@@ -49,7 +60,8 @@ public:
     }
 
     void feed_back() {
-        for (std::size_t i = 0; i < outputs_.size(); ++i) std::copy_n(reg(outputs_[i]), width(), reg(i));
+        for (std::size_t i = 0; i < outputs_.size(); ++i)
+            std::copy_n(reg(outputs_[i]), limbs::double_block, reg(i));
     }
 
 private:
@@ -101,7 +113,8 @@ private:
         return made;
     }
 
-    const limbs::kernel& kernel_;
+    interpreter run_;
+    std::size_t width_;
     limbs::aligned_doubles memory_;
     std::vector<node_id> outputs_;
     std::vector<limbs::double_instruction> body_;

@@ -91,6 +91,11 @@ struct series_program {
 
     std::size_t clocks() const { return rates.size() - size; }
     std::size_t switches() const { return watched.size() - events; }
+    /// Whether it is a component whose rate is zero, as a parameter's is.
+    bool is_at_rest(node_id id) const {
+        const exact* rate = id < size ? values.constant_at(values.outputs[value_of[rates[id]]]) : nullptr;
+        return rate != nullptr && *rate == 0;
+    }
 };
 
 /// A polynomial that takes the place of a series' recurrence.

@@ -31,14 +31,16 @@ FURIKO_ALWAYS_INLINE void double_sin_cos(double* sine, double* cosine, vec angle
         if (std::abs(angle[lane]) > largest_quick_angle) large_sin_cos(sine[lane], cosine[lane], angle[lane]);
 }
 
-inline void run_doubles(std::span<const double_instruction> program) {
+/// Each register holds `Block` members.
+template <std::size_t Block>
+void run_doubles(std::span<const double_instruction> program) {
     using kind = double_instruction::kind;
     for (const double_instruction& next : program) {
         double* const out = next.out;
         const double* const a = next.a;
         const double* const b = next.b;
 #define FURIKO_EACH(statement)                                                                               \
-    _Pragma("GCC unroll 8") for (std::size_t i = 0; i < double_block; i += width) statement;                 \
+    _Pragma("GCC unroll 8") for (std::size_t i = 0; i < Block; i += width) statement;                        \
     break
         switch (next.what) {
         case kind::copy: FURIKO_EACH(store(out + i, load(a + i)));
@@ -51,14 +53,14 @@ inline void run_doubles(std::span<const double_instruction> program) {
         case kind::less_or_nan: FURIKO_EACH(store(out + i, load(a + i) >= load(b + i) ? vec{} : splat(1)));
         case kind::select: FURIKO_EACH(store(out + i, load(a + i) != 0 ? load(b + i) : load(next.c + i)));
         case kind::sin_cos:
-            for (std::size_t i = 0; i < double_block; i += width)
+            for (std::size_t i = 0; i < Block; i += width)
                 double_sin_cos(out + i, next.cosine + i, load(a + i));
             break;
         case kind::sqrt:
-            for (std::size_t i = 0; i < double_block; ++i) out[i] = std::sqrt(a[i]);
+            for (std::size_t i = 0; i < Block; ++i) out[i] = std::sqrt(a[i]);
             break;
         case kind::call:
-            for (std::size_t i = 0; i < double_block; ++i) out[i] = next.function(a[i], b[i]);
+            for (std::size_t i = 0; i < Block; ++i) out[i] = next.function(a[i], b[i]);
             break;
         }
 #undef FURIKO_EACH

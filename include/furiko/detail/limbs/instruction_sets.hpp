@@ -6,6 +6,7 @@
 #include <cstring>
 #include <furiko/detail/core/fused.hpp>
 #include <furiko/detail/limbs/kernel.hpp>
+#include <furiko/detail/limbs/targets.hpp>
 #include <utility>
 
 #if defined(__x86_64__)
@@ -14,19 +15,7 @@
 #include <arm_neon.h>
 #endif
 
-// The kernels' one source, compiled for each instruction set in a namespace of that name. Target pragmas do
-// this whatever the caller's flags are.
-
-#define FURIKO_ALWAYS_INLINE [[gnu::always_inline]] inline
-#define FURIKO_PRAGMA(text) _Pragma(#text)
-#if defined(__clang__)
-#define FURIKO_BEGIN_TARGET(set)                                                                             \
-    FURIKO_PRAGMA(clang attribute push(__attribute__((target(set))), apply_to = function))
-#define FURIKO_END_TARGET FURIKO_PRAGMA(clang attribute pop)
-#else
-#define FURIKO_BEGIN_TARGET(set) FURIKO_PRAGMA(GCC push_options) FURIKO_PRAGMA(GCC target(set))
-#define FURIKO_END_TARGET FURIKO_PRAGMA(GCC pop_options)
-#endif
+// The kernels' one source, compiled for each instruction set in a namespace of that name.
 
 // On Windows, GCC keeps wide vectors on a stack that is not aligned for them (its bug 54412). So its
 // assembler is told to take the moves that need no alignment, which are as quick.
@@ -96,7 +85,7 @@ FURIKO_ALWAYS_INLINE void clear_wide_registers() {}
 
 #if defined(__x86_64__)
 
-FURIKO_BEGIN_TARGET("avx2,fma")
+FURIKO_BEGIN_AVX2
 namespace avx2 {
 inline constexpr const char* name = "avx2";
 inline constexpr std::size_t width = 4;
@@ -134,7 +123,7 @@ FURIKO_ALWAYS_INLINE void clear_wide_registers() { _mm256_zeroupper(); }
 } // namespace avx2
 FURIKO_END_TARGET
 
-FURIKO_BEGIN_TARGET("avx2,fma,avx512f,avx512dq")
+FURIKO_BEGIN_AVX512
 namespace avx512 {
 inline constexpr const char* name = "avx512";
 inline constexpr std::size_t width = 8;
@@ -211,8 +200,3 @@ FURIKO_ALWAYS_INLINE void clear_wide_registers() {}
 #if defined(__clang__) && defined(__x86_64__)
 #pragma float_control(pop)
 #endif
-
-#undef FURIKO_END_TARGET
-#undef FURIKO_BEGIN_TARGET
-#undef FURIKO_PRAGMA
-#undef FURIKO_ALWAYS_INLINE

@@ -34,4 +34,4 @@ inline constexpr kernel functions{name,
                                   entry<sin_cos>,
                                   entry<convolve>,
                                   entry<sum_fixed>,
-                                  entry<run_doubles>};
+                                  entry<run_doubles<double_block>>};

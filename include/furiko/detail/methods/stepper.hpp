@@ -60,6 +60,7 @@ concept adaptive_stepper = requires(Stepper& stepper, const step_start<T>& start
     // The uncertainty that a short step at the fraction x would have.
     { stepper.uncertainty_at(i, x) } -> std::same_as<T>;
     // The step holds only as far as none of these is negative.
+    { stepper.has_guards() } -> std::same_as<bool>;
     { stepper.guards() } -> std::same_as<std::vector<bounded_polynomial<T>>>;
 };
 

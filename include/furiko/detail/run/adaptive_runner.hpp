@@ -32,9 +32,16 @@ public:
 
     void advance(std::span<member> batch, std::size_t index, const segment& part,
                  sample_sink& sink) override {
-        member& m = batch[0];
-        if (m.ending) return;
+        if (batch[0].ending) return;
         const bits_scope scope(job_->working_bits());
+        take_up(batch[0], index, part, sink);
+        if (!stays_finite<T>([&] { take_steps(); })) batch[0].ending = outcome::not_finite;
+        put_down();
+    }
+
+    // The parts of `advance`, so that several runners can take their steps side by side.
+
+    void take_up(member& m, std::size_t index, const segment& part, sample_sink& sink) {
         at_.state.clear();
         for (const any_bits& x : m.state) at_.state.push_back(taken(x));
         for (const any_bits& x : m.inputs) at_.state.push_back(taken(x)); // components that stay constant
@@ -44,11 +51,54 @@ public:
         at_.elapsed = m.steps == 0 ? distance() : time_.to(m.time);
         at_.sides = restored_sides(m.sides, stepper_.watched_count());
         guess_ = narrow<T>(m.next_step);
-        if (!stays_finite<T>([&] { run(m, index, part, sink); })) m.ending = outcome::not_finite;
-        m.state = widen_state(own(at_.state));
-        m.time = time_.time_at(at_.elapsed);
-        m.sides = stored_sides(at_.sides);
-        m.next_step = widen(guess_);
+        member_ = &m;
+        index_ = index;
+        sink_ = &sink;
+        last_step_ = part.max_steps;
+        takes_one_step_ = part.one_step;
+        has_paused_ = false;
+        samples_.emplace(time_, part, sink, m, index);
+    }
+
+    /// Takes the samples that are due, and tells whether the member goes on in this segment.
+    bool needs_step() {
+        member& m = *member_;
+        if (at_.sides.size() != stepper_.watched_count()) surfaces_.read_first_sides(at_);
+        samples_->take_until(at_.elapsed, at_.state);
+        if (!m.ending && at_.elapsed == time_.span() && samples_->is_last_segment())
+            m.ending = outcome::finished;
+        if (m.ending || has_paused_ || at_.elapsed >= samples_->reach()) return false;
+        if (m.steps >= last_step_) m.ending = outcome::step_limit;
+        return !m.ending;
+    }
+
+    /// For a stepper that has to know its next step beforehand.
+    void prepare_step() {
+        planned_for_ = nullptr;
+        stepper_.prepare(at_, guess_);
+    }
+
+    void step() {
+        member& m = *member_;
+        if (!is_planned(m) && !plan(m)) return;
+        samples_->take_before(step_end_, [&](const distance& then) {
+            return state_at(time_.between(at_.elapsed, then) / stepper_.length());
+        });
+        const bool waits = samples_->must_wait(step_end_);
+        has_paused_ = waits || takes_one_step_;
+        if (waits) return;
+        const bool advances = step_end_ != at_.elapsed;
+        commit(m);
+        if (sink_->adjusts_steps && !sink_->after_step(time_.rounded(at_.elapsed), at_.state))
+            m.ending = outcome::not_finite;
+        if (sink_->wants_every_step && advances) sink_->take<T>(index_, 0, present_time(), own(at_.state));
+    }
+
+    void put_down() {
+        member_->state = widen_state(own(at_.state));
+        member_->time = time_.time_at(at_.elapsed);
+        member_->sides = stored_sides(at_.sides);
+        member_->next_step = widen(guess_);
     }
 
 private:
@@ -56,6 +106,14 @@ private:
     using distance = typename elapsed_time<T>::distance;
     using crossing = typename step_crossings<Stepper>::crossing;
     using origin = typename sign_change<T>::origin;
+
+    void take_steps() {
+        while (needs_step()) step();
+    }
+    /// A step of a small model in a hardware float may take less time than the calls around it would.
+    [[gnu::flatten]] void take_steps() requires(requires { Stepper::has_cheap_steps; } && hardware_float<T>) {
+        while (needs_step()) step();
+    }
 
     /// A step's sum may have more bits than the arithmetic, and a pause must not round it.
     T taken(const any_bits& x) const {
@@ -66,32 +124,7 @@ private:
     std::span<const T> own(const std::vector<T>& x) const { return std::span(x).first(size_); }
     std::size_t events() const { return job_->events.size(); }
 
-    void run(member& m, std::size_t index, const segment& part, sample_sink& sink) {
-        if (at_.sides.size() != stepper_.watched_count()) surfaces_.read_first_sides(at_);
-        sampler<T> samples(time_, part, sink, m, index);
-        for (const std::uint64_t first = m.steps;;) {
-            samples.take_until(at_.elapsed, at_.state);
-            if (!m.ending && at_.elapsed == time_.span() && samples.is_last_segment())
-                m.ending = outcome::finished;
-            if (m.ending || at_.elapsed >= samples.reach() || (part.one_step && m.steps != first)) return;
-            if (m.steps >= part.max_steps) {
-                m.ending = outcome::step_limit;
-                return;
-            }
-            if (!is_planned(m) && (m.ending = plan(m))) return;
-            samples.take_before(step_end_, [&](const distance& then) {
-                return state_at(time_.between(at_.elapsed, then) / stepper_.length());
-            });
-            if (samples.must_wait(step_end_)) return;
-            const bool advances = step_end_ != at_.elapsed;
-            commit(m);
-            if (sink.adjusts_steps && !sink.after_step(time_.rounded(at_.elapsed), at_.state))
-                m.ending = outcome::not_finite;
-            if (sink.wants_every_step && advances) sink.take<T>(index, 0, present_time(), own(at_.state));
-        }
-    }
-
-    T present_time() const {
+    [[gnu::noinline]] T present_time() const {
         if constexpr (std::same_as<T, double>)
             if (at_.elapsed != time_.span()) return time_.rounded_time_at(at_.elapsed);
         return narrow<T>(time_.time_at(at_.elapsed));
@@ -99,36 +132,46 @@ private:
 
     bool is_planned(const member& m) const { return planned_for_ == &m && planned_steps_ == m.steps; }
 
-    /// Finds the next step, and where an event or a switch cuts it short.
-    std::optional<outcome> plan(const member& m) {
+    /// Finds the next step, and where an event or a switch cuts it short. If there is none, the member ends.
+    bool plan(member& m) {
         planned_for_ = nullptr;
         polynomials_.clear();
-        std::optional<outcome> failure = propose();
-        // A switch may have crossed within its rounding, into a branch that has no steps.
-        if (failure && stepper_.watched_count() > events()) {
-            const step_start<T> before = at_;
-            surfaces_.settle_switches(at_, {});
-            if (jumps_) jumps_->carry(before, {}, at_);
-            if (at_.sides != before.sides) failure = propose();
+        if (const std::optional<outcome> failure = stepper_.propose(at_, guess_)) {
+            if ((m.ending = try_settled_switches(*failure))) return false;
+        } else if (at_.sides.empty() && !stepper_.has_guards()) {
+            found_.clear();
+            next_guess_ = stepper_.next_guess();
+        } else if (const std::optional<outcome> blocked = find_crossings()) {
+            if ((m.ending = try_settled_switches(*blocked))) return false;
         }
-        if (failure) return failure;
-        step_end_ = distance_at(found_.cut.value_or(1));
+        step_end_ = found_.cut ? distance_at(*found_.cut) : whole_step_end();
         planned_for_ = &m;
         planned_steps_ = m.steps;
-        return {};
+        return true;
     }
 
-    std::optional<outcome> propose() {
-        std::optional<T> shorter;
-        do {
-            const T guess = shorter ? T(*shorter * stepper_.length()) : guess_;
-            if (const auto failure = stepper_.propose(at_, guess)) return failure;
+    /// A switch may have crossed within its rounding, into a branch that has no steps.
+    [[gnu::noinline]] std::optional<outcome> try_settled_switches(outcome failure) {
+        if (stepper_.watched_count() == events()) return failure;
+        const step_start<T> before = at_;
+        surfaces_.settle_switches(at_, {});
+        if (jumps_) jumps_->carry(before, {}, at_);
+        if (at_.sides == before.sides) return failure;
+        const std::optional<outcome> again = stepper_.propose(at_, guess_);
+        return again ? again : find_crossings();
+    }
+
+    /// In the step that is proposed, or in a shorter one if that shows them more sharply.
+    [[gnu::noinline]] std::optional<outcome> find_crossings() {
+        next_guess_ = stepper_.next_guess(); // a closer look holds no later step back
+        while (true) {
             found_.find(at_.sides);
-            if (!shorter) next_guess_ = stepper_.next_guess(); // a closer look holds no later step back
-            if (stepper_.watched_count() == 0) break;
-            shorter = found_.closer_look(time_.rounded(at_.elapsed) / stepper_.length(),
-                                         time_.resolution(at_.elapsed) / stepper_.length());
-        } while (shorter && in_range(T(1 / (*shorter * stepper_.length()))));
+            const std::optional<T> shorter =
+                found_.closer_look(time_.rounded(at_.elapsed) / stepper_.length(),
+                                   time_.resolution(at_.elapsed) / stepper_.length());
+            if (!shorter || !in_range(T(1 / (*shorter * stepper_.length())))) break;
+            if (const auto failure = stepper_.propose(at_, T(*shorter * stepper_.length()))) return failure;
+        }
         if (found_.leaves_domain) return outcome::not_finite;
         // The function that the event turned back has been pressed through its surface.
         for (const crossing& each : found_.crossings)
@@ -136,6 +179,12 @@ private:
         return {};
     }
 
+    distance whole_step_end() const {
+        if constexpr (requires { stepper_.end(); })
+            return stepper_.end();
+        else
+            return distance_at(1);
+    }
     distance distance_at(const T& fraction) const {
         if (fraction == 1 && stepper_.reaches_end()) return time_.span();
         return time_.after(at_.elapsed, fraction * stepper_.length());
@@ -146,18 +195,19 @@ private:
             polynomials_.push_back(stepper_.polynomial(i));
         return polynomials_;
     }
-    std::vector<T> state_at(const T& fraction) {
+    [[gnu::noinline]] std::vector<T> state_at(const T& fraction) {
         std::vector<T> x;
         for (const std::vector<T>& terms : polynomials()) x.push_back(horner(terms, fraction));
         return x;
     }
-    std::vector<T> state_at_root(const T& fraction) {
+    [[gnu::noinline]] std::vector<T> state_at_root(const T& fraction) {
         std::vector<T> x;
         for (const std::vector<T>& terms : polynomials()) x.push_back(horner_or_zero(terms, fraction));
         return x;
     }
 
-    void commit(member& m) {
+    /// Keeps what the result needs of the step.
+    [[gnu::noinline]] void record(member& m) {
         const int direction = time_.direction();
         if (job_->keeps_solution) {
             m.pieces.push_back(
@@ -170,6 +220,10 @@ private:
                 m.events.push_back({each.index, each.sign * direction,
                                     time_.time_at(distance_at(each.fraction)),
                                     widen_state(own(state_at_root(each.fraction)))});
+    }
+
+    void commit(member& m) {
+        if (job_->keeps_solution || !found_.crossings.empty()) record(m);
         ++m.steps;
         const T advance = found_.cut.value_or(1) * stepper_.length();
         const bool is_stuck =
@@ -181,7 +235,9 @@ private:
             at_.state = state_at_root(*found_.cut);
             act(m, advance);
         } else {
-            at_.state = stepper_.finish();
+            // A few numbers are copied faster than a call to copy them takes.
+            const std::vector<T>& finish = stepper_.finish();
+            for (std::size_t i = 0; i < finish.size(); ++i) at_.state[i] = finish[i];
             if (!at_.sides.empty()) at_.sides = found_.sides;
         }
         if (!m.ending && is_stuck && at_.elapsed != time_.span()) m.ending = outcome::singular;
@@ -197,7 +253,7 @@ private:
     }
 
     /// Carries out what happens at the cut.
-    void act(member& m, const T& advance) {
+    [[gnu::noinline]] void act(member& m, const T& advance) {
         std::vector<crossing> ties = found_.crossings;
         std::erase_if(ties, [&](const crossing& each) { return each.fraction != *found_.cut; });
         const step_start<T> arrival = at_;
@@ -285,6 +341,14 @@ private:
     progress_watch<T> progress_;
     event_changes<T> changes_;
     std::optional<tangent_jumps<T>> jumps_;
+
+    // The member that is taken up.
+    member* member_ = nullptr;
+    std::size_t index_ = 0;
+    sample_sink* sink_ = nullptr;
+    std::optional<sampler<T>> samples_;
+    std::uint64_t last_step_ = 0;
+    bool takes_one_step_ = false, has_paused_ = false;
     std::size_t size_ = 0; ///< of the member's state, which its inputs follow in a step's
     step_start<T> at_{};
     T guess_ = 0;

@@ -44,10 +44,16 @@ public:
         return fires(each) && events_[each.index].changes_state();
     }
 
-    void find(const std::vector<int>& first_sides) {
+    /// For a step that has nothing to watch.
+    void clear() {
         crossings.clear();
-        scans_.clear();
         cut.reset();
+        leaves_domain = false;
+    }
+
+    void find(const std::vector<int>& first_sides) {
+        clear();
+        scans_.clear();
         sides = first_sides;
         for (std::size_t i = 0; i < sides.size(); ++i) {
             const int sign = stepper_.certain_sign(i);
@@ -64,7 +70,6 @@ public:
             }
         }
         for (const crossing& each : crossings) note_cut(each);
-        leaves_domain = false;
         for (bounded_polynomial<T>& guard : stepper_.guards()) keep_within(std::move(guard));
 
         for (const crossing& each : crossings) sides[each.index] = each.sign;

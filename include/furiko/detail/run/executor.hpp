@@ -30,8 +30,9 @@ public:
     /// Several segments in a row let the threads share an odd number of batches evenly.
     void advance(std::vector<member>& members, std::span<const segment> segments, sample_sink& sink) {
         const auto range = own_share(members.size());
-        const std::size_t width = runners_[0]->width();
-        const std::size_t batches = (range.second - range.first + width - 1) / width;
+        const std::size_t count = range.second - range.first;
+        const std::size_t size = runners_[0]->batch_size(std::max<std::size_t>(count, 1), threads());
+        const std::size_t batches = (count + size - 1) / size;
         std::vector<std::atomic<std::size_t>> segments_done(batches);
         pool_.for_each(batches * segments.size(), [&](std::size_t task, std::size_t worker) {
             std::atomic<std::size_t>& done = segments_done[task % batches];
@@ -39,9 +40,9 @@ public:
             if (done > segments.size()) return;
             try {
                 if (!runners_[worker]) runners_[worker] = factory_();
-                const std::size_t first = range.first + task % batches * width;
+                const std::size_t first = range.first + task % batches * size;
                 runners_[worker]->advance(
-                    std::span(members).subspan(first, std::min(width, range.second - first)), first,
+                    std::span(members).subspan(first, std::min(size, range.second - first)), first,
                     segments[task / batches], sink);
             } catch (...) {
                 done = segments.size() + 1;

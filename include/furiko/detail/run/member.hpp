@@ -103,6 +103,8 @@ public:
     virtual ~runner() = default;
     /// How many members it advances at once.
     virtual std::size_t width() const = 0;
+    /// How many it should be handed at once, if so many threads share so many members.
+    virtual std::size_t batch_size(std::size_t /*members*/, std::size_t /*threads*/) const { return width(); }
     virtual void advance(std::span<member> batch, std::size_t first_index, const segment& part,
                          sample_sink& sink) = 0;
     /// What the result should say about how the method ran.

@@ -8,6 +8,9 @@
 // The ways to run a recorded model. They depend on the arithmetic alone, so furiko::compiled has them all.
 namespace furiko::detail {
 
+namespace limbs {
+struct kernel;
+}
 struct series_program;
 class limb_series;
 class limb_machine;
@@ -34,6 +37,8 @@ struct taylor_job {
     std::shared_ptr<const series_program> program;
     taylor method;
     adaptive_job run;
+    /// If set, members in double share the SIMD lanes of this kernel.
+    const limbs::kernel* lanes = nullptr;
 };
 
 template <class Series>
@@ -43,7 +48,7 @@ using runner_maker = runner_factory (*)(taylor_job);
 
 /// A Taylor run of a system whose parameters are those that the members carry. The members get their inputs.
 plan plan_taylor(recorded_system system, const taylor& method, adaptive_job run, std::vector<member>& members,
-                 runner_maker runners, const std::string& why_plain);
+                 runner_maker runners, const std::string& why_plain, bool in_double_lanes = false);
 
 /// The series of x and the parameters, then those of each tangent vector, with the events as watched
 /// functions.

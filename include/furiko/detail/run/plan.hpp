@@ -120,9 +120,10 @@ plan plan_run(const Model& model, const taylor& method, std::vector<member>& mem
                                          "the engine is for software floats wider than double");
     const ode_system system = system_for_run<State>(model, members[0].state.size(), options.events,
                                                     "taylor must record the model", varied_names(options));
-    return plan_taylor(
-        system.recorded(), method, {line, {}, options.keep_solution, bits_of<T>()}, members,
-        reason.empty() ? taylor_runners<limb_series> : taylor_runners<plain_series<plain_number<T>>>, reason);
+    return plan_taylor(system.recorded(), method, {line, {}, options.keep_solution, bits_of<T>()}, members,
+                       reason.empty() ? taylor_runners<limb_series>
+                                      : taylor_runners<plain_series<plain_number<T>>>,
+                       reason, Ensemble && std::same_as<T, double> && options.path == path::automatic);
 }
 
 } // namespace furiko::detail

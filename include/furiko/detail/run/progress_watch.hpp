@@ -27,21 +27,26 @@ public:
     /// After any other, for which the stepper had one guess and now has the next.
     bool is_stuck(int& score, const distance& elapsed, const T& advance, const T& guess,
                   const T& next_guess) const {
-        if (advance > time_.last_bits(elapsed)) {
+        if (advance > time_.last_bits(elapsed))
             score = 0;
-        } else if (advance > time_.resolution(elapsed)) {
-            ++score; // a close encounter may take thousands of such steps, but they lead nowhere for long
-        } else {
-            // Steps that grow again are leaving a fast start behind. No guess grows by more than 4 bits.
-            const double fall =
-                std::clamp(about_log2(roughly<rough_float>(T(guess / next_guess))), -4.0, 4.0);
-            score = std::max(score + stall / 16 + static_cast<int>(stall * fall), 0);
-        }
+        else
+            score_brief_step(score, elapsed, advance, guess, next_guess);
         return score > limit_;
     }
 
 private:
     static constexpr int stall = 4096;
+
+    [[gnu::noinline]] void score_brief_step(int& score, const distance& elapsed, const T& advance,
+                                            const T& guess, const T& next_guess) const {
+        if (advance > time_.resolution(elapsed)) {
+            ++score; // a close encounter may take thousands of such steps, but they lead nowhere for long
+            return;
+        }
+        // Steps that grow again are leaving a fast start behind. No guess grows by more than 4 bits.
+        const double fall = std::clamp(about_log2(roughly<rough_float>(T(guess / next_guess))), -4.0, 4.0);
+        score = std::max(score + stall / 16 + static_cast<int>(stall * fall), 0);
+    }
 
     const elapsed_time<T>& time_;
     int limit_;

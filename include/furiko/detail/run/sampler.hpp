@@ -47,7 +47,7 @@ private:
         if (has_next()) next_ = time_->to(segment_->samples[done_]);
     }
 
-    void take(std::span<const T> state) {
+    [[gnu::noinline]] void take(std::span<const T> state) {
         const T stamp = segment_->samples[done_].template as<T>();
         member_->last_sample_time = widen(stamp);
         sink_->take<T>(index_, segment_->first_slot + done_++, stamp, state.first(member_->state.size()));

@@ -44,7 +44,7 @@ public:
 
     /// Keeps the events' sides that a checkpoint has brought. An event that the caller's precision cannot
     /// tell from zero starts on its surface.
-    void read_first_sides(step_start<T>& at) {
+    [[gnu::noinline]] void read_first_sides(step_start<T>& at) {
         using std::abs;
         const std::size_t known = std::min(at.sides.size(), events_);
         at.sides.resize(known);

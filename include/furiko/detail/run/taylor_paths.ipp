@@ -32,7 +32,7 @@ FURIKO_INLINE std::shared_ptr<const series_program> series_of(const recorded_sys
 
 FURIKO_INLINE plan plan_taylor(recorded_system system, const taylor& method, adaptive_job run,
                                std::vector<member>& members, runner_maker runners,
-                               const std::string& why_plain) {
+                               const std::string& why_plain, bool in_double_lanes) {
     const int bits = run.line.bits;
     const bool on_engine = why_plain.empty();
     const model_remarks remarks = system.remarks();
@@ -40,11 +40,13 @@ FURIKO_INLINE plan plan_taylor(recorded_system system, const taylor& method, ada
     const auto program = series_of(system);
 
     run.events = std::move(system.events);
+    const limbs::kernel* kernel = on_engine || in_double_lanes ? &limbs::chosen_kernel() : nullptr;
+    const std::string where = on_engine ? "on limbs" : "in SIMD lanes, with one member in each";
     return {
-        runners({program, method, std::move(run)}),
-        on_engine ? execution{path::engine, limbs::chosen_kernel().name, bits,
-                              "the model was recorded, and its series run on limbs"}
-                  : execution{path::plain, "", bits, why_plain},
+        runners({program, method, std::move(run), kernel}),
+        kernel != nullptr ? execution{path::engine, kernel->name, bits,
+                                      "the model was recorded, and its series run " + where}
+                          : execution{path::plain, "", bits, why_plain},
         {},
         remarks,
         [rates = std::move(system.rates)](const member& m) { return is_held_back_by_stiffness(rates, m); }};

@@ -2,7 +2,7 @@
 
 #include <furiko/detail/engine/plain_series.hpp>
 #include <furiko/detail/methods/taylor/step.hpp>
-#include <furiko/detail/run/adaptive_runner.hpp>
+#include <furiko/detail/run/double_taylor_runner.hpp>
 #include <furiko/detail/run/paths.hpp>
 
 namespace furiko::detail {
@@ -18,8 +18,13 @@ runner_factory taylor_runners(taylor_job job) {
     job.run.has_guard_bits = Series::on_engine;
     return [shared = std::make_shared<const shared_job>(shared_job{std::move(job), settings})] {
         const bits_scope scope(shared->run.working_bits());
-        return std::make_unique<adaptive_runner<taylor_step<Series>>>(
-            std::shared_ptr<const adaptive_job>(shared, &shared->run), *shared->program, shared->settings);
+        const std::shared_ptr<const adaptive_job> run(shared, &shared->run);
+        if constexpr (std::same_as<Series, plain_series<double>>)
+            return std::make_unique<double_taylor_runner>(run, *shared->program, shared->settings,
+                                                          shared->lanes);
+        else
+            return std::make_unique<adaptive_runner<taylor_step<Series>>>(run, *shared->program,
+                                                                          shared->settings);
     };
 }
 

@@ -2,6 +2,7 @@
 
 #include <furiko/core/exact.hpp>
 #include <furiko/detail/time/double_double.hpp>
+#include <optional>
 
 namespace furiko::detail {
 
@@ -51,6 +52,7 @@ public:
 
     /// The same in double, without the detour.
     double rounded_time_at(const double_double& elapsed) const {
+        if (static_cast<double>(near_origin_) == 0 && direction_ > 0) return static_cast<double>(elapsed);
         return static_cast<double>(direction_ < 0 ? near_origin_ - elapsed : near_origin_ + elapsed);
     }
 
@@ -67,6 +69,15 @@ public:
             const bits_scope scope(bits_);
             return later - earlier;
         }());
+    }
+
+    /// What is left of the run, if a step of this length reaches its end.
+    std::optional<T> remaining_if_within(const distance& elapsed, const T& length) const {
+        // Most steps end so far from it that the leading parts decide.
+        if constexpr (std::same_as<T, double>)
+            if (rounded(elapsed) + length < rounded(span_) * (1 - 0x1p-50)) return {};
+        const T remaining = between(elapsed, span_);
+        return remaining <= length ? std::optional(remaining) : std::nullopt;
     }
 
     /// The shortest step that counts as an advance.

@@ -25,18 +25,26 @@ public:
     verdict attempt(std::span<const T> x, const T& t, const T& h, const T& end, relation to_last,
                     const error_scale<T>& allowed) override {
         using std::abs;
-        for (std::size_t i = 0; i < size_of(x_); ++i) at(x_, i) = converted<Real>(x[i]);
+        const std::size_t size = size_of(x_);
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < size; ++i) at(x_, i) = converted<Real>(x[i]);
         h_ = converted<Real>(h);
         const auto first = converted<Real>(t), last = converted<Real>(end);
         // The last stage of one step is the first of the next.
-        if (to_last == relation::goes_on) std::swap(k_[0], k_[6]);
+        if (to_last == relation::goes_on) {
+            if constexpr (std::is_trivially_copyable_v<State>)
+                k_[0] = k_[6];
+            else
+                std::swap(k_[0], k_[6]);
+        }
         const bool is_defined =
             (to_last != relation::none || field_.compute(x_, first, k_[0])) && later_stages(first, last);
         T largest = 0;
         bool is_finite = is_defined;
-        for (std::size_t i = 0; i < size_of(x_); ++i) {
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < size; ++i) {
             const T& there = this->finish[i] = converted<T>(at(y_, i));
-            const T error = abs(converted<T>(combined<7>(error_weights_, i))) / allowed(i, x[i], there);
+            const T error = abs(converted<T>(combined<7>(error_weights_, h_, i))) / allowed(i, x[i], there);
             largest = std::max(largest, error);
             is_finite &= in_range(there) && error >= 0;
         }
@@ -46,7 +54,7 @@ public:
     std::vector<T> polynomial(std::size_t i) const override {
         const Real rise = at(y_, i) - at(x_, i), first = h_ * at(k_[0], i), last = h_ * at(k_[6], i);
         // Hermite's cubic through both ends, and a multiple of s^2 (1 - s)^2.
-        const Real bulge = combined<7>(bulge_weights_, i);
+        const Real bulge = combined<7>(bulge_weights_, h_, i);
         return {converted<T>(at(x_, i)), converted<T>(first),
                 converted<T>(Real(3 * rise - 2 * first - last + bulge)),
                 converted<T>(Real(first + last - 2 * rise - 2 * bulge)), converted<T>(bulge)};
@@ -58,7 +66,13 @@ private:
     static weights fractions(std::initializer_list<std::pair<std::int64_t, std::int64_t>> all) {
         weights row{};
         auto next = row.begin();
-        for (const auto& [above, below] : all) *next++ = fraction::make(above, below).template as<Real>();
+        for (const auto& [above, below] : all) {
+            // Both are exact from double on, so their quotient is rounded once too, and far sooner.
+            if constexpr (hardware_float<Real> && !std::same_as<Real, float>)
+                *next++ = static_cast<Real>(above) / static_cast<Real>(below);
+            else
+                *next++ = fraction::make(above, below).template as<Real>();
+        }
         return row;
     }
 
@@ -70,33 +84,47 @@ private:
             return scalar_cast<To>(x);
     }
 
-    /// h times the weighted sum of the first stages' rates.
+    /// h times the weighted sum of the first stages' rates. From the sixth stage on, the second has no
+    /// weight.
     template <std::size_t Count>
-    Real combined(const weights& row, std::size_t i) const {
-        return [&]<std::size_t... J>(std::index_sequence<J...>)->Real {
-            return (... + Real(Real(h_ * row[J]) * at(k_[J], i)));
-        }
-        (std::make_index_sequence<Count>());
+    Real combined(const weights& row, const Real& h, std::size_t i) const {
+        Real total = Real(h * row[0]) * at(k_[0], i);
+#pragma GCC unroll 8
+        for (std::size_t j = Count < 6 ? 1 : 2; j < Count; ++j) total += Real(h * row[j]) * at(k_[j], i);
+        return total;
     }
 
     template <std::size_t Stage>
-    bool stage(const Real& t) {
+    bool stage(State& y, const Real& h, const Real& t) {
+        const weights& row = a_[Stage - 1];
         const std::size_t size = size_of(x_);
 #pragma GCC unroll 4
-        for (std::size_t i = 0; i < size; ++i) at(y_, i) = at(x_, i) + combined<Stage>(a_[Stage - 1], i);
-        return field_.compute(y_, t, k_[Stage]);
+        for (std::size_t i = 0; i < size; ++i) {
+            if constexpr (Stage == 1 || Stage == 6) {
+                at(y, i) = at(x_, i) + combined<Stage>(row, h, i);
+            } else {
+                // The newest rate comes last, so that little waits for it. Only the end must be rounded once.
+                const Real known = at(x_, i) + combined<Stage - 1>(row, h, i);
+                at(y, i) = known + Real(Real(h * row[Stage - 1]) * at(k_[Stage - 1], i));
+            }
+        }
+        return field_.compute(y, t, k_[Stage]);
     }
 
-    bool six_stages(const Real& first, const Real& last) {
-        return stage<1>(first + c_[0] * h_) && stage<2>(first + c_[1] * h_) && stage<3>(first + c_[2] * h_) &&
-               stage<4>(first + c_[3] * h_) && stage<5>(last) && stage<6>(last);
+    bool six_stages(State& y, const Real& h, const Real& first, const Real& last) {
+        return stage<1>(y, h, first + c_[0] * h) && stage<2>(y, h, first + c_[1] * h) &&
+               stage<3>(y, h, first + c_[2] * h) && stage<4>(y, h, first + c_[3] * h) &&
+               stage<5>(y, h, last) && stage<6>(y, h, last);
     }
-    bool later_stages(const Real& first, const Real& last) { return six_stages(first, last); }
+    bool later_stages(const Real& first, const Real& last) { return six_stages(y_, h_, first, last); }
     /// A few doubles stay in registers from stage to stage, if the model is inlined.
     [[gnu::flatten]] bool later_stages(const Real& first,
                                        const Real& last) requires(std::is_trivially_copyable_v<State> &&
                                                                   sizeof(State) <= 4 * sizeof(double)) {
-        return six_stages(first, last);
+        State y = x_;
+        const bool is_defined = six_stages(y, Real(h_), first, last);
+        for (std::size_t i = 0; i < size_of(y); ++i) at(y_, i) = at(y, i);
+        return is_defined;
     }
 
     // clang-format off

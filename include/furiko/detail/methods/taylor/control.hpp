@@ -55,11 +55,11 @@ public:
 
     bool stays_zero(node_id i) { return floor_.stays_zero(i); }
 
-private:
     /// The rounding of a step's series may be 2^this times what is allowed for its truncation. Its estimate
     /// adds the sizes of errors that mostly cancel.
     static constexpr int rounding_bits = 5;
 
+private:
     /// The largest ratios of what is found to what is allowed.
     struct excess {
         Real truncation = 0, rounding = 0;

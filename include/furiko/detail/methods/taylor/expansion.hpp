@@ -18,6 +18,7 @@ public:
     const Series& series() const { return series_; }
     const series_bounds<typename Series::rough_number>& bounds() const { return bounds_; }
     int order() const { return order_; }
+    const typename Series::rough_number& margin() const { return margin_; }
 
     std::size_t watched_count() const { return program_.watched.size(); }
     watched_traits traits(std::size_t i) const {
@@ -64,6 +65,7 @@ public:
         return saturated(control_.uncertainty_at(program_.watched[i], roughly<Real>(fraction)));
     }
 
+    bool has_guards() const { return !bounds_.guards().empty(); }
     std::vector<bounded_polynomial<number>> guards() const {
         std::vector<bounded_polynomial<T>> found;
         for (const auto& [id, side] : bounds_.guards())

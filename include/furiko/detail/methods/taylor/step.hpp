@@ -59,6 +59,16 @@ public:
         }
     }
 
+    /// Bounds the series of an ordinary step that was found elsewhere, so that `uncertainty_at` can answer
+    /// for it.
+    template <rough_source<Real> Source>
+    void adopt(const step_start<T>& start, const Source& source, int order) {
+        this->move_to(start);
+        irregular_.clear();
+        bounds_.trusts_zero_over_zero = false;
+        bounds_.update(source, order);
+    }
+
     const T& length() const { return length_; }
     bool reaches_end() const { return reaches_end_; }
     const T& next_guess() const { return next_guess_; }
