@@ -60,7 +60,7 @@ public:
             const bool is_resting_now = is_resting(sides[i]);
             const bool is_beyond = sign * sides[i] < 0;
             // One that rests a rounding error beyond its surface has crossed only if it moves further out.
-            if (sign == 0 || (is_beyond && is_resting_now && is_resolved(stepper_.watched(i)))) {
+            if (sign == 0 || (is_beyond && is_resting_now && can_come_back(stepper_.watched(i), sign))) {
                 scan(i);
             } else if (is_beyond) { // it jumped, or crossed too slowly for a step to show it
                 const auto from = is_resting_now ? origin::resting : origin::clear;
@@ -117,9 +117,10 @@ private:
         typename sign_scan<T>::findings whole;
     };
 
-    static bool is_resolved(const bounded_polynomial<T>& function) {
+    /// A polynomial that is too uncertain to show the function's sign still tells which way it sets out.
+    static bool can_come_back(const bounded_polynomial<T>& function, int sign) {
         using std::abs;
-        return abs(function.terms[0]) > function.uncertainty;
+        return abs(function.terms[0]) > function.uncertainty || sign_of(function.terms[1]) == -sign;
     }
 
     void scan(std::size_t i) {
