@@ -106,14 +106,15 @@ def batch(bench: Bench, report: Report) -> None:
         for name, ratio in ratios.items():
             report.target(f"Taylor, double, {name}, {kernel}: time over heyoka's batch mode", ratio, "≤", 1.5)
     report.table("batch", f"{members} triple pendulums in double on one core, per member and unit of t:",
-                 ["Kernel", "heyoka, µs", "furiko, µs", "Time over heyoka's", "The same for a sweep of g"], rows)
+                 ["Kernel", "heyoka, µs", "furiko, µs", "Time over heyoka's", "The same for a sweep of g"],
+                 rows)
 
 
 def growth(bench: Bench, report: Report) -> None:
     """how the cost of Taylor's method grows from 1024 to 16 384 bits"""
     ours = bench.furiko()
     rows: list[Row] = []
-    before = None
+    before = 0.0
     for bits in bench.size([1024, 2048, 4096, 8192, 16384], [1024, 2048]):
         run = ours.ask(job="engine", model="lorenz", bits=bits, until="1/16")
         rows.append([bits, int(run["steps"]), run.cpu, math.log2(run.cpu / before) if before else ""])

@@ -80,6 +80,14 @@ State generate_state(std::size_t size, const Component& component) {
     return result;
 }
 
+/// The rates of a state that holds positions and then velocities.
+template <class State, class Values, class Accelerations>
+State rates_of_motion(const Values& x, const Accelerations& a) {
+    const std::size_t half = size_of(a);
+    return generate_state<State>(2 * half,
+                                 [&](std::size_t i) { return i < half ? at(x, half + i) : at(a, i - half); });
+}
+
 template <class State, class Values>
 State copy_state(const Values& values) {
     return generate_state<State>(size_of(values),

@@ -80,10 +80,7 @@ public:
 
     template <detail::values_of<T> State = state>
     state operator()(const State& x, const T& t) const {
-        const std::size_t half = 3 * rods();
-        const auto a = acceleration(positions(x), t);
-        return detail::generate_state<state>(
-            2 * half, [&](std::size_t i) { return i < half ? detail::at(x, half + i) : a[i - half]; });
+        return detail::rates_of_motion<state>(x, acceleration(positions(x), t));
     }
 
     template <detail::values_of<T> State = state>

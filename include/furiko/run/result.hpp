@@ -97,7 +97,8 @@ trajectory<State> trajectory_of(member m, bool keeps_solution, int bits) {
 template <class State>
 ensemble_result<State> ensemble_result_of(std::vector<member> members, const timeline& line,
                                           bool keeps_solution, execution how) {
-    ensemble_result<State> all{line.from.as<value_t<State>>(), outcome::finished, {}, {}, {}, std::move(how)};
+    ensemble_result<State> all{
+        line.from.as<value_t<State>>(), first_failure(members), {}, {}, {}, std::move(how)};
     all.members.reserve(members.size());
     for (member& m : members) {
         const auto& one =
@@ -108,8 +109,6 @@ ensemble_result<State> ensemble_result_of(std::vector<member> members, const tim
         else if (!one)
             all.failed.push_back(all.members.size() - 1);
     }
-    if (all.outcome != outcome::cancelled && !all.failed.empty())
-        all.outcome = all.members[all.failed[0]].outcome;
     return all;
 }
 

@@ -47,6 +47,13 @@ struct member {
     std::vector<any_bits> inputs{};
 };
 
+/// What an ensemble has come to: the ending of the first member that failed, or else `finished`.
+inline outcome first_failure(const std::vector<member>& members) {
+    for (const member& m : members)
+        if (m.ending && !ended_as_asked(*m.ending)) return *m.ending;
+    return outcome::finished;
+}
+
 /// The part of a run up to the time `reach`. Where it ends changes no result.
 struct segment {
     exact reach;

@@ -45,11 +45,9 @@ public:
             throw std::runtime_error("it is of a run with other observers");
         for (std::size_t i = 0; i < saved.size(); ++i) restorers_[i](saved[i]);
     }
-    /// In an ensemble the first failure of a member stands for the run.
     void note_endings(const std::vector<member>& members) {
-        ending_ = members.size() == 1 ? members[0].ending.value_or(outcome::finished) : outcome::finished;
-        for (const member& m : members)
-            if (ended_as_asked(ending_) && m.ending && !ended_as_asked(*m.ending)) ending_ = *m.ending;
+        ending_ =
+            members.size() == 1 ? members[0].ending.value_or(outcome::finished) : first_failure(members);
     }
     void finish(bool cancelled) const {
         const host_float_mode mode;
