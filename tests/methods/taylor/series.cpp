@@ -113,6 +113,23 @@ TEMPLATE_TEST_CASE("units do not matter", "", double, any_bits) {
           full_decimals<TestType>() - 0.5);
 }
 
+TEMPLATE_TEST_CASE("the size of a power's base does not matter", "", double, any_bits) {
+    const furiko::precision_scope scope(100);
+    const auto run = solve<TestType>(SYSTEM(cbrt(x[0]) * pow(x[0], exact(1) / 3)), {1e30_exact},
+                                     {.until = 3e10_exact, .max_steps = 100});
+    // The exponent is rounded, and the logarithm of the base magnifies that.
+    CHECK(decimals_of(run.state[0], 8e30_exact) + 31 > full_decimals<TestType>() - 1);
+
+    // In double the slope of these powers is out of range.
+    for (const auto& [base, power] : {std::pair{1e-200_exact, 1e140_exact}, {1e200_exact, 1e-140_exact}}) {
+        const auto beyond =
+            solve<TestType>(SYSTEM(pow(x[1], -0.7_exact), x[1]), {power, base}, {.until = 1e-4_exact});
+        const exact rise =
+            1e-4_exact - 0.35e-8_exact + 0.49e-12_exact / 6; // the series of (1 - exp(-0.7 t)) / 0.7
+        CHECK(decimals_of(TestType(beyond.state[0] / power), 1 + rise) > 10);
+    }
+}
+
 TEMPLATE_TEST_CASE("a disturbance travels down a chain that starts at rest", "", double, any_bits) {
     const furiko::precision_scope scope(100);
     // Poisson's distribution: x[n] = t^n e^-t / n!

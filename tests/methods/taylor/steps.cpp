@@ -113,7 +113,7 @@ TEMPLATE_TEST_CASE("a run ends where its rates have no bound or no value", "", d
     check_ending(solve<TestType>(SYSTEM(1 / (1 - x[0])), {0}, {.until = 2}), outcome::singular, 0.5, full);
     check_ending(solve<TestType>(SYSTEM(1, 1 / pow(1 - x[0], 2)), {0, 0}, {.until = 2}), outcome::singular, 1,
                  full - 1);
-    for (const exact& tolerance : {1e-13_exact, 1e-6_exact})
+    for (const exact& tolerance : {1e-13_exact, 1e-9_exact, 1e-8_exact, 1e-7_exact, 1e-6_exact})
         check_ending(integrate(SYSTEM(x[0] / (1 - t)), furiko::taylor{.tolerance = tolerance},
                                std::vector<TestType>(1, 1), {.until = 2}),
                      outcome::singular, 1, 5);

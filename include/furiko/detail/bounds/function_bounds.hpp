@@ -53,13 +53,17 @@ auto feedback_estimate(const series_node& each, const Bounds& bounds) {
     Real slope_error = 0; // of g's polynomial, beside g computed from y's
     Real rounded = u.tail * g.norm;
     const bool is_wave = each.op == operation::sin || each.op == operation::cos;
+    const bool is_power = each.op == operation::pow || each.op == operation::cbrt;
+    const Real inverse = is_power ? 1 / bounds.range(argument).least() : Real(0);
     if (is_wave || each.op == operation::sinh || each.op == operation::cosh) {
         residual += polynomials.dropped_in_integral(argument, each.out); // the partner's
     } else if (each.op == operation::tanh) {
         slope_error = polynomials.dropped(each.out, each.out);
         lipschitz = y.norm + 1;
-    } else if (each.op == operation::pow || each.op == operation::cbrt) {
-        const Real inverse = 1 / bounds.range(argument).least();
+    } else if (is_power) {
+        // Only a power can be within the scalar's range where its slope is not.
+        const Real& least = bounds.rounding().least_signed;
+        if (!g.is_finite || (abs(g.first) < least && abs(y.first) >= least)) return estimate<Real>{infinity};
         slope_error = polynomials.dropped(slope, argument) * inverse;
         lipschitz = inverse * (each.op == operation::pow ? abs(polynomials[each.operands[1]].first) : 0.34);
     }
@@ -71,8 +75,11 @@ auto feedback_estimate(const series_node& each, const Bounds& bounds) {
 
     const auto& beside = bounds[argument];
     const Real reach = beside.error + beside.noise;
-    Real steepest = g.norm + slope_error + lipschitz * (along + reach * (y.norm + along));
-    steepest = is_wave ? std::min(steepest + reach, Real(1)) : steepest * exp_bound(lipschitz * reach);
+    Real steepest = g.norm + slope_error + lipschitz * along;
+    // The slope of a power is another power, with an exponent that is one less.
+    if (!is_power) steepest += lipschitz * reach * (y.norm + along);
+    steepest =
+        is_wave ? std::min(steepest + reach, Real(1)) : steepest * exp_bound((lipschitz + inverse) * reach);
     const Real error = along + steepest * beside.error;
     Real noise = steepest * beside.noise + bounds.rounding().unit * rounded;
     if (abs(y.first) < bounds.rounding().least_signed) noise += bounds.rounding().underflow * growth;

@@ -47,6 +47,20 @@ public:
         return !forced_.empty();
     }
 
+    /// Whether some divisor is about to vanish while its numerator grows. That is a pole and no 0/0, whatever
+    /// a frozen quotient may then do to the numerator. The series must have their ordinary terms of order 1.
+    bool heads_for_pole() {
+        using std::abs;
+        bounds_.update(series_, 0);
+        return std::any_of(program_.nodes.begin(), program_.nodes.end(), [&](const series_node& each) {
+            if (each.op != operation::divide || !bounds_.is_live(each.out)) return false;
+            const auto [a, b] = each.operands;
+            const Real top = bounds_.polynomials[a].first, bottom = bounds_.polynomials[b].first;
+            return abs(top) > certainty * bounds_[a].noise && series_.rough(a, 1) / top > 0.5 &&
+                   series_.rough(b, 1) / bottom < -0.5;
+        });
+    }
+
     /// If so, the step must have at least the order that `replace` was given.
     bool cancels() const { return cancels_; }
     Real length_to_pass() const { return roots_.length_to_pass(); }

@@ -86,7 +86,7 @@ private:
         is_undefined_ = false;
         if (ordinary.accepted) return ordinary;
         starts_finite_ = has_rates();
-        bounds_.trusts_zero_over_zero = length_ <= brief_;
+        bounds_.trusts_zero_over_zero = length_ <= brief_ && !irregular_.heads_for_pole();
         const bool is_irregular = irregular_.replace(point_, h, settings_.order);
         is_undefined_ = !is_irregular && !starts_finite_;
         if (!is_irregular) return ordinary;

@@ -47,7 +47,7 @@ public:
         const pack* c = terms(id);
         pack sum = 0;
         for (int k = degree_; k > 0; --k) sum += c[k];
-        // Only the terms of the other sign can bring it nearer. The last factor covers this rounding_.
+        // Only the terms of the other sign can bring it nearer. The last factor covers this rounding.
         const pack along = where(c[0] < 0, -sum, sum);
         return abs(c[0]) - 0.5 * (tail(id) * (1 + 0x1p-40) - along);
     }
@@ -199,14 +199,15 @@ private:
         const node_id u = each.operands[0], g = each.slopes[0], y = each.out;
 
         const bool is_wave = each.op == operation::sin || each.op == operation::cos;
-        pack residual = dropped(y), lipschitz = 1, slope_error = 0;
+        const bool is_power = each.op == operation::pow || each.op == operation::cbrt;
+        pack residual = dropped(y), lipschitz = 1, slope_error = 0, inverse = 0;
         if (is_wave || each.op == operation::sinh || each.op == operation::cosh) {
             residual += dropped(g); // the partner's
         } else if (each.op == operation::tanh) {
             slope_error = dropped_in(y, y);
             lipschitz = norm(y) + 1;
-        } else if (each.op == operation::pow || each.op == operation::cbrt) {
-            const pack inverse = 1 / clearance(u);
+        } else if (is_power) {
+            inverse = where(abs(first(g)) < rounding_.least_signed, infinity, 1 / clearance(u));
             slope_error = dropped_in(g, u) * inverse;
             lipschitz = inverse * (each.op == operation::pow ? abs(first(each.operands[1])) : pack(0.34));
         }
@@ -216,8 +217,9 @@ private:
         if (each.op == operation::tanh || each.op == operation::expm1) rounded = (rounded + norm(y)) * growth;
 
         const pack reach = error(u) + noise(u);
-        pack steepest = norm(g) + slope_error + lipschitz * (along + reach * (norm(y) + along));
-        steepest = is_wave ? min(steepest + reach, 1) : steepest * exp_bound(lipschitz * reach);
+        pack steepest = norm(g) + slope_error + lipschitz * along;
+        if (!is_power) steepest += lipschitz * reach * (norm(y) + along);
+        steepest = is_wave ? min(steepest + reach, 1) : steepest * exp_bound((lipschitz + inverse) * reach);
         const pack underflows = where(abs(first(y)) < rounding_.least_signed, rounding_.underflow, 0);
         return {along + steepest * error(u),
                 steepest * noise(u) + rounding_.unit * rounded + underflows * growth,
