@@ -71,8 +71,9 @@ def sweep(bench: Bench, report: Report) -> None:
                                                    until=bench.size(1, 0.25))),
                           ("Taylor in double", dict(job="double", until=bench.size(20, 5)))):
         fields = dict(model="triple", members=256, offset="0.004", **problem)
-        times = Rounds(bench.rounds, {"starts": ours.timer(**fields),
-                                      "sweep": ours.timer(vary="g", **fields)})
+        # The difference is small beside the noise of one round.
+        times = Rounds(3 * bench.rounds, {"starts": ours.timer(**fields),
+                                          "sweep": ours.timer(vary="g", **fields)})
         report.target(f"A sweep of g, {name}: time over an ensemble of starts",
                       times.ratio("sweep", "starts"), "≤", 1.1)
 

@@ -135,6 +135,27 @@ TEST_CASE("no step passes over a switch of a recorded model") {
     });
 }
 
+TEST_CASE("a switch may be at a multiple root, be lost in rounding, or lead to a steep branch") {
+    const auto check = [](const char* text, double from, double until, double expected) {
+        INFO(text);
+        const ode_system system = parse_ode(text);
+        const auto with = [&](const auto& method) {
+            const auto run = integrate(system, method, system.start<double>(),
+                                       {.from = from, .until = until, .max_steps = 1000});
+            CHECK(run);
+            CHECK_THAT(run.state[0], WithinAbs(expected, 1e-5));
+        };
+        with_both(with);
+        with(dopri5{.tolerance = 1e-6});
+    };
+    check("x'=abs(t^3); init x=1", -1, 2, 5.25);
+    check("x'=heav(t^3); init x=1", -0.7, 1.3, 2.3);
+    check("x'=heav(asinh(u)*u*u); u'=1; init x=1, u=2", 2, -1, -1);
+    check("x'=heav(0.001^2-(u-3)^2); u'=1; init x=1", 0, 7, 1.002);
+    check("x'=abs(t^2-log(1+t^2)); init x=1", 0, 2, 23.0 / 3 - 2 * std::log(5.0) - 2 * std::atan(2.0));
+    check("x'=max(0, 1-(sin(t-3)/1e-5)^2)/1e-5; init x=1", 0, 5, 7.0 / 3);
+}
+
 TEST_CASE("a late start costs the digits of the time, and no more") {
     with_both([](const auto& method) {
         const ode_system driven = parse_ode("x'=cos(t)");

@@ -167,6 +167,26 @@ TEMPLATE_TEST_CASE("a loose tolerance hides no clear crossing, and makes none of
     CHECK(count(SYSTEM(x[1], -x[0]), 1, SURFACE(x[0] + 1)) == 0);
 }
 
+TEMPLATE_TEST_CASE("a loose tolerance hides no pulse that a switch makes", "", double, any_bits) {
+    const furiko::precision_scope scope(128);
+    for (const exact& tolerance : {1e-3_exact, 1e-6_exact, 1e-8_exact})
+        for (const exact& width : {0.1_exact, 1e-3_exact, 1e-5_exact, 1e-10_exact}) {
+            INFO("tolerance " << furiko::to_string(tolerance) << ", width " << furiko::to_string(width));
+            const auto check = [&](expression (*distance)(const expressions&, const expression&)) {
+                const ode_system pulse = system_of(2, [&](const expressions& x, const expression& t) {
+                    return expressions{max(0, 1 - pow(distance(x, t) / width, 2)) / width, 1};
+                });
+                const auto run = integrate(pulse, furiko::taylor{.tolerance = tolerance},
+                                           std::vector<TestType>{1, 0}, {.until = 5, .max_steps = 1000});
+                CHECK(run);
+                CHECK(decimals_of(run.state[0], exact(7) / 3) > 2.5);
+            };
+            check(SURFACE(t - 3));
+            check(SURFACE(sin(t - 3)));
+            if (width > 10 * tolerance) check(SURFACE(x[1] - 3));
+        }
+}
+
 TEST_CASE("a ball bounces at a root of any multiplicity") {
     using state = std::vector<double>;
     for (const auto when : {+SURFACE(pow(x[0], 3)), +SURFACE(x[0] * abs(x[0])), +SURFACE(cbrt(x[0]))}) {

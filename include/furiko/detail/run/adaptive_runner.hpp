@@ -167,8 +167,8 @@ private:
         while (true) {
             found_.find(at_.sides);
             const std::optional<T> shorter =
-                found_.closer_look(time_.rounded(at_.elapsed) / stepper_.length(),
-                                   time_.resolution(at_.elapsed) / stepper_.length());
+                found_.better_fraction(time_.rounded(at_.elapsed) / stepper_.length(),
+                                       time_.resolution(at_.elapsed) / stepper_.length());
             if (!shorter || !in_range(T(1 / (*shorter * stepper_.length())))) break;
             if (const auto failure = stepper_.propose(at_, T(*shorter * stepper_.length()))) return failure;
         }

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <furiko/detail/run/adaptive_job.hpp>
-#include <furiko/detail/run/sign_scan.hpp>
+#include <furiko/detail/run/closer_look.hpp>
 #include <vector>
 
 namespace furiko::detail {
@@ -32,7 +31,7 @@ public:
 
     step_crossings(Stepper& stepper, const adaptive_job& job)
         : stepper_(stepper), events_(job.events), direction_(job.line.direction()),
-          slack_(power_of_two<T>(4 - job.tolerance_bits)), guard_(job.has_guard_bits ? 256 : 1) {}
+          closer_look_(stepper, job) {}
 
     bool is_event(std::size_t index) const { return index < events_.size(); }
     bool fires(const crossing& each) const {
@@ -80,42 +79,18 @@ public:
         });
     }
 
-    /// The fraction of the step to try instead, if a shorter step would show a root much more sharply. The
-    /// arguments are the time elapsed and its resolution, in lengths of this step.
-    std::optional<T> closer_look(const T& elapsed, const T& resolution) {
-        using std::abs;
-        std::optional<T> shorter;
-        for (const watch& each : scans_) {
-            std::vector<T> places = each.whole.doubts;
-            for (const sign_change<T>& change : each.whole.changes) places.push_back(change.fraction);
-            for (const T& s : places) {
-                if (s <= resolution || (cut && s > *cut) || (shorter && s > *shorter)) continue;
-                // A root is sharp enough if it is known as well as the fraction itself can be.
-                const T& present = each.scan.uncertainty();
-                T attainable = s * abs(each.scan.slope(s)) * slack_;
-                if (!(present > worthwhile_gain * guard_ * attainable)) continue;
-                attainable += stepper_.uncertainty_at(each.index, s);
-                if (!(present > worthwhile_gain * attainable)) continue;
-                // The place comes to lie in the middle of this step, or near the start of the next.
-                if (4 * s < 1)
-                    shorter = 2 * s;
-                else if (const T gap = gap_before(each.scan, s, attainable / present);
-                         gap > (elapsed + s) * slack_)
-                    shorter = s - gap;
-            }
-        }
-        return shorter;
+    /// The fraction of the step to try instead, if it does not show the crossings well enough. The arguments
+    /// are the time elapsed and its resolution, in lengths of this step.
+    std::optional<T> better_fraction(const T& elapsed, const T& resolution) {
+        if (std::optional<T> shorter = closer_look_.wanted(scans_, cut.value_or(1), elapsed, resolution))
+            return shorter;
+        if constexpr (fitting_stepper<Stepper>)
+            if (cut && stepper_.is_too_long_to_cut(*cut)) return T(1) / 4;
+        return {};
     }
 
 private:
-    /// Noise varies by less than this within a step that the control accepts.
-    static constexpr int worthwhile_gain = 64;
-
-    struct watch {
-        std::size_t index;
-        sign_scan<T> scan;
-        typename sign_scan<T>::findings whole;
-    };
+    using watch = scanned_function<T>;
 
     /// A polynomial that is too uncertain to show the function's sign still tells which way it sets out.
     static bool can_come_back(const bounded_polynomial<T>& function, int sign) {
@@ -124,7 +99,11 @@ private:
     }
 
     void scan(std::size_t i) {
-        sign_scan<T> scan(stepper_.watched(i), sides[i], is_event(i) && events_[i].changes_state());
+        std::function<T(const T&)> itself;
+        if constexpr (fitting_stepper<Stepper>)
+            itself = [this, i](const T& s) { return stepper_.watched_value_at(i, s); };
+        sign_scan<T> scan(stepper_.watched(i), sides[i], is_event(i) && events_[i].changes_state(),
+                          std::move(itself));
         auto whole = scan.up_to(1);
         // No later step can confirm a crossing at the very end of the run.
         if (const int old = sign_of_side(whole.side); stepper_.reaches_end() && is_event(i) &&
@@ -133,13 +112,6 @@ private:
             whole.changes.push_back({T(1), -old, origin::clear, T(1)});
         for (const sign_change<T>& change : whole.changes) note_cut({change, i, T(0)});
         scans_.push_back({i, std::move(scan), std::move(whole)});
-    }
-
-    /// About as near before s as the sign is still certain, but no nearer than the given part of the way.
-    static T gap_before(const sign_scan<T>& scan, const T& s, const T& least) {
-        T gap = s / 16;
-        while (gap > 16 * s * least && s - gap / 16 < s && !scan.is_unknown_at(s - gap / 16)) gap /= 16;
-        return gap;
     }
 
     void note_cut(const crossing& each) {
@@ -194,8 +166,7 @@ private:
     Stepper& stepper_;
     const std::vector<recorded_event>& events_;
     int direction_;
-    T slack_; ///< the relative error to which roots are wanted
-    T guard_; ///< guard bits place a simple root this much better than its uncertainty says
+    closer_look<Stepper> closer_look_;
     std::vector<watch> scans_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <furiko/detail/methods/stepper.hpp>
 #include <furiko/detail/methods/taylor/polynomial.hpp>
 #include <vector>
@@ -24,6 +25,7 @@ struct sign_change {
     int sign; ///< the new one
     origin from = origin::clear;
     T last_certain = 0; ///< the old sign is certain here, or this is 0
+    T next_certain = 0; ///< the new one is certain here, or this is 0
 };
 
 /// Follows the sign of one function along a step. Only certain signs count, so a function that touches zero
@@ -31,17 +33,24 @@ struct sign_change {
 template <scalar T>
 class sign_scan {
 public:
+    /// A place where the sign is unknown.
+    struct doubt {
+        T fraction;
+        /// The polynomial turns there, or has gone to the other side since the start.
+        bool may_hide_pulse;
+    };
+
     struct findings {
         std::vector<sign_change<T>> changes;
         int side;
-        /// Where the sign is unknown at a turning point or at the end, so that roots could hide.
-        std::vector<T> doubts{};
+        std::vector<doubt> doubts{};
     };
 
-    /// `bounces` is for a function whose event may have turned it back at the start of the step.
-    sign_scan(bounded_polynomial<T> function, int side, bool bounces)
+    /// `bounces` is for a function whose event may have turned it back at the start of the step. If the
+    /// polynomial was only fitted to values of the function, `itself` gives those.
+    sign_scan(bounded_polynomial<T> function, int side, bool bounces, std::function<T(const T&)> itself = {})
         : terms_(std::move(function.terms)), uncertainty_(std::move(function.uncertainty)), side_(side),
-          bounces_(bounces) {
+          bounces_(bounces), itself_(std::move(itself)) {
         using std::abs;
         while (terms_.size() > 2 && terms_.back() == 0) terms_.pop_back();
         T norm = 0;
@@ -74,10 +83,21 @@ public:
             const T s = std::min(end, limit);
             const int old = sign_of_side(found.side);
             const int sign = certain_sign(s, found.side);
-            if (sign == 0 && s > 0) found.doubts.push_back(s);
+            if (sign == 0 && s > 0) {
+                const bool is_beyond =
+                    sign_of(value(last_certain)) == found.side && sign_of(value(s)) == -found.side;
+                found.doubts.push_back({s, is_beyond || roots_->is_level_at(s)});
+            }
             if (sign * old < 0) {
                 const origin from = is_resting(found.side) ? origin::resting : origin::clear;
-                found.changes.push_back({root(found.doubts, last_certain, low, s), sign, from, last_certain});
+                found.changes.push_back(
+                    {root(found.doubts, last_certain, low, s), sign, from, last_certain, s});
+                // One that leaves its surface and comes back has crossed only then, however faint the
+                // excursion.
+                if (from == origin::resting)
+                    found.changes.back().fraction =
+                        std::clamp(end_of_bounce().value_or(0), found.changes.back().fraction, s);
+                if (itself_) sharpen(found.changes.back());
             }
             if (sign != 0) {
                 found.side = sign;
@@ -100,10 +120,28 @@ public:
 private:
     /// A turning point at which the polynomial vanishes is a multiple root, which Newton's method finds
     /// slowly.
-    T root(const std::vector<T>& doubts, const T& last_certain, const T& low, const T& high) const {
-        for (const T& s : doubts)
+    T root(const std::vector<doubt>& doubts, const T& last_certain, const T& low, const T& high) const {
+        for (const auto& [s, may_hide_pulse] : doubts)
             if (s > last_certain && s >= low && horner_or_zero(terms_, s) == 0) return s;
         return roots_->crossing(low, high);
+    }
+
+    /// Near a multiple root a fitted polynomial is all error, though the function is not. Bisection then
+    /// finds where the function itself takes its new sign, so that the next step does not find the same root
+    /// again.
+    void sharpen(sign_change<T>& change) const {
+        using std::abs;
+        const auto has_crossed = [&](const T& s) { return times_sign(itself_(s), change.sign) >= 0; };
+        T low = change.last_certain, high = change.next_certain;
+        // Over this bracket the slope of a simple root is nearly constant, so its error is that of the
+        // values.
+        if (2 * abs(slope(change.fraction) * (high - low)) > abs(value(high) - value(low))) return;
+        (has_crossed(change.fraction) ? high : low) = change.fraction;
+        for (int round = 0; round < bits_of<T>(); ++round) {
+            const T middle = (low + high) / 2;
+            (has_crossed(middle) ? high : low) = middle;
+        }
+        change.fraction = high;
     }
 
     /// A function that starts on its surface may start a rounding error beyond it. That is no sign yet.
@@ -134,6 +172,7 @@ private:
     T uncertainty_;
     int side_;
     bool bounces_;
+    std::function<T(const T&)> itself_;
     std::optional<root_finder<T>> roots_;
     std::vector<T> ends_; ///< between two of them the sign changes at most once
 };

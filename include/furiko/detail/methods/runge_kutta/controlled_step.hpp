@@ -99,8 +99,20 @@ public:
         return abs(terms[0]) > reach ? sign_of(terms[0]) : 0;
     }
     bounded_polynomial<T> watched(std::size_t i) const { return watched_[i]; }
-    /// A shorter step is held to the same tolerance.
-    T uncertainty_at(std::size_t i, const T& /*fraction*/) const { return watched_[i].uncertainty; }
+    T uncertainty_at(std::size_t i, const T& fraction) {
+        return watched_.uncertainty_at(i, fraction, allowed_);
+    }
+    T watched_value_at(std::size_t i, const T& fraction) { return watched_.value_at(i, fraction); }
+    /// A step's error is judged by the size of the state at its end, which may be far above that at a cut.
+    bool is_too_long_to_cut(const T& fraction) const {
+        for (std::size_t i = 0; fraction > 0 && 4 * fraction < 1 && i < size_; ++i) {
+            const std::vector<T> terms = formula_.polynomial(i);
+            if (allowed_(i, terms[0], formula_.finish[i]) >
+                16 * allowed_(i, terms[0], horner(terms, fraction)))
+                return true;
+        }
+        return false;
+    }
     static bool has_guards() { return false; }
     std::vector<bounded_polynomial<T>> guards() const { return {}; }
 

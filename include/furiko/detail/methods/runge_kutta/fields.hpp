@@ -43,10 +43,17 @@ public:
     explicit tape_at_point(const tape& function) : evaluator_(function), inputs_(function.inputs) {}
 
     void operator()(std::span<const T> x, const T& t, const std::vector<T>& constants, std::span<T> out) {
+        (*this)(x, t, constants, out, [](node_id /*id*/, T& /*value*/) {});
+    }
+
+    /// `amend` may change each result before anything reads it.
+    template <std::invocable<node_id, T&> Amend>
+    void operator()(std::span<const T> x, const T& t, const std::vector<T>& constants, std::span<T> out,
+                    const Amend& amend) {
         for (std::size_t i = 0; i < x.size(); ++i) inputs_[i] = x[i];
         inputs_[x.size()] = t;
         for (std::size_t i = x.size() + 1; i < inputs_.size(); ++i) inputs_[i] = constants[i - x.size() - 1];
-        evaluator_.run(inputs_);
+        evaluator_.run(inputs_, amend);
         for (std::size_t i = 0; i < out.size(); ++i) out[i] = evaluator_.output(i);
     }
 

@@ -19,7 +19,8 @@ public:
     /// `plain` has an entry for each event, which is empty if the tape has its function.
     watched_functions(const switched_tapes& tapes, std::vector<plain_height<T>> plain, vector_field<T>& field,
                       int step_degree)
-        : on_tape_(tapes.heights), plain_(std::move(plain)), field_(field), count_(tapes.traits.size()) {
+        : tape_(tapes.heights), on_tape_(tape_), plain_(std::move(plain)), field_(field),
+          count_(tapes.traits.size()) {
         // A few degrees more than the step has, for functions that are not linear. Chebyshev's nodes need not
         // be exact, and are cut short so that they are the same on every machine.
         const int degree = std::max(step_degree, std::min(std::max(step_degree + 3, 8), bits_of<T>() / 3));
@@ -62,11 +63,14 @@ public:
     /// Returns false if a function may have a root that its polynomial is too coarse to place.
     bool follow(const step_formula<T>& step, std::size_t size, const T& t, const T& h,
                 const error_scale<T>& allowed) {
-        std::vector<std::vector<T>> state, samples(count_);
-        for (std::size_t k = 0; k < size; ++k) state.push_back(step.polynomial(k));
-        std::vector<T> x(size), doubts(count_);
+        start_ = t;
+        length_ = h;
+        state_.clear();
+        for (std::size_t k = 0; k < size; ++k) state_.push_back(step.polynomial(k));
+        std::vector<std::vector<T>> samples(count_);
+        std::vector<T> doubts(count_);
         for (const T& s : nodes_) {
-            for (std::size_t k = 0; k < size; ++k) x[k] = horner(state[k], s);
+            const std::vector<T> x = state_at(s);
             const std::vector<T> now = values(x, t + s * h);
             for (std::size_t i = 0; i < count_; ++i) samples[i].push_back(now[i]);
             if (s != 0 && s != 1) continue;
@@ -80,30 +84,52 @@ public:
         return is_resolved;
     }
 
+    /// What a very short step would leave of a function's uncertainty, at a fraction of the last one.
+    T uncertainty_at(std::size_t i, const T& s, const error_scale<T>& allowed) {
+        const std::vector<T> x = state_at(s);
+        return uncertainties(x, start_ + s * length_, values(x, start_ + s * length_), allowed)[i];
+    }
+
+    /// The function itself, at a fraction of the last step.
+    T value_at(std::size_t i, const T& s) { return values(state_at(s), start_ + s * length_)[i]; }
+
 private:
     static T or_zero(const T& x) { return in_range(x) ? x : T(0); }
 
-    std::vector<T> values(std::span<const T> x, const T& t) {
+    std::vector<T> state_at(const T& s) const {
+        std::vector<T> x(state_.size());
+        for (std::size_t k = 0; k < x.size(); ++k) x[k] = horner(state_[k], s);
+        return x;
+    }
+
+    /// From 1/2 to 3/2 in size, of either sign, and with no pattern that a model is likely to share.
+    static T irregular(std::size_t k, std::size_t stride) {
+        const auto weight = static_cast<int>(((k + 1) * stride) % 61);
+        return static_cast<T>((weight % 2 == 0 ? 1 : -1) * (32 + weight)) / 64;
+    }
+
+    /// With a stride, every operation on the tape is rounded a little differently.
+    std::vector<T> values(std::span<const T> x, const T& t, std::size_t stride = 0) {
         std::vector<T> found(count_);
-        on_tape_(x, t, field_.constants, found);
+        on_tape_(x, t, field_.constants, found, [&](node_id id, T& value) {
+            if (stride != 0 && tape_.nodes[id].op != operation::input)
+                value += value * (irregular(id, stride) * last_bits_);
+        });
         for (std::size_t i = 0; i < plain_.size(); ++i)
             if (plain_[i]) found[i] = plain_[i](x, t, field_);
         return found;
     }
 
-    /// How much the functions change when the state moves by its allowed error, and the time by its rounding.
-    /// Two irregular directions keep the changes of different components from cancelling.
+    /// How much the functions change when the state moves by its allowed error, and the time and the
+    /// operations by their rounding. Two irregular directions keep the changes from cancelling.
     std::vector<T> uncertainties(std::span<const T> x, const T& t, const std::vector<T>& here,
                                  const error_scale<T>& allowed) {
         using std::abs;
         std::vector<T> found(count_), moved(x.size());
         for (const std::size_t stride : {std::size_t{37}, std::size_t{23}}) {
-            for (std::size_t k = 0; k < x.size(); ++k) {
-                const auto weight = static_cast<int>(((k + 1) * stride) % 61);
-                moved[k] = x[k] + allowed(k, x[k], x[k]) *
-                                      static_cast<T>((weight % 2 == 0 ? 1 : -1) * (32 + weight)) / 64;
-            }
-            const std::vector<T> there = values(moved, t + t * last_bits_);
+            for (std::size_t k = 0; k < x.size(); ++k)
+                moved[k] = x[k] + allowed(k, x[k], x[k]) * irregular(k, stride);
+            const std::vector<T> there = values(moved, t + t * last_bits_, stride);
             for (std::size_t i = 0; i < count_; ++i) found[i] += or_zero(abs(there[i] - here[i]));
         }
         return found;
@@ -142,13 +168,18 @@ private:
         return lack <= noise + tolerance * size || 1024 * lack < clearance(terms);
     }
 
+    const tape& tape_;
     tape_at_point<T> on_tape_;
     std::vector<plain_height<T>> plain_;
     vector_field<T>& field_;
     std::size_t count_;
     std::vector<T> nodes_;
-    std::vector<bounded_polynomial<T>> along_step_;
     T last_bits_ = power_of_two<T>(2 - bits_of<T>());
+
+    // The last step.
+    T start_ = 0, length_ = 0;
+    std::vector<std::vector<T>> state_;
+    std::vector<bounded_polynomial<T>> along_step_;
 };
 
 } // namespace furiko::detail

@@ -17,14 +17,20 @@ T horner(const std::vector<T>& terms, const T& x) {
     return total;
 }
 
+template <scalar T>
+T horner_of_sizes(const std::vector<T>& terms, const T& x) {
+    using std::abs;
+    T total = 0;
+    for (std::size_t k = terms.size(); k-- > 0;) total = total * x + abs(terms[k]);
+    return total;
+}
+
 /// At a root of one of the components, that one is zero and not the rounding error of its sum.
 template <scalar T>
 T horner_or_zero(const std::vector<T>& terms, const T& x) {
     using std::abs;
-    T sizes = 0;
-    for (std::size_t k = terms.size(); k-- > 0;) sizes = sizes * x + abs(terms[k]);
     const T total = horner(terms, x);
-    return abs(total) < sizes * power_of_two<T>(3 - bits_of<T>()) ? T(0) : total;
+    return abs(total) < horner_of_sizes(terms, x) * power_of_two<T>(3 - bits_of<T>()) ? T(0) : total;
 }
 
 template <scalar T>
@@ -62,7 +68,7 @@ private:
 template <scalar T>
 class root_finder {
 public:
-    /// Roots are not told apart where the polynomial stays below `uncertainty`.
+    /// Roots are not told apart where the polynomial stays below both `uncertainty` and its own rounding.
     root_finder(std::vector<T> terms, const T& uncertainty) : precise_(std::move(terms)) {
         // Bounds need few digits. The terms are scaled so that the largest is near 1.
         bit_size peak = -max_exponent;
@@ -77,12 +83,20 @@ public:
         for (const T& term : precise_[0]) rough_.push_back(scaled(term));
         while (rough_.size() > 1 && std::abs(rough_.back()) < 0x1p-200) rough_.pop_back();
         uncertainty_ = scaled(uncertainty);
+        negligible_ = std::min(uncertainty_, std::ldexp(1.0, 8 - bits_));
     }
 
     T value(const T& x) const { return horner(precise_[0], x); }
     T slope(const T& x) const { return horner(precise_[1], x); }
+    /// Whether the terms of the slope cancel to half their digits, as they do at a turning point that was
+    /// found.
+    bool is_level_at(const T& x) const {
+        using std::abs;
+        return !(abs(slope(x)) > horner_of_sizes(precise_[1], x) * power_of_two<T>(-bits_ / 2));
+    }
 
-    /// Ends of the pieces of [0, 1] on each of which the sign changes at most once, the last being 1.
+    /// Ends of the pieces of [0, 1] on each of which the sign changes at most once, the last being 1. A piece
+    /// is monotonic wherever it is within the uncertainty of zero, unless all of it is negligible.
     std::vector<T> pieces() const {
         std::vector<T> ends;
         std::size_t last_count = 2;
@@ -104,7 +118,7 @@ private:
     static constexpr std::size_t deepest_split = 15;
 
     /// The lowest derivative, up to `highest`, whose value in the middle outweighs all that it can change by;
-    /// or highest + 1. Nothing if the polynomial is all uncertainty here. Explicit fma makes every compiler
+    /// or highest + 1. Nothing if the polynomial is negligible here. Explicit fma makes every compiler
     /// decide alike.
     std::optional<std::size_t> lowest_without_root(double low, double high, std::size_t highest) const {
         const double middle = (low + high) / 2;
@@ -123,9 +137,10 @@ private:
                 const double growth = radius * static_cast<double>(k) / static_cast<double>(k - count);
                 reach = fused_multiply_add(growth, reach + std::abs(local[k]), 0.0);
             }
-            if (count == 0 &&
-                fused_multiply_add(sizes[0], 0x1p-36, reach + std::abs(local[0])) < uncertainty_)
+            if (count == 0 && fused_multiply_add(sizes[0], 0x1p-36, reach + std::abs(local[0])) < negligible_)
                 return {};
+            if (count == 0)
+                reach += uncertainty_; // so that an end of a piece shows where the sign is in doubt
             if (count >= local.size() ||
                 std::abs(local[count]) >= fused_multiply_add(sizes[count], 0x1p-36, reach))
                 return count;
@@ -200,7 +215,7 @@ private:
 
     std::vector<double> rough_;
     mutable derivative_table<T> precise_;
-    double uncertainty_ = 0;
+    double uncertainty_ = 0, negligible_ = 0;
     int bits_ = bits_of<T>();
 };
 
