@@ -10,6 +10,8 @@ namespace furiko::detail {
 
 /// Taylor's method in double, with one member in each SIMD lane. Each member has its own steps, and when it
 /// is done the next takes over its lane. A few members take a single lane in turn, which gives the same bits.
+/// `General` takes the steps that the lanes decline.
+template <adaptive_stepper General>
 class double_taylor_runner final : public runner {
 public:
     /// `job` keeps the program and the settings alive. Without a kernel there is only a single lane.
@@ -71,7 +73,7 @@ public:
     }
 
 private:
-    using lane_runner = adaptive_runner<lane_step>;
+    using lane_runner = adaptive_runner<double_lane_step<General>>;
 
     /// More would take over 200 MB in eight lanes, and gain little from them outside the caches.
     static constexpr std::size_t most_series = 100'000;
@@ -96,7 +98,7 @@ private:
     const series_program& program_;
     const taylor_settings& settings_;
     elapsed_time<double> time_;
-    lane_step::general_step general_;
+    General general_;
     const double_lanes_kernel& kernel_;
     std::unique_ptr<team> single_, wide_;
     std::vector<lane_runner*> busy_;

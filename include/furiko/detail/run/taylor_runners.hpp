@@ -20,8 +20,8 @@ runner_factory taylor_runners(taylor_job job) {
         const bits_scope scope(shared->run.working_bits());
         const std::shared_ptr<const adaptive_job> run(shared, &shared->run);
         if constexpr (std::same_as<Series, plain_series<double>>)
-            return std::make_unique<double_taylor_runner>(run, *shared->program, shared->settings,
-                                                          shared->lanes);
+            return std::make_unique<double_taylor_runner<taylor_step<Series>>>(
+                run, *shared->program, shared->settings, shared->lanes);
         else
             return std::make_unique<adaptive_runner<taylor_step<Series>>>(run, *shared->program,
                                                                           shared->settings);

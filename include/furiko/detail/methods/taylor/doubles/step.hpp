@@ -1,6 +1,5 @@
 #pragma once
 
-#include <furiko/detail/engine/plain_series.hpp>
 #include <furiko/detail/methods/taylor/doubles/lanes.hpp>
 #include <furiko/detail/methods/taylor/step.hpp>
 
@@ -8,15 +7,15 @@ namespace furiko::detail {
 
 /// The stepper of one lane. Its owner calls `prepare`, has the lanes try their steps, and then calls
 /// `propose`. Whether a step is left to the general stepper depends on that member alone.
-class lane_step {
+template <adaptive_stepper General>
+class double_lane_step {
 public:
     using number = double;
-    using general_step = taylor_step<plain_series<double>>;
 
     /// `general` takes the steps that the lanes decline. One serves all, as each step is committed before the
     /// next is proposed.
-    lane_step(double_lanes* lanes, general_step* general, std::size_t lane, const taylor_settings& settings,
-              const elapsed_time<double>& time)
+    double_lane_step(double_lanes* lanes, General* general, std::size_t lane, const taylor_settings& settings,
+                     const elapsed_time<double>& time)
         : lanes_(*lanes), work_(lanes->work), general_(*general), lane_(lane), width_(work_.layout.width),
           time_(time), clocks_(work_.program.clock, time),
           max_step_(settings.max_step ? settings.max_step->as<double>() : infinity),
@@ -110,10 +109,10 @@ private:
 
     /// The coefficients of the part of the step that was accepted.
     struct accepted_part {
-        const lane_step& step;
+        const double_lane_step& step;
         std::array<double, work_type::highest_order + 1> powers{1};
 
-        explicit accepted_part(const lane_step& whole) : step(whole) {
+        explicit accepted_part(const double_lane_step& whole) : step(whole) {
             for (std::size_t k = 1; k < powers.size(); ++k) powers[k] = powers[k - 1] * step.fraction_;
         }
         double rough(node_id id, int order) const {
@@ -127,7 +126,7 @@ private:
     double& of_step(std::size_t row) const { return work_.step[row * width_ + lane_]; }
     double_lanes& lanes_;
     double_lanes_work& work_;
-    general_step& general_;
+    General& general_;
     std::size_t lane_, width_;
     const elapsed_time<double>& time_;
     clock_reader<double> clocks_;
