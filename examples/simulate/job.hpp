@@ -37,6 +37,10 @@ struct job {
     std::string equations; ///< as they were typed, for the caption
 
     bool wants_proof() const { return decimals > 0 || enclose; }
+    /// Of the last column, if the run knows its error.
+    std::string error_name() const {
+        return wants_proof() ? "radius" : method.kind == "solve" ? "error" : "";
+    }
 
     bool wants_picture() const { return !(vtk + html + plot).empty(); }
     furiko::exact step() const {

@@ -22,7 +22,8 @@ public:
     using state = std::vector<T>;
 
     output(const job& asked, const examples::problem& problem, const Model& model, bool has_energy)
-        : asked_(asked), print_(problem, has_energy ? energy_of(model) : nullptr, asked.wants_proof()) {
+        : asked_(asked), print_(problem, has_energy ? energy_of(model) : nullptr, asked.error_name()),
+          size_(problem.from_text() != nullptr ? problem.from_text()->size() : problem.names.size()) {
         if (!asked.wants_picture()) return;
         drawn_.emplace(asked, problem, furiko::model_cast<double>(model));
         if (!asked.every && asked.times.empty() && span() > 0) sampling_ = sampling_for(asked, problem);
@@ -38,9 +39,11 @@ public:
         return made;
     }
 
+    /// If the rows have an error, the problem's further columns follow the state in `x` and in `radii`.
     void show(const state& x, const T& t, const std::optional<state>& radii = {}) {
         if (drawn_)
-            (*drawn_)(furiko::detail::cast_state<std::vector<double>>(x), furiko::scalar_cast<double>(t));
+            (*drawn_)(furiko::detail::cast_state<std::vector<double>>(std::span(x).first(size_)),
+                      furiko::scalar_cast<double>(t));
         unprinted_ = sample{x, t, radii};
         if (samples_++ % sampling_.per_row == 0) print_latest();
     }
@@ -99,6 +102,7 @@ private:
     std::optional<pictures<decltype(furiko::model_cast<double>(std::declval<Model>()))>> drawn_;
     examples::progress_bar bar_;
     rows<T> print_;
+    std::size_t size_; ///< of the state
     sampling sampling_;
     std::uint64_t samples_ = 0;
     std::optional<sample> unprinted_; ///< kept because the last sample is always a row

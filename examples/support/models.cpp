@@ -73,6 +73,23 @@ std::vector<std::string> problem::column_names() const {
     return all;
 }
 
+std::function<std::vector<furiko::expression>(const std::vector<furiko::expression>&,
+                                              const furiko::expression&)>
+problem::further_columns() const {
+    using furiko::expression;
+    std::optional<furiko::free_pendulum<wide>> pendulum;
+    if (const auto* found = std::get_if<furiko::free_pendulum<wide>>(&model)) pendulum = *found;
+    return [recorded = system(), pendulum](const std::vector<expression>& x, const expression& t) {
+        std::vector<expression> values = recorded.columns(x, t);
+        if (recorded.has_energy()) values.push_back(recorded.energy(x, t));
+        if (pendulum) {
+            const auto own = furiko::model_cast<expression>(*pendulum);
+            values.insert(values.end(), {own.tension(x, t), own.residual(x).length});
+        }
+        return values;
+    };
+}
+
 std::size_t problem::component(const std::string& flag, const std::string& given) const {
     const std::string_view wanted = furiko::detail::trimmed(given);
     for (std::size_t i = 0; i < names.size(); ++i)

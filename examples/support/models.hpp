@@ -55,6 +55,11 @@ struct problem {
             for (T& each : from_text()->columns(x, t)) row.push_back(std::move(each));
         return row;
     }
+    /// The columns that follow the state in a row, to be recorded: a text's `aux`, or else the energy and
+    /// what becomes of the free pendulum's rod.
+    std::function<std::vector<furiko::expression>(const std::vector<furiko::expression>&,
+                                                  const furiko::expression&)>
+    further_columns() const;
     /// A component by its name, or by its number from 0.
     std::size_t component(const std::string& flag, const std::string& given) const;
     /// The model's own spelling of a parameter's name.

@@ -17,8 +17,8 @@
 
 namespace furiko {
 
-/// A further column of a CSV file: `value(state)` or `value(state, t)`, such as the energy. An empty
-/// std::optional leaves its cell empty.
+/// A further column of a CSV file: `value(state)` or `value(state, t)`, such as the energy. It is a number or
+/// a std::string. An empty std::optional leaves its cell empty.
 template <class Function>
 struct csv_column {
     std::string name;
@@ -76,6 +76,8 @@ private:
         else
             return furiko::to_string(value);
     }
+
+    static std::string printed(const std::string& text) { return detail::csv_table::field(text); }
 
     template <class Value>
     static std::string printed(const std::optional<Value>& value) {

@@ -51,7 +51,7 @@ public:
 
     /// The further columns that its text defines with `aux`.
     const std::vector<std::string>& column_names() const { return recorded_->column_names; }
-    template <class Values, scalar T = detail::scalar_t<Values>>
+    template <class Values, number T = detail::scalar_t<Values>>
     std::vector<T> columns(const Values& x, const std::type_identity_t<T>& t) const {
         if (column_names().empty()) return {};
         return run<std::vector<T>>(columns_, *recorded_->columns, x, t);

@@ -37,8 +37,10 @@ public:
 
     void write_line(std::string line);
 
-private:
+    /// A cell that holds this as text.
     static std::string field(const std::string& name);
+
+private:
     static void check_stream(const std::ostream& stream);
     void flush_stream();
 
