@@ -2,6 +2,7 @@
 
 #include <furiko/detail/analysis/digits/find.hpp>
 #include <furiko/detail/analysis/proving/bounded_observers.hpp>
+#include <furiko/detail/analysis/recorded_columns.hpp>
 #include <furiko/detail/run/member_inputs.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <optional>
@@ -16,8 +17,8 @@ struct digits_options {
     std::optional<exact_for<T>> until{};
     /// Without it a single run's observers see the start and the end, and an ensemble is sampled 100 times.
     std::optional<exact_for<T>> every{};
-    /// Every component at the end is to be within 10^-digits of the truth. With a proof, so is every sample
-    /// until it is rounded to the scalar.
+    /// Every component at the end is to be within 10^-digits of the truth. So is every sample, until it is
+    /// rounded to the scalar.
     int digits = 0;
     /// Lowers the precision as the time that errors have left to grow shrinks.
     bool falling_precision = true;
@@ -35,6 +36,11 @@ struct digits_options {
     std::vector<exact_for<T>> times{};
     /// For an ensemble.
     std::vector<member_parameter<T>> parameters{};
+    /// Gets about how many seconds the run will take, before the long work, and again if that doubles.
+    std::function<void(double)> cost{};
+    /// For a single run from a std::vector. In each sample they follow the components, and have the digits
+    /// too. One that is undefined or cannot be bounded is NaN.
+    column_function columns{};
 
     /// The same options for another container.
     template <state_vector Other>
@@ -46,6 +52,8 @@ struct digits_options {
         other.prove = prove;
         other.times = times;
         other.parameters = parameters;
+        other.cost = cost;
+        other.columns = columns;
         return other;
     }
 };
@@ -82,22 +90,26 @@ bool can_rewind(const Observer& observer) {
         return requires(Observer & changed) { changed.restore(changed.save()); };
 }
 
+/// The problem but for its starts.
 template <class Model, class T, class State>
 digits_problem pose_problem(const Model& model, const digits_options<T, State>& options, std::size_t count,
-                            const std::function<std::vector<exact>(const exact&)>& start_at) {
+                            std::size_t size) {
     run_job run = job_of<T>(options, bits_of<T>());
-    const std::size_t size = start_at(0).size();
     run.model = recorded_identity_of(model, size, options.events);
-    return {std::move(run),
-            system_for_run<State>(model, size, options.events, "taylor must record the model"),
-            count,
-            start_at,
-            options.digits,
-            options.falling_precision,
-            options.interpolate,
-            options.prove,
-            record_events(model, options.events, size, fidelity::verbatim()),
-            range_of_scalar<T>()};
+    // This one comes first, so that a model's static constants are made where their rounding is kept.
+    recorded_system written{run.model.recorded(fidelity::verbatim()),
+                            record_events(model, options.events, size, fidelity::verbatim())};
+    return {.run = std::move(run),
+            .system = system_for_run<State>(model, size, options.events, "taylor must record the model"),
+            .count = count,
+            .digits = options.digits,
+            .falling_precision = options.falling_precision,
+            .interpolate = options.interpolate,
+            .prove = options.prove,
+            .written = std::move(written),
+            .range = range_of_scalar<T>(),
+            .columns = record_columns<State>(options.columns, size),
+            .cost = options.cost};
 }
 
 /// Makes the parameters in which the members differ further components of the state.
@@ -114,7 +126,7 @@ void vary_parameters(digits_problem& problem, const Model& model, const digits_o
                                               record_events(model, options.events, size, kept, names)});
     };
     problem.system = ode_system(recorded(fidelity::of<T>()), {}, {});
-    problem.written_events = recorded(fidelity::verbatim()).events;
+    problem.written = recorded(fidelity::verbatim());
     problem.run.model.size = problem.system.size();
     problem.run.model.recorded = [recorded](fidelity kept) { return recorded(kept).rates; };
     problem.run.model.rates_at = [](auto&&...) {
@@ -128,6 +140,35 @@ void vary_parameters(digits_problem& problem, const Model& model, const digits_o
         start.insert(start.end(), values.begin(), values.end());
         return start;
     };
+    problem.balls_at = [own = problem.balls_at, &options](const exact& position, int bits) {
+        std::vector<exact_ball> start = own(position, bits);
+        for (const member_parameter<T>& each : options.parameters) {
+            const exact_for<T>& value = each.values[static_cast<std::size_t>(fraction::truncated(position))];
+            start.push_back(as_meant(value, value.type_bits()));
+        }
+        return start;
+    };
+}
+
+/// It refers to the starts.
+template <start_list Starts>
+void give_starts(digits_problem& problem, const Starts& starts) {
+    if constexpr (requires { starts.bits_needed(); }) {
+        problem.line_bits = starts.bits_needed();
+        problem.start_at = [&starts](const exact& position) { return starts.exact_values_at(position); };
+        problem.balls_at = [&starts](const exact& position, int bits) {
+            return with_errors(starts.exact_values_at(position), starts.errors_at(position), bits);
+        };
+    } else {
+        const auto start_at = [&starts](const exact& position) -> const auto& {
+            return starts[static_cast<std::size_t>(fraction::truncated(position))];
+        };
+        problem.start_at = [=](const exact& position) { return exact_values(start_at(position)); };
+        problem.balls_at = [=, caller_bits = working_bits()](const exact& position, int bits) {
+            const bits_scope scope(caller_bits); // an exact_state tells a change by rounding its values again
+            return balls_of(start_at(position))(bits);
+        };
+    }
 }
 
 template <scalar T>
@@ -141,7 +182,8 @@ std::optional<T> radius_of(const digits_answer& answer) {
 
 /// Integrates by Taylor's method at whatever precision gives `digits` correct decimals at the end. It
 /// proves them where it can, and otherwise checks them against a run with more bits. It starts from the exact
-/// values of the model and the start. The start's scalar need only hold the answer.
+/// values of the model and the start, and allows for those that had been rounded. The start's scalar need
+/// only hold the answer.
 template <
     class Model, class Start,
     detail::bounded_observer<detail::state_for<Start>, std::optional<detail::state_for<Start>>>... Observers>
@@ -155,8 +197,11 @@ digits_result<detail::state_for<Start>> integrate_to_digits(
     require(options.parameters.empty(),
             "only the members of an ensemble can differ in .parameters: use with_parameter");
     const auto& f = usable_model<Start>(model);
-    digits_problem problem = pose_problem(
-        f, options, 1, [values = exact_values(usable_start(start))](const exact&) { return values; });
+    const std::array<std::decay_t<decltype(usable_start(start))>, 1> starts{usable_start(start)};
+    check_start(starts[0]);
+    digits_problem problem = pose_problem(f, options, 1, size_of(starts[0]));
+    give_starts(problem, starts);
+    problem.start_at = [values = exact_values(starts[0])](const exact&) { return values; };
     if constexpr (sizeof...(observers) == 0)
         problem.run.every.reset();
     else
@@ -165,7 +210,7 @@ digits_result<detail::state_for<Start>> integrate_to_digits(
     bounded_observers<State, std::optional<State>> all(problem.line().direction());
     (all.add_one(observers), ...);
     all.keeps_to_times = !options.times.empty();
-    digits_answer answer = find_digits(problem, all, (can_rewind(unwrapped(observers)) && ...));
+    digits_answer answer = find_digits(std::move(problem), all, (can_rewind(unwrapped(observers)) && ...));
     return {{trajectory_of<State>(std::move(answer.members[0]), false, answer.how.bits), answer.how},
             answer.digits,
             answer.is_proved,
@@ -190,14 +235,10 @@ integrate_ensemble_to_digits(Model&& model, const Starts& starts,
             i, [&] { require_length(exact_values(starts[i]).size(), size_of(starts[0]), "the start"); });
 
     const auto& f = usable_model<State>(model);
-    digits_problem problem = pose_problem(f, options, starts.size(), [&](const exact& position) {
-        if constexpr (is_line)
-            return starts.exact_values_at(position);
-        else
-            return exact_values(starts[static_cast<std::size_t>(fraction::truncated(position))]);
-    });
-    const std::size_t size = problem.system.size();
-    if constexpr (is_line) problem.line_bits = starts.bits_needed();
+    require(!options.columns, "only a single run can have .columns");
+    const std::size_t size = size_of(starts[0]);
+    digits_problem problem = pose_problem(f, options, starts.size(), size);
+    give_starts(problem, starts);
     if (!options.parameters.empty()) vary_parameters(problem, f, options);
     take_samples(problem.run, 100);
     problem.run.cluster = options.cluster;

@@ -2,6 +2,7 @@
 
 #include <furiko/detail/analysis/proving/bounded_observers.hpp>
 #include <furiko/detail/analysis/proving/enclosure.hpp>
+#include <furiko/detail/analysis/recorded_columns.hpp>
 #include <furiko/run/integrate.hpp>
 #include <optional>
 #include <set>
@@ -33,6 +34,10 @@ struct enclose_options {
     std::function<bool()> cancelled{};
     std::optional<furiko::checkpoint> checkpoint{};
     std::vector<time_type> times{};
+    std::optional<std::uint64_t> max_steps{};
+    /// For a std::vector. In each sample and in its radius they follow the components. One that is undefined
+    /// or cannot be bounded is NaN.
+    column_function columns{};
 };
 
 /// At `time`, each component of every solution lies within `radius` of `state`. That is proved whatever the
@@ -83,10 +88,10 @@ enclose_result<detail::state_for<Start>> enclose(Model&& model, const Start& sta
     enclosure_problem problem{
         job_of<T>(options, checked_bits(options.bits == 0 ? bits_of<T>() : options.bits)),
         {},
-        exact_values(usable_start(start)),
+        {},
         {},
         range_of_scalar<T>()};
-    const std::size_t n = problem.centre.size();
+    const std::size_t n = size_of(usable_start(start));
     require(options.radius.size() <= 1 || options.radius.size() == n,
             "give one radius, or one for each of the " + std::to_string(n) + " components");
     for (std::size_t i = 0; i < n; ++i)
@@ -95,12 +100,22 @@ enclose_result<detail::state_for<Start>> enclose(Model&& model, const Start& sta
 
     const parameter_set<any_bits> parameters = parameters_of(f);
     std::vector<std::string> names;
+    std::vector<exact_ball> values;
     for (const auto& [name, radius] : options.parameters) {
         names.push_back(name);
-        problem.centre.push_back(parameters.exact_value(parameters.index_of(name)));
+        const exact_for<any_bits>& value = parameters.exact_value(parameters.index_of(name));
+        values.push_back(as_meant(value, value.type_bits()));
         problem.radii.push_back(radius);
         problem.run.settings.push_back("varied = " + name);
     }
+    problem.start = [components = balls_of(usable_start(start)), values](int bits) {
+        std::vector<exact_ball> all = components(bits);
+        all.insert(all.end(), values.begin(), values.end());
+        return all;
+    };
+    problem.columns = record_columns<State>(options.columns, n);
+    require(!problem.columns || names.empty(),
+            "the .columns cannot read a parameter with a radius: make it a component whose rate is zero");
     require(std::set(names.begin(), names.end()).size() == names.size(), "a parameter is named twice");
     for (const exact& radius : problem.radii)
         require(in_range((16 * radius).as<T>()), "a radius must lie within the range of the scalar type");

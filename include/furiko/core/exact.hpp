@@ -181,14 +181,15 @@ struct fraction {
     static big_int truncated(const exact& x);
 };
 
-template <number T>
-T rounded_to(const exact& x) {
+template <number T, std::derived_from<exact> Exact>
+T rounded_to(const Exact& x) {
     if constexpr (hardware_float<T>) {
         const default_float_mode mode;
-        const volatile T nearest = x.as<T>(); // or the compiler might divide after the mode has ended
+        const volatile T nearest =
+            x.template as<T>(); // or the compiler might divide after the mode has ended
         return nearest;
     } else if constexpr (scalar<T>) {
-        return x.as<T>();
+        return x.template as<T>();
     } else {
         return T(x);
     }
@@ -205,7 +206,7 @@ constexpr void check_not_rounded() {
 } // namespace detail
 
 /// An `exact` that is given to a computation in T. It takes whole numbers, exact numbers and scalars, but a
-/// double only where T is no more precise.
+/// double only where T is no more precise. It remembers if it was a scalar, which may have been rounded.
 template <class T>
 class exact_for : public exact {
 public:
@@ -213,13 +214,14 @@ public:
     exact_for(exact value) : exact(std::move(value)) {}
 
     template <class Other>
-    exact_for(const exact_for<Other>& value) : exact(static_cast<const exact&>(value)) {}
+    exact_for(const exact_for<Other>& value)
+        : exact(static_cast<const exact&>(value)), type_bits_(value.type_bits()) {}
 
     template <std::integral Integer>
     exact_for(Integer value) : exact(value) {}
 
     template <scalar Given>
-    exact_for(const Given& value) : exact(value) {
+    exact_for(const Given& value) : exact(value), type_bits_(bits_of<Given>()) {
         detail::check_not_rounded<Given, T>();
     }
 
@@ -228,7 +230,13 @@ public:
 
     template <class Expression>
         requires(boost::multiprecision::is_number_expression<Expression>::value)
-    exact_for(const Expression& value) : exact(typename Expression::result_type(value)) {}
+    exact_for(const Expression& value) : exact_for(typename Expression::result_type(value)) {}
+
+    /// The precision of the scalar that it was given as, or else 0.
+    int type_bits() const { return type_bits_; }
+
+private:
+    int type_bits_ = 0;
 };
 
 } // namespace furiko

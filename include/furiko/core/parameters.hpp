@@ -44,7 +44,7 @@ public:
     std::size_t size() const { return values_.size(); }
     const T& operator[](std::size_t i) const { return values_[i]; }
     const std::string& name(std::size_t i) const { return defined_[i].name; }
-    const exact& exact_value(std::size_t i) const { return defined_[i].value; }
+    const exact_for<T>& exact_value(std::size_t i) const { return defined_[i].value; }
 
     std::size_t index_of(std::string_view wanted) const {
         for (std::size_t i = 0; i < size(); ++i)
@@ -59,7 +59,7 @@ public:
     void stand_in(std::size_t i, const T& input) requires detail::is_expression<T> { values_[i] = input; }
 
 private:
-    static T checked(const std::string& name, const exact& value) {
+    static T checked(const std::string& name, const exact_for<T>& value) {
         T nearest = detail::rounded_to<T>(value);
         if constexpr (scalar<T>)
             if (!detail::in_range(nearest) || (nearest == 0) != (value == 0))

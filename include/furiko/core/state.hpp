@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <furiko/core/exact.hpp>
 #include <furiko/detail/core/errors.hpp>
+#include <furiko/detail/core/start_errors.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -128,27 +129,61 @@ State moved(const State& x, const value_t<State>& h, const State& rate) {
 template <state_vector State>
 class exact_state : public State {
 public:
-    explicit exact_state(std::vector<exact> values)
+    /// Only the library gives `errors`: see detail/core/start_errors.hpp.
+    explicit exact_state(std::vector<exact> values, detail::start_balls errors = {})
         : State(detail::generate_state<State>(
               values.size(), [&](std::size_t i) { return detail::rounded_to<T>(values[i]); })),
-          values_(std::move(values)) {}
+          values_(std::move(values)), errors_(std::move(errors)) {}
+
+    /// A double among the values counts as rounded, as it does in any other start.
+    template <std::same_as<exact_for<detail::value_t<State>>> Given>
+    explicit exact_state(const std::vector<Given>& values)
+        : exact_state(std::vector<exact>(values.begin(), values.end())) {
+        std::vector<detail::exact_ball> errors;
+        for (const Given& each : values) errors.push_back(detail::rounding_error(each));
+        errors_ = detail::fixed_errors(std::move(errors));
+    }
 
     exact_state(std::initializer_list<exact_for<detail::value_t<State>>> values)
-        : exact_state(std::vector<exact>(values.begin(), values.end())) {}
+        : exact_state(std::vector<exact_for<T>>(values)) {}
+
+    /// A proof evaluates the balls again with the bits of each pass.
+    template <std::convertible_to<detail::start_balls> Balls>
+    explicit exact_state(const Balls& meant) : exact_state(detail::centres_of(meant(bits_of<T>() + 64))) {
+        errors_ = detail::errors_against(meant, values_);
+    }
 
     std::vector<exact> exact_values() const {
         std::vector<exact> values;
-        for (std::size_t i = 0; i < detail::size_of(*this); ++i) {
-            const T& now = detail::at(*this, i);
-            values.push_back(i < values_.size() && detail::rounded_to<T>(values_[i]) == now ? values_[i]
-                                                                                            : exact(now));
-        }
+        for (std::size_t i = 0; i < detail::size_of(*this); ++i)
+            values.push_back(is_unchanged(i) ? values_[i] : exact(detail::at(*this, i)));
         return values;
+    }
+
+    /// For the library: how far what was meant may lie from the exact values.
+    detail::start_balls errors() const {
+        std::vector<std::pair<std::size_t, detail::exact_ball>> changed;
+        for (std::size_t i = 0; i < detail::size_of(*this); ++i)
+            if (!is_unchanged(i))
+                changed.emplace_back(i, detail::rounding_error(exact_for<T>(detail::at(*this, i))));
+        if (changed.empty()) return errors_;
+        return [changed, given = errors_, size = detail::size_of(*this)](int bits) {
+            std::vector<detail::exact_ball> errors = given ? given(bits) : std::vector<detail::exact_ball>();
+            errors.resize(size);
+            for (const auto& [i, error] : changed) errors[i] = error;
+            return errors;
+        };
     }
 
 private:
     using T = detail::value_t<State>;
+
+    bool is_unchanged(std::size_t i) const {
+        return i < values_.size() && detail::rounded_to<T>(values_[i]) == detail::at(*this, i);
+    }
+
     std::vector<exact> values_;
+    detail::start_balls errors_;
 };
 
 namespace detail {
@@ -209,6 +244,27 @@ std::vector<exact> exact_values(const Start& start) {
         return start.exact_values();
     else
         return copy_state<std::vector<exact>>(start);
+}
+
+template <start_state Start>
+start_balls errors_of(const Start& start) {
+    if constexpr (requires { start.errors(); }) {
+        return start.errors();
+    } else {
+        check_start(start);
+        std::vector<exact_ball> errors;
+        for (const auto& each : view(start))
+            errors.push_back(rounding_error(exact_for<scalar_t<Start>>(each)));
+        return fixed_errors(std::move(errors));
+    }
+}
+
+/// The start as its user meant it: with its formulas, and with a radius around each rounded number.
+template <start_state Start>
+start_balls balls_of(const Start& start) {
+    return [values = exact_values(start), errors = errors_of(start)](int bits) {
+        return with_errors(values, errors, bits);
+    };
 }
 
 } // namespace detail

@@ -96,6 +96,7 @@ tape record_system(const formulas<N>& function, const mechanics_options<T, N>& o
     require(n >= 1 && n <= most_coordinates, "a " + name + " may have from 1 to " +
                                                  std::to_string(most_coordinates) + " coordinates, not " +
                                                  std::to_string(n));
+    const keeping_rounded keeping;
     tape system = record([&](recording& session) {
         const expressions point = session.inputs(2 * n + 1);
         parameter_set<expression> parameters(options.parameters);

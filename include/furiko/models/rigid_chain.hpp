@@ -65,7 +65,7 @@ public:
 
     exact_state<state> at_rest(const std::vector<exact_for<T>>& angles) const {
         detail::require_length(angles.size(), rods(), "the list of angles");
-        std::vector<exact> values(angles.begin(), angles.end());
+        std::vector<exact_for<T>> values = angles;
         values.resize(2 * rods());
         return exact_state<state>(values);
     }

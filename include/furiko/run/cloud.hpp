@@ -28,6 +28,7 @@ cloud_ensemble(const Start& centre, const cloud_options<detail::scalar_t<Start>>
     using namespace detail;
     const default_float_mode mode;
     const std::vector<exact> middle = exact_values(centre);
+    const start_balls errors = errors_of(centre);
     const std::size_t n = middle.size();
     check_ensemble_size(options.count, n);
     require(options.radius.size() == 1 || options.radius.size() == n,
@@ -45,7 +46,7 @@ cloud_ensemble(const Start& centre, const cloud_options<detail::scalar_t<Start>>
         for (std::size_t k = 0; k < n; ++k)
             values[k] += options.radius[k % options.radius.size()] *
                          exact(options.shape == cloud_shape::gaussian ? random.gaussian() : random.uniform());
-        starts.emplace_back(std::move(values));
+        starts.emplace_back(std::move(values), errors);
     }
     return starts;
 }

@@ -29,8 +29,10 @@ class ensemble_line {
 public:
     using value_type = exact_state<State>;
 
-    ensemble_line(std::vector<exact> first, offset_options<detail::value_t<State>> options)
-        : first_(std::move(first)), options_(std::move(options)) {
+    ensemble_line(std::vector<exact> first, offset_options<detail::value_t<State>> options,
+                  detail::start_balls errors = {})
+        : first_(std::move(first)), options_(std::move(options)), errors_(std::move(errors)),
+          offset_radius_(detail::rounding_error(options_.offset).radius) {
         detail::check_ensemble_size(options_.count, first_.size());
         detail::require(options_.component < first_.size(),
                         "the offset's component " + std::to_string(options_.component) +
@@ -39,13 +41,25 @@ public:
     }
 
     std::size_t size() const { return static_cast<std::size_t>(options_.count); }
-    value_type operator[](std::size_t i) const { return value_type(exact_values_at(i)); }
+    value_type operator[](std::size_t i) const { return value_type(exact_values_at(i), errors_at(i)); }
 
     /// The start at any position along the line, where member i is at i.
     std::vector<exact> exact_values_at(const exact& position) const {
         std::vector<exact> values = first_;
         values[options_.component] += position * options_.offset;
         return values;
+    }
+
+    /// For the library: the errors of those values. That of a rounded offset grows along the line.
+    detail::start_balls errors_at(const exact& position) const {
+        if (offset_radius_ == 0) return errors_;
+        return [first = errors_, size = first_.size(), i = options_.component,
+                radius = position * offset_radius_](int bits) {
+            std::vector<detail::exact_ball> errors =
+                detail::with_errors(std::vector<exact>(size), first, bits);
+            errors[i].radius += radius;
+            return errors;
+        };
     }
 
     /// The fewest bits that tell neighbouring members apart, and hold their offset to within a sixteenth.
@@ -61,13 +75,15 @@ public:
 private:
     std::vector<exact> first_;
     offset_options<detail::value_t<State>> options_;
+    detail::start_balls errors_;
+    exact offset_radius_;
 };
 
 /// `count` starts that differ by `offset` in one component.
 template <start_state Start>
 ensemble_line<detail::state_t<Start>>
 offset_ensemble(const Start& start, const offset_options<detail::scalar_t<Start>>& options) {
-    return {detail::exact_values(start), options};
+    return {detail::exact_values(start), options, detail::errors_of(start)};
 }
 
 /// An `ensemble_line`, or a std::vector or std::array of starts.

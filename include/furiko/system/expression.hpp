@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <furiko/core/exact.hpp>
+#include <furiko/detail/core/rounded.hpp>
 #include <furiko/detail/tape/builder.hpp>
 #include <limits>
 #include <memory>
@@ -68,6 +69,8 @@ public:
     /// False for one that was never given a value, which counts as zero.
     bool was_written() const { return builder_ != nullptr; }
     const exact* constant_value() const { return detail::current_builder()->known_value(id()); }
+    /// Also of one that rests on rounded constants.
+    const exact* value_as_it_stands() const { return detail::current_builder()->value_as_it_stands(id()); }
 
     // A generic model that names its scalar, as in `double y = x[0]` or std::sin(x[0]), still compiles.
     template <class T>
@@ -168,7 +171,12 @@ private:
             const exact& number = exact(value);
             if constexpr (!std::integral<T>)
                 detail::current_builder()->remarks().note_constant(number, std::same_as<T, float>);
-            return detail::current_builder()->constant(number);
+            int type_bits = 0;
+            if constexpr (scalar<T>)
+                type_bits = bits_of<T>();
+            else if constexpr (requires { value.type_bits(); })
+                type_bits = value.type_bits();
+            return detail::current_builder()->constant(number, detail::rounded_bits(number, type_bits));
         }
     }
 
@@ -186,7 +194,7 @@ private:
 
     node_id imported(node_id id) const {
         const detail::tape& source = builder_->recorded();
-        if (const exact* value = source.constant_at(id)) return detail::current_builder()->constant(*value);
+        if (source.constant_at(id) != nullptr) return detail::current_builder()->constant_of(*builder_, id);
         node copy = source.nodes[id];
         if (copy.op == operation::input) return unrecordable("keeps a value from an earlier call").id();
         for (std::size_t i = 0; i < detail::arity(copy.op); ++i) copy.args[i] = imported(copy.args[i]);
@@ -230,7 +238,7 @@ public:
     explicit expression_condition(expression truth) : truth_(std::move(truth)) {}
 
     operator bool() const {
-        const exact* known = truth_.constant_value();
+        const exact* known = truth_.value_as_it_stands();
         if (known == nullptr) current_builder()->fail_at_branch();
         return known != nullptr && *known == 1;
     }

@@ -38,10 +38,11 @@ public:
     bool depends_on_time() const { return recorded_->reads_time(); }
 
     /// The start that its text gives. A formula whose value is not rational is rounded to `bits` bits, by
-    /// default 64 more than T has.
+    /// default 64 more than T has. A proof evaluates it again, with the bits that it needs.
     template <scalar T>
     exact_state<std::vector<T>> start(int bits = 0) const {
-        return exact_state<std::vector<T>>(start_values(bits == 0 ? bits_of<T>() + 64 : bits));
+        const std::vector<exact> values = start_values(bits == 0 ? bits_of<T>() + 64 : bits);
+        return exact_state<std::vector<T>>(values, start_errors(values));
     }
     const ode_defaults& defaults() const { return recorded_->defaults; }
     /// The components after these are parameters that an event of the text sets.
@@ -59,7 +60,7 @@ public:
 
     template <number U>
     ode_system rebuild(const parameter_set<U>& parameters) const {
-        ode_system other = with_values(detail::exact_values(parameters));
+        ode_system other = with_values(parameter_set<any_bits>(parameters));
         if constexpr (std::same_as<U, expression>) other.stand_in(parameters);
         return other;
     }
@@ -130,8 +131,9 @@ private:
     }
 
     static const detail::tape& required(const std::optional<detail::tape>& function, const char* what);
-    ode_system with_values(const std::vector<exact>& values) const;
+    ode_system with_values(const parameter_set<any_bits>& given) const;
     std::vector<exact> start_values(int bits) const;
+    detail::start_balls start_errors(const std::vector<exact>& values) const;
     void stand_in(const parameter_set<expression>& parameters);
     furiko::geometry drawn(const std::vector<double>& x) const;
 

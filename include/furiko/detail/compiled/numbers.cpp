@@ -5,5 +5,6 @@
 #include <furiko/detail/core/exact.ipp>
 #include <furiko/detail/core/parse.ipp>
 #include <furiko/detail/core/print.ipp>
+#include <furiko/detail/core/rounded.ipp>
 #include <furiko/detail/methods/composition.ipp>
 #include <furiko/detail/methods/gauss_tableau.ipp>

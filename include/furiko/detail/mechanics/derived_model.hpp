@@ -70,6 +70,7 @@ private:
 /// Runs derive(recording&), which turns the tape's limit of size into an error for the caller.
 template <class Derive>
 void derive_or_refuse(const std::string& name, const Derive& derive) {
+    const keeping_rounded keeping;
     require_recorded(record([&](recording& session) {
                          derive(session);
                          return expressions();

@@ -1,9 +1,15 @@
 #pragma once
 
-#include <furiko/core/exact.hpp>
+#include <furiko/detail/core/rounded.hpp>
 #include <furiko/detail/proof/bound.hpp>
 
 namespace furiko::detail::proof {
+
+/// At least |x|.
+inline bound size_above(const exact& x) {
+    const bits_scope scope(64);
+    return up(abs(bound(x.as<any_bits>())));
+}
 
 /// A real number that lies within `radius` of `middle`. Lemma 2: the operations keep it there, because
 /// `any_bits` rounds each of them correctly to the working precision.
@@ -21,6 +27,14 @@ struct ball {
     static ball of(const exact& value) {
         if (value == 0) return {};
         return rounded(value.as<any_bits>(), 0);
+    }
+
+    /// Rounding the centre takes up only half of the radius that `of` gives it.
+    static ball around(const exact_ball& number) {
+        ball made = of(number.centre);
+        if (number.radius != 0)
+            made.radius = larger(made.radius, up(made.radius / 2 + size_above(number.radius)));
+        return made;
     }
 
     /// At least the number's size.

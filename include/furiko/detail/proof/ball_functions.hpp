@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <furiko/detail/core/rounded.hpp>
 #include <furiko/detail/proof/ball.hpp>
 #include <furiko/detail/tape/tape.hpp>
 #include <span>
@@ -108,6 +109,12 @@ inline ball atan(const ball& x) {
 inline bool is_certain(const ball& condition) { return condition.radius < 0.25 && !isnan(condition.middle); }
 inline bool holds(const ball& condition) { return 2 * condition.middle > 1; }
 
+/// A choice that is in doubt has a value if its branches meet there, as those of abs do.
+inline ball either(const ball& a, const ball& b) {
+    const bound apart = distance(b, a.middle);
+    return apart <= 16 * (a.radius + b.radius) ? ball{a.middle, larger(a.radius, apart)} : ball::unknown();
+}
+
 inline ball result_of(operation op, const ball& a, const ball& b, const ball& c) {
     switch (op) {
     case operation::add: return a + b;
@@ -122,25 +129,39 @@ inline ball result_of(operation op, const ball& a, const ball& b, const ball& c)
     case operation::cos: return sin_cos(a).cosine;
     case operation::atan: return atan(a);
     case operation::less: return (b - a).least() > 0 ? ball{a.middle < b.middle ? 1 : 0} : ball::unknown();
-    case operation::select: return !is_certain(a) ? ball::unknown() : holds(a) ? b : c;
+    case operation::select: return !is_certain(a) ? either(b, c) : holds(a) ? b : c;
+    case operation::zero_times: return is_bounded(a.most()) ? ball{} : a;
     default: return ball::unknown();
     }
 }
 
-/// The outputs of a tape of these functions.
-inline std::vector<ball> evaluate(const tape& function, std::span<const ball> inputs) {
-    std::vector<ball> values(function.size()), outputs;
+/// A proof covers all that a rounded constant may stand for. Only the choice of its steps leaves that out.
+enum class rounded_constants { covered, as_they_stand };
+
+/// The value of every node of a tape of these functions.
+inline std::vector<ball> evaluate_nodes(const tape& function, std::span<const ball> inputs,
+                                        rounded_constants taken = rounded_constants::covered) {
+    std::vector<ball> values(function.size());
     for (node_id id = 0; id < function.size(); ++id) {
         const auto& [op, args] = function.nodes[id];
-        if (const exact* value = function.constant_at(id))
-            values[id] = ball::of(*value);
-        else if (op == operation::input)
+        if (const exact* value = function.constant_at(id)) {
+            const int bits = taken == rounded_constants::covered ? function.rounded_bits_at(id) : 0;
+            values[id] = ball::around({*value, rounding_radius(*value, bits)});
+        } else if (op == operation::input) {
             values[id] = inputs[args[0]];
-        else
+        } else {
             values[id] = result_of(op, values[args[0]], values[arity(op) > 1 ? args[1] : 0],
                                    values[arity(op) > 2 ? args[2] : 0]);
+        }
         if (!is_bounded(values[id].most())) values[id] = ball::unknown();
     }
+    return values;
+}
+
+inline std::vector<ball> evaluate(const tape& function, std::span<const ball> inputs,
+                                  rounded_constants taken = rounded_constants::covered) {
+    const std::vector<ball> values = evaluate_nodes(function, inputs, taken);
+    std::vector<ball> outputs;
     for (const node_id id : function.outputs) outputs.push_back(values[id]);
     return outputs;
 }

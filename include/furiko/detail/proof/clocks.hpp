@@ -9,13 +9,14 @@ namespace furiko::detail::proof {
 class true_clocks {
 public:
     /// `bits` is the precision of distances.
-    true_clocks(const series_program& program, const exact& from, int direction, int bits)
+    true_clocks(const series_program& program, const exact& from, int direction, int bits,
+                rounded_constants taken)
         : program_(program), bits_(bits + 32) {
         const clock_program& clocks = program.clock;
         if (clocks.is_angle.empty()) return;
         bits_ += clocks.cancelling_bits(from);
         const bits_scope scope(bits_);
-        const std::vector<ball> both = evaluate(clocks.function, std::array{ball::of(from)});
+        const std::vector<ball> both = evaluate(clocks.function, std::array{ball::of(from)}, taken);
         for (std::size_t i = 0; i < program.clocks(); ++i) {
             first_.push_back(both[i]);
             rates_.push_back(ball{direction} * both[program.clocks() + i]);

@@ -19,10 +19,11 @@ enum class obstacle {
     run_fails,
     not_asked,
     was_checked,
+    rounded_numbers,
 };
 
 inline obstacle obstacle_numbered(double number) {
-    const bool is_known = number >= 0 && number <= static_cast<int>(obstacle::was_checked);
+    const bool is_known = number >= 0 && number <= static_cast<int>(obstacle::rounded_numbers);
     return is_known ? static_cast<obstacle>(static_cast<int>(number)) : obstacle::was_checked;
 }
 
@@ -57,6 +58,7 @@ inline std::string to_string(obstacle why) {
         return "its steps shrink to nothing, or its values leave the range of the scalar";
     case obstacle::not_asked: return "none was asked for";
     case obstacle::was_checked: return "the checkpoint is of a run that began without one";
+    case obstacle::rounded_numbers: return "the rounded numbers leave its radius too large";
     }
     return "";
 }

@@ -41,20 +41,29 @@ inline std::optional<expression> formula(operation op, const expression& a, cons
     }
 }
 
+/// At some exact operands a function has a value where its formula has none. The library writes pi as
+/// acos(-1), and a parameter may put a root at zero.
+inline std::optional<expression> value_at_edge(operation op, const expression& a, const expression& b) {
+    const exact *first = a.constant_value(), *second = b.constant_value();
+    if (first == nullptr) return {};
+    const bool is_half_turn = (op == operation::acos && *first == -1) ||
+                              (op == operation::atan2 && *first == 0 && second != nullptr && *second < 0);
+    if (is_half_turn) return 4 * atan(expression(1));
+    const bool is_root = op == operation::sqrt || op == operation::cbrt ||
+                         (op == operation::pow && second != nullptr && *second > 0);
+    if (is_root && *first == 0) return a;
+    return {};
+}
+
 /// The same function in these terms, with nothing simplified.
 inline tape in_primitives(const tape& function) {
     return record([&](recording& session) {
         session.builder().keeps = fidelity::verbatim();
         return replay(function, session.inputs(function.inputs),
                       [&](node_id id, const std::array<expression, 3>& args) {
-                          const node& each = function.nodes[id];
-                          const exact* known = args[0].constant_value();
-                          // The library writes pi so, and a parameter may put a root at zero.
-                          if (each.op == operation::acos && known != nullptr && *known == -1)
-                              return std::optional(4 * atan(expression(1)));
-                          if (each.op == operation::sqrt && known != nullptr && *known == 0)
-                              return std::optional(args[0]);
-                          return formula(each.op, args[0], args[1]);
+                          const operation op = function.nodes[id].op;
+                          const std::optional<expression> known = value_at_edge(op, args[0], args[1]);
+                          return known ? known : formula(op, args[0], args[1]);
                       });
     });
 }

@@ -20,6 +20,10 @@ struct problem {
     std::shared_ptr<const series_program> program;
     /// For each watched function of the program.
     std::vector<duty> duties;
+
+    bool has_rounded_constants() const {
+        return program->values.has_rounded_constants() || program->clock.function.has_rounded_constants();
+    }
 };
 
 /// Copies a tape into the recording, and notes what must hold for it to be defined (lemma 5). In a branch
@@ -58,6 +62,7 @@ inline expressions replay_with_duties(const tape& function, std::span<const expr
 inline problem pose(const tape& rates, const std::vector<tape>& events) {
     const std::size_t n = rates.outputs.size(), size = rates.inputs - 1;
     problem posed;
+    const keeping_rounded keeping;
     const tape all = record([&](recording& session) {
         expressions inputs = session.inputs(size);
         inputs.insert(inputs.begin() + static_cast<std::ptrdiff_t>(n), session.input());

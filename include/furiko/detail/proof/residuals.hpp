@@ -13,8 +13,8 @@ public:
     /// `flags` says which switches are on. The constants are computed in the working precision.
     residuals(const series_program& program, const std::vector<bool>& flags)
         : program_(program), rule_of_(program.value_of.size()), node_of_(rule_of_.size()),
-          first_(rule_of_.size()), constants_(rule_of_.size()), found_(rule_of_.size()),
-          waves_(rule_of_.size()) {
+          first_(rule_of_.size()), constants_(rule_of_.size()), standing_(rule_of_.size()),
+          found_(rule_of_.size()), waves_(rule_of_.size()) {
         for (const series_rule& rule : program.rules) rule_of_[rule.out] = &rule;
         for (const series_node& each : program.nodes) node_of_[each.out] = &each;
         std::vector<ball> inputs(program.rates.size(), ball::unknown());
@@ -22,17 +22,30 @@ public:
         std::vector<node_id> wanted;
         for (const node_id id : program.constants)
             wanted.push_back(program.values.outputs[program.value_of[id]]);
-        const std::vector<ball> values = evaluate(program.values.computing(wanted), inputs);
-        for (std::size_t i = 0; i < values.size(); ++i) constants_[program.constants[i]] = values[i];
+        const tape function = program.values.computing(wanted);
+        const std::vector<ball> values = evaluate(function, inputs);
+        const std::vector<ball> standing = function.has_rounded_constants()
+                                               ? evaluate(function, inputs, rounded_constants::as_they_stand)
+                                               : values;
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            constants_[program.constants[i]] = values[i];
+            standing_[program.constants[i]] = standing[i];
+        }
     }
 
     void update(const step_polynomials& step) {
         step_ = &step;
         for (node_id id = 0; id < first_.size(); ++id)
             if (program_.value_of[id] != no_node) first_[id].middle = step.first_term(id);
-        for (const node_id id : program_.constants) found_[id] = distance(constants_[id], first_[id].middle);
+        take_constants(rounded_constants::covered);
         std::fill(waves_.begin(), waves_.end(), std::nullopt);
         for (const series_node& each : program_.nodes) found_[each.out] = up(of(each));
+    }
+
+    /// No other residual depends on how the rounded constants are taken.
+    void take_constants(rounded_constants taken) {
+        const std::vector<ball>& values = taken == rounded_constants::covered ? constants_ : standing_;
+        for (const node_id id : program_.constants) found_[id] = distance(values[id], first_[id].middle);
     }
 
     const bound& operator[](node_id id) const { return found_[id]; }
@@ -126,7 +139,7 @@ private:
     std::vector<const series_rule*> rule_of_;
     std::vector<const series_node*> node_of_;
     const step_polynomials* step_ = nullptr;
-    std::vector<ball> first_, constants_;
+    std::vector<ball> first_, constants_, standing_;
     bounds found_;
     std::vector<std::optional<sine_and_cosine>> waves_; ///< by the angle's series
 };

@@ -16,39 +16,37 @@ public:
     step_proof(const problem& posed, std::vector<bool> flags, const exact& from, int direction, int bits,
                int time_bits)
         : posed_(posed), program_(*posed.program), flags_(std::move(flags)), direction_(direction),
-          bits_(bits), time_bits_(time_bits), clocks_(program_, from, direction, time_bits), misses_([&] {
+          bits_(bits), time_bits_(time_bits),
+          clocks_(program_, from, direction, time_bits, rounded_constants::covered), misses_([&] {
               const bits_scope scope(bits);
               return residuals(program_, flags_);
           }()),
-          errors_(program_, misses_), jacobian_(program_) {}
+          errors_(program_, misses_), jacobian_(program_) {
+        if (posed.has_rounded_constants())
+            standing_clocks_.emplace(program_, from, direction, time_bits, rounded_constants::as_they_stand);
+    }
 
     /// Takes a step between two distances from the start of the run, and bounds its defect |p' - h f(p)|.
     obstacle begin(const step_polynomials& step, const std::vector<any_bits>& centre, const ball& begin,
                    const ball& end) {
         step_ = &step;
         const bits_scope scope(bits_);
-        const ball h = signed_length(begin, end);
-        h_ = taylor_model::constant(bound(h.middle), h.radius);
+        length_ = signed_length(begin, end);
+        h_ = taylor_model::constant(bound(length_.middle), length_.radius);
         misses_.update(step);
-        inputs_.clear();
-        for (node_id i = 0; i < program_.size; ++i)
-            inputs_.push_back(distance(ball{centre[i]}, misses_.first_term(i)));
-        for (std::size_t i = 0; i < program_.clocks(); ++i)
-            inputs_.push_back(clocks_.error(step, i, begin, end));
-        errors_.update(step, inputs_);
-
-        const bound of_length = distance(h, step.length());
-        defect_.clear();
-        for (node_id i = 0; i < program_.size; ++i) {
-            const node_id rate = program_.rates[i];
-            const bound rounding = step.order() * step.rounding(program_.integrals[i]);
-            defect_.push_back(up(h_.most() * errors_[rate] + of_length * step.rough()[rate].norm + rounding));
+        if (standing_clocks_) {
+            misses_.take_constants(rounded_constants::as_they_stand);
+            own_defect_ = defect_with(*standing_clocks_, centre, begin, end);
+            misses_.take_constants(rounded_constants::covered);
         }
+        defect_ = defect_with(clocks_, centre, begin, end);
         if (const obstacle found = neglected_duty(); found != obstacle::none) return found;
         return is_bounded(largest(defect_)) ? obstacle::none : obstacle::no_series;
     }
 
     const bounds& defect() const { return defect_; }
+    /// What it would be if no constant had been rounded, which is all that a shorter step can improve.
+    const bounds& own_defect() const { return standing_clocks_ ? own_defect_ : defect_; }
     /// How far p was shifted.
     const bound& shift(std::size_t i) const { return inputs_[i]; }
 
@@ -87,6 +85,26 @@ public:
     }
 
 private:
+    bounds defect_with(const true_clocks& clocks, const std::vector<any_bits>& centre, const ball& begin,
+                       const ball& end) {
+        const step_polynomials& step = *step_;
+        inputs_.clear();
+        for (node_id i = 0; i < program_.size; ++i)
+            inputs_.push_back(distance(ball{centre[i]}, misses_.first_term(i)));
+        for (std::size_t i = 0; i < program_.clocks(); ++i)
+            inputs_.push_back(clocks.error(step, i, begin, end));
+        errors_.update(step, inputs_);
+
+        const bound of_length = distance(length_, step.length());
+        bounds found;
+        for (node_id i = 0; i < program_.size; ++i) {
+            const node_id rate = program_.rates[i];
+            const bound rounding = step.order() * step.rounding(program_.integrals[i]);
+            found.push_back(up(h_.most() * errors_[rate] + of_length * step.rough()[rate].norm + rounding));
+        }
+        return found;
+    }
+
     ball signed_length(const ball& begin, const ball& end) const {
         const bits_scope scope(time_bits_);
         return direction_ < 0 ? begin - end : end - begin;
@@ -128,15 +146,17 @@ private:
     std::vector<bool> flags_;
     int direction_, bits_, time_bits_;
     true_clocks clocks_;
+    std::optional<true_clocks> standing_clocks_; ///< only if there are rounded constants
     residuals misses_;
     series_errors errors_;
     jacobian jacobian_;
     linear_flow flow_;
 
     const step_polynomials* step_ = nullptr;
+    ball length_;
     taylor_model h_;
-    bounds inputs_,
-        defect_; ///< the inputs' distances from their polynomials: the shifts, then the clocks' errors
+    bounds inputs_; ///< the inputs' distances from their polynomials: the shifts, then the clocks' errors
+    bounds defect_, own_defect_;
     const std::vector<jacobian_entry>* entries_ = nullptr;
 };
 

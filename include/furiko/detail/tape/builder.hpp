@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace furiko::detail {
@@ -28,6 +29,21 @@ struct fidelity {
     static fidelity verbatim() { return {true, true, true}; }
 };
 
+/// While it lives, the recordings that this thread begins keep rounded constants apart from exact ones, as a
+/// verbatim recording always does. Others fold both alike, since no plain run cares about the difference.
+class keeping_rounded {
+public:
+    keeping_rounded() : previous_(std::exchange(is_on(), true)) {}
+    keeping_rounded(const keeping_rounded&) = delete;
+    keeping_rounded& operator=(const keeping_rounded&) = delete;
+    ~keeping_rounded() { is_on() = previous_; }
+
+    static bool& is_on();
+
+private:
+    bool previous_;
+};
+
 /// Appends operations to a tape. It folds constants, merges equal nodes, and moves signs outwards so that
 /// more nodes are equal.
 class tape_builder {
@@ -41,7 +57,7 @@ public:
     /// Set only while users' code runs. The zeros of derivatives are exact, and need no care.
     fidelity keeps;
 
-    tape_builder();
+    explicit tape_builder(bool keeps_rounded);
     ~tape_builder();
 
     const tape& recorded() const { return tape_; }
@@ -54,11 +70,18 @@ public:
     node_id input();
     /// An input that stands for a constant. What depends on such inputs alone is gathered as constants are.
     node_id parameter();
-    node_id constant(const exact& value);
+    /// `rounded_bits` is 0 for an exact number.
+    node_id constant(const exact& value, int rounded_bits = 0);
+    /// The same constant as a node of another builder is.
+    node_id constant_of(const tape_builder& source, node_id id);
     node_id apply(operation op, node_id a, node_id b = 0, node_id c = 0);
 
     /// Null unless the node is a constant, or would be one if it were simplified.
-    const exact* known_value(node_id id) const { return tape_.constant_at(facts_[id].folded); }
+    const exact* value_as_it_stands(node_id id) const { return tape_.constant_at(facts_[id].folded); }
+    /// Null too if that value rests on a rounded constant.
+    const exact* known_value(node_id id) const {
+        return facts_[id].is_rounded ? nullptr : value_as_it_stands(id);
+    }
     /// Whether the node is a rational function of one or more parameters, and of nothing else.
     bool is_parametric(node_id id) const { return facts_[id].is_parametric; }
 
@@ -68,11 +91,11 @@ private:
     };
     struct node_facts {
         node_id folded;
-        bool may_be_undefined, is_parametric;
+        bool may_be_undefined, is_parametric, is_rounded;
     };
 
     node_id append(const node& each);
-    node_id append_verbatim(const node& each);
+    void fold_beside(node_id id, const node& each);
     node_id simplified(operation op, node_id a, node_id b, node_id c);
     bool may_be_undefined(const node& each) const;
     bool foldable(node_id a, node_id b) const;
@@ -83,7 +106,7 @@ private:
     node_id multiply(node_id a, node_id b);
     node_id divide(node_id a, node_id b);
 
-    bool is_constant(node_id id) const { return tape_.constant_at(id) != nullptr; }
+    bool is_constant(node_id id) const { return tape_.constant_at(id) != nullptr && !facts_[id].is_rounded; }
     bool is_fixed(node_id id) const { return is_constant(id) || is_parametric(id); }
     bool is_negation(node_id id) const { return tape_.nodes[id].op == operation::negate; }
     node_id operand(node_id id, std::size_t i = 0) const { return tape_.nodes[id].args[i]; }
@@ -92,7 +115,9 @@ private:
     tape tape_;
     std::vector<node_facts> facts_;
     std::unordered_map<node, node_id, node_hash> node_ids_;
-    std::map<exact, node_id> constant_ids_;
+    std::map<std::pair<int, exact>, node_id> constant_ids_;
+    bool keeps_rounded_;
+    int coarsest_folded_ = 0; ///< the fewest bits of a rounded constant that was taken for an exact one
     int branches_ = 0;
 };
 

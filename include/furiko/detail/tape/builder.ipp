@@ -7,13 +7,23 @@
 
 namespace furiko::detail {
 
+/// The bits of its numerator and its denominator.
+inline std::int64_t length_of(const exact& x) {
+    return bit_length(abs(fraction::numerator(x))) + bit_length(fraction::denominator(x));
+}
+
 FURIKO_INLINE std::shared_ptr<tape_builder>& current_builder() {
     thread_local std::shared_ptr<tape_builder> builder;
-    if (!builder) builder = std::make_shared<tape_builder>();
+    if (!builder) builder = std::make_shared<tape_builder>(true);
     return builder;
 }
 
-FURIKO_INLINE tape_builder::tape_builder() {
+FURIKO_INLINE bool& keeping_rounded::is_on() {
+    thread_local bool on = false;
+    return on;
+}
+
+FURIKO_INLINE tape_builder::tape_builder(bool keeps_rounded) : keeps_rounded_(keeps_rounded) {
     constant(0);
     constant(1);
 }
@@ -39,17 +49,35 @@ FURIKO_INLINE node_id tape_builder::parameter() {
     return id;
 }
 
-FURIKO_INLINE node_id tape_builder::constant(const exact& value) {
-    const auto [entry, is_new] = constant_ids_.try_emplace(value, tape_.size());
+FURIKO_INLINE node_id tape_builder::constant(const exact& value, int rounded_bits) {
+    if (rounded_bits != 0 && !keeps_rounded_ && !keeps.is_verbatim) {
+        if (coarsest_folded_ == 0 || rounded_bits < coarsest_folded_) coarsest_folded_ = rounded_bits;
+        rounded_bits = 0;
+    }
+    const node_id as_it_stands = rounded_bits == 0 ? no_node : constant(value);
+    const auto [entry, is_new] = constant_ids_.try_emplace({rounded_bits, value}, tape_.size());
     if (is_new) {
         tape_.constants.push_back(value);
-        append({operation::constant, {static_cast<node_id>(tape_.constants.size() - 1), 0, 0}});
+        const auto number = static_cast<node_id>(tape_.constants.size() - 1);
+        append({operation::constant, {number, static_cast<node_id>(rounded_bits), 0}});
+        if (rounded_bits != 0) facts_.back() = {as_it_stands, false, false, true};
     }
     return entry->second;
 }
 
+/// A model's static constant stems from the recording that first ran it, which may have folded rounded
+/// numbers. There is then no telling which constants they went into, but for those that are too short.
+FURIKO_INLINE node_id tape_builder::constant_of(const tape_builder& source, node_id id) {
+    const exact& value = source.value(id);
+    if (const int bits = source.tape_.rounded_bits_at(id); bits != 0) return constant(value, bits);
+    return constant(value, length_of(value) > source.coarsest_folded_ / 2 ? source.coarsest_folded_ : 0);
+}
+
 FURIKO_INLINE node_id tape_builder::apply(operation op, node_id a, node_id b, node_id c) {
-    return keeps.is_verbatim ? append_verbatim({op, {a, b, c}}) : simplified(op, a, b, c);
+    const node each{op, {a, b, c}};
+    const node_id id = keeps.is_verbatim ? append(each) : simplified(op, a, b, c);
+    if (keeps.is_verbatim || facts_[id].is_rounded) fold_beside(id, each);
+    return id;
 }
 
 FURIKO_INLINE std::size_t tape_builder::node_hash::operator()(const node& each) const {
@@ -70,22 +98,22 @@ FURIKO_INLINE node_id tape_builder::append(const node& each) {
         const bool parametric =
             is_rational(each.op) && std::any_of(operands.begin(), operands.end(), reads_parameter) &&
             std::all_of(operands.begin(), operands.end(), [&](node_id id) { return is_fixed(id); });
-        facts_.push_back({tape_.size(), may_be_undefined(each), parametric});
+        const bool rounded =
+            std::any_of(operands.begin(), operands.end(), [&](node_id id) { return facts_[id].is_rounded; });
+        facts_.push_back({tape_.size(), may_be_undefined(each), parametric, rounded});
         tape_.append(each);
     }
     return entry->second;
 }
 
 /// A model may branch on constants, so their values are worked out beside the tape.
-FURIKO_INLINE node_id tape_builder::append_verbatim(const node& each) {
-    const node_id id = append(each);
+FURIKO_INLINE void tape_builder::fold_beside(node_id id, const node& each) {
     const auto operands = each.operands();
-    if (std::all_of(operands.begin(), operands.end(), [&](node_id i) { return known_value(i) != nullptr; })) {
-        const auto& [a, b, c] = each.args;
-        const node_id folded = simplified(each.op, facts_[a].folded, facts_[b].folded, facts_[c].folded);
-        facts_[id].folded = folded;
-    }
-    return id;
+    const auto has_value = [&](node_id i) { return value_as_it_stands(i) != nullptr; };
+    if (!std::all_of(operands.begin(), operands.end(), has_value)) return;
+    const auto& [a, b, c] = each.args;
+    const node_id folded = simplified(each.op, facts_[a].folded, facts_[b].folded, facts_[c].folded);
+    facts_[id].folded = folded;
 }
 
 FURIKO_INLINE node_id tape_builder::simplified(operation op, node_id a, node_id b, node_id c) {
@@ -132,11 +160,7 @@ FURIKO_INLINE bool tape_builder::may_be_undefined(const node& each) const {
 
 /// Fractions double in length with each folding, so very long ones are left to the arithmetic.
 FURIKO_INLINE bool tape_builder::foldable(node_id a, node_id b) const {
-    const auto is_short = [&](node_id id) {
-        return is_constant(id) && bit_length(abs(fraction::numerator(value(id)))) +
-                                          bit_length(fraction::denominator(value(id))) <
-                                      8192;
-    };
+    const auto is_short = [&](node_id id) { return is_constant(id) && length_of(value(id)) < 8192; };
     return is_short(a) && is_short(b);
 }
 

@@ -42,17 +42,19 @@ FURIKO_INLINE const detail::tape& ode_system::required(const std::optional<detai
     return *function;
 }
 
-FURIKO_INLINE ode_system ode_system::with_values(const std::vector<exact>& values) const {
+FURIKO_INLINE ode_system ode_system::with_values(const parameter_set<any_bits>& given) const {
+    const std::vector<exact> values = detail::exact_values(given);
     detail::require_length(values.size(), parameters_.size(), "the parameter set");
     ode_system other = *this;
     other.stand_ins_.reset();
+    other.parameters_ = {};
+    for (std::size_t i = 0; i < values.size(); ++i)
+        other.parameters_.add(parameters_.name(i), given.exact_value(i));
     if (values == detail::exact_values(parameters_)) return other;
 
     detail::require(recorded_->why_fixed.empty(), "this system's parameters cannot change, because " +
                                                       recorded_->why_fixed +
                                                       ": change them in the model, and make a new system");
-    other.parameters_ = {};
-    for (std::size_t i = 0; i < values.size(); ++i) other.parameters_.add(parameters_.name(i), values[i]);
     if (recorded_->make_drawing) other.drawing_ = recorded_->make_drawing(values);
     other.rates_ = other.energy_ = other.momenta_ = other.velocities_ = other.canonical_ = other.projection_ =
         other.columns_ = detail::bound_tape();
@@ -71,6 +73,13 @@ FURIKO_INLINE std::vector<exact> ode_system::start_values(int bits) const {
         values.push_back(known != nullptr ? *known : exact(rounded.output(i)));
     }
     return values;
+}
+
+FURIKO_INLINE detail::start_balls ode_system::start_errors(const std::vector<exact>& values) const {
+    const detail::keeping_rounded keeping;
+    const detail::tape start = detail::with_constants(*recorded_->start, 0, parameters_);
+    if (start.constants.size() == start.size() && !start.has_rounded_constants()) return {};
+    return detail::errors_against(recorded_->bound_start(start), values);
 }
 
 FURIKO_INLINE std::vector<detail::recorded_event>
@@ -98,7 +107,7 @@ ode_system::events_with(const std::vector<std::string>& free, detail::fidelity k
 
 FURIKO_INLINE void ode_system::stand_in(const parameter_set<expression>& parameters) {
     for (std::size_t i = 0; i < parameters.size(); ++i)
-        if (!stand_ins_ && parameters[i].constant_value() == nullptr) stand_ins_ = parameters;
+        if (!stand_ins_ && parameters[i].value_as_it_stands() == nullptr) stand_ins_ = parameters;
     if (stand_ins_ && !recorded_->why_fixed.empty()) detail::current_builder()->fail(recorded_->why_fixed);
 }
 

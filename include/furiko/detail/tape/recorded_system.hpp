@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <furiko/core/geometry.hpp>
+#include <furiko/detail/core/rounded.hpp>
 #include <furiko/detail/tape/tape.hpp>
 #include <furiko/system/ode_defaults.hpp>
 #include <optional>
@@ -47,6 +48,8 @@ struct recorded_system {
     std::vector<std::string> column_names{};
     std::optional<std::size_t> equations{};
     ode_defaults defaults{};
+    /// Bounds the start's formulas, once its parameters are constants.
+    start_balls (*bound_start)(const tape&) = nullptr;
 
     std::size_t size() const { return rates.outputs.size(); }
     std::size_t parameters() const { return rates.inputs - size() - 1; }

@@ -31,7 +31,7 @@ public:
     tape_builder& builder() { return *builder_; }
 
 private:
-    std::shared_ptr<tape_builder> builder_ = std::make_shared<tape_builder>();
+    std::shared_ptr<tape_builder> builder_ = std::make_shared<tape_builder>(keeping_rounded::is_on());
     std::shared_ptr<tape_builder> previous_;
 };
 
@@ -54,12 +54,18 @@ expressions replay(const tape& function, std::span<const expression> inputs, con
 expressions replay_with(const tape& function, expressions arguments, std::size_t first,
                         const parameter_set<expression>& parameters);
 
-/// The tape with exact constants in place of its inputs from number `first` on.
-tape with_constants(const tape& function, std::size_t first, std::span<const exact> values);
+/// The tape with constants in place of its inputs from number `first` on.
+tape with_constants(const tape& function, std::size_t first, std::span<const exact_for<any_bits>> values);
+
+inline tape with_constants(const tape& function, std::size_t first, std::span<const exact> values) {
+    return with_constants(function, first, std::vector<exact_for<any_bits>>(values.begin(), values.end()));
+}
 
 template <class T>
 tape with_constants(const tape& function, std::size_t first, const parameter_set<T>& parameters) {
-    return with_constants(function, first, exact_values(parameters));
+    std::vector<exact_for<any_bits>> values;
+    for (std::size_t i = 0; i < parameters.size(); ++i) values.emplace_back(parameters.exact_value(i));
+    return with_constants(function, first, values);
 }
 
 } // namespace furiko::detail

@@ -53,7 +53,7 @@ FURIKO_INLINE expressions replay(const tape& function, std::span<const expressio
         std::array<expression, 3> args;
         for (std::size_t i = 0; i < arity(each.op); ++i) args[i] = values[each.args[i]];
         if (const exact* value = function.constant_at(id))
-            values[id] = expression::from_node(builder.constant(*value));
+            values[id] = expression::from_node(builder.constant(*value, function.rounded_bits_at(id)));
         else if (each.op == operation::input)
             values[id] = inputs[each.args[0]];
         else if (const auto stand_in = replace ? replace(id, args) : std::nullopt)
@@ -79,7 +79,8 @@ FURIKO_INLINE expressions replay_with(const tape& function, expressions argument
     return replay(function, arguments);
 }
 
-FURIKO_INLINE tape with_constants(const tape& function, std::size_t first, std::span<const exact> values) {
+FURIKO_INLINE tape with_constants(const tape& function, std::size_t first,
+                                  std::span<const exact_for<any_bits>> values) {
     if (!function.failure.empty()) return function;
     return record([&](recording& session) {
         if (function.is_verbatim) session.builder().keeps = fidelity::verbatim();

@@ -63,13 +63,18 @@ private:
         return (dependences_[id] & on) != 0;
     }
 
+    /// A rounded constant is an atom, as a parameter is.
+    bool is_exact_constant(node_id id) const {
+        return tape_.constant_at(id) != nullptr && tape_.rounded_bits_at(id) == 0;
+    }
+
     std::size_t operands_to_expand(node_id id) {
         const auto [op, args] = tape_.nodes[id];
         switch (op) {
         case operation::add:
         case operation::subtract: return depends(id, on_velocity | on_angle) ? 2 : 0;
         case operation::multiply: // two numbers that were too long to fold stay apart
-            return tape_.constant_at(args[0]) && tape_.constant_at(args[1]) ? 0 : 2;
+            return is_exact_constant(args[0]) && is_exact_constant(args[1]) ? 0 : 2;
         case operation::negate:
         case operation::divide: return 1;
         default: return 0;
@@ -86,7 +91,7 @@ private:
     polynomial expand(node_id id) {
         const auto [op, args] = tape_.nodes[id];
         if (id == tape_builder::zero) return {};
-        if (const exact* value = tape_.constant_at(id)) return {{monomial{}, *value}};
+        if (is_exact_constant(id)) return {{monomial{}, *tape_.constant_at(id)}};
         if (op == operation::sin) return sine_and_cosine(args[0]).first;
         if (op == operation::cos) return sine_and_cosine(args[0]).second;
         if (operands_to_expand(id) == 0) return polynomial_arithmetic::atom(id);

@@ -3,8 +3,12 @@
 #include <furiko/core/exact.hpp>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace furiko::detail {
+
+/// The text, the first few items and the ending. It is empty if there are no items.
+std::string short_list(std::string text, const std::vector<std::string>& items, const char* ending);
 
 /// What looks like a slip in a model. The run goes ahead with the model as it stands, and its result says so.
 class model_remarks {
@@ -12,6 +16,9 @@ public:
     /// Notes it if it looks like a decimal or a fraction that was typed and then rounded.
     void note_constant(const exact& value, bool is_float);
     void note_unwritten(std::size_t rate) { unwritten_.insert(rate); }
+
+    /// For a run that covers the rounding of its constants.
+    void forget_rounded() { rounded_.clear(); }
 
     void add(const model_remarks& other) {
         rounded_.insert(other.rounded_.begin(), other.rounded_.end());

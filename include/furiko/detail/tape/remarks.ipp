@@ -42,7 +42,8 @@ inline std::string typed_fraction(double x, const exact& value) {
     return {};
 }
 
-inline std::string short_list(std::string text, const std::vector<std::string>& items, const char* ending) {
+FURIKO_INLINE std::string short_list(std::string text, const std::vector<std::string>& items,
+                                     const char* ending) {
     constexpr std::size_t most = 3;
     if (items.empty()) return {};
     for (std::size_t i = 0; i < std::min(items.size(), most); ++i)

@@ -53,7 +53,8 @@ constexpr bool is_partial(operation op) {
 using node_id = std::uint32_t;
 inline constexpr node_id no_node = ~node_id{0};
 
-/// One operation on earlier nodes. For a constant or an input, args[0] is its number instead.
+/// One operation on earlier nodes. For a constant or an input, args[0] is its number instead. If a
+/// constant had been rounded before it was recorded, args[1] has the bits to which.
 struct node {
     operation op;
     std::array<node_id, 3> args;
@@ -91,6 +92,16 @@ struct tape {
     node_id size() const { return static_cast<node_id>(nodes.size()); }
     const exact* constant_at(node_id id) const {
         return nodes[id].op == operation::constant ? &constants[nodes[id].args[0]] : nullptr;
+    }
+
+    /// 0 unless it is a constant that stands for a number which was rounded.
+    int rounded_bits_at(node_id id) const {
+        return nodes[id].op == operation::constant ? static_cast<int>(nodes[id].args[1]) : 0;
+    }
+    bool has_rounded_constants() const {
+        return std::any_of(nodes.begin(), nodes.end(), [](const node& each) {
+            return each.op == operation::constant && each.args[1] != 0;
+        });
     }
 
     /// A constant's value must be in `constants` already.

@@ -88,9 +88,11 @@ FURIKO_INLINE std::uint64_t tape::hash() const {
     node_rank all;
     for (const node_id id : outputs) all.mix(ranks[id].hash);
     // A rank knows a constant modulo 2^61 - 1, and so cannot tell x from 2^61 x. Their lengths differ.
-    for (const exact& constant : constants)
+    for (std::size_t i = 0; i < constants.size(); ++i) {
+        if (i > 0 && constants[i] == constants[i - 1]) continue; // a value that is both exact and rounded
         for (const auto part : {fraction::numerator, fraction::denominator})
-            all.mix(static_cast<std::uint64_t>(bit_length(abs(part(constant)))));
+            all.mix(static_cast<std::uint64_t>(bit_length(abs(part(constants[i])))));
+    }
     return all.hash;
 }
 

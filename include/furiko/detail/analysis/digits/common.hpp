@@ -17,7 +17,7 @@ inline runner_factory limb_runners(std::shared_ptr<const series_program> program
 
 inline member start_of(const digits_problem& problem, const exact& position, int bits) {
     const bits_scope scope(bits + limbs::digit_bits);
-    return {copy_state<std::vector<any_bits>>(problem.start_at(position)),
+    return {copy_state<std::vector<any_bits>>(centres_of(problem.balls_at(position, working_bits()))),
             problem.line().from.as<any_bits>()};
 }
 

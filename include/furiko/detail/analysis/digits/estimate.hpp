@@ -1,13 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <furiko/core/print.hpp>
 #include <furiko/detail/analysis/digits/common.hpp>
+#include <furiko/detail/analysis/digits/cost_notice.hpp>
 #include <furiko/detail/analysis/variational.hpp>
 #include <furiko/detail/time/elapsed.hpp>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -19,11 +20,14 @@ struct precision_estimate {
 
     /// At the start of each cell of time, and at the end.
     std::vector<std::int64_t> bits = std::vector<std::int64_t>(cells + 1);
-    std::int64_t growth = 0;     ///< of errors over the whole run, in bits
+    std::int64_t growth = 0;     ///< of errors up to their peak, in bits
     std::int64_t final_size = 0; ///< of the final state, in bits
     std::uint64_t steps = 0;
     bool reaches_end = true; ///< or a stopping event
 };
+
+/// The estimate has these bits in hand, so a smaller peak or cancellation needs no more.
+inline constexpr bit_size spare_bits = 8;
 
 inline void require_within_limit(std::int64_t bits, int digits) {
     constexpr int for_the_check = 128;
@@ -44,8 +48,9 @@ inline void require_scalar_holds(int digits, std::int64_t size, int scalar_bits)
 /// grow at the same average rate.
 class growth_estimate final : public observer_list {
 public:
-    explicit growth_estimate(const digits_problem& problem)
-        : problem_(problem), size_(problem.system.size()), span_(precise_time(problem.line().span(), 64)),
+    growth_estimate(const digits_problem& problem, cost_notice& cost)
+        : problem_(problem), cost_(cost), size_(problem.system.size()),
+          span_(precise_time(problem.line().span(), 64)),
           may_stop_(std::any_of(problem.events().begin(), problem.events().end(),
                                 [](const recorded_event& each) { return each.stop; })) {
         adjusts_steps = true;
@@ -54,7 +59,7 @@ public:
     /// Raises the estimate to what this member needs. Returns false if it was cancelled.
     bool follow(const variational_system& system, std::size_t index, int bits, precision_estimate& estimate) {
         std::vector<any_bits> start = start_of(problem_, index, bits).state;
-        grown_ = {total_ = 0};
+        grown_ = peaks_ = {total_ = 0};
         sizes_ = {largest_size(start)};
         for (std::size_t i = 0; i < size_; ++i) start.emplace_back(1 + static_cast<double>(i * 7 % 11) / 16);
         const run_job job{{problem_.line().from, problem_.line().until, bits},
@@ -65,7 +70,7 @@ public:
         note_cells(precision_estimate::cells, end.state);
         estimate.steps = std::max(estimate.steps, end.steps);
         estimate.reaches_end = estimate.reaches_end && has_answer(end);
-        raise(estimate, grown_, sizes_);
+        raise(estimate);
         return true;
     }
 
@@ -80,12 +85,15 @@ private:
         const double fraction = std::min(static_cast<double>(elapsed / span_), 1.0);
         note_cells(static_cast<std::size_t>(fraction * precision_estimate::cells), state);
         refuse_if_hopeless(fraction);
+        foretell_cost(fraction);
         return true;
     }
     using observer_list::adjust;
 
     void note_cells(std::size_t passed, std::span<const any_bits> state) {
+        peaks_.back() = std::max(peaks_.back(), total_);
         if (passed < grown_.size()) return;
+        peaks_.resize(passed + 1, total_);
         grown_.resize(passed + 1, total_);
         sizes_.resize(passed + 1, largest_size(state.first(size_)));
     }
@@ -100,42 +108,60 @@ private:
                                  problem_.digits);
     }
 
-    /// An error made now is relative to the state now, and grows until the end. The margin allows for the
-    /// true trajectory's being more sensitive than this one, by what a random walk would.
-    void raise(precision_estimate& estimate, const std::vector<bit_size>& grown,
-               const std::vector<bit_size>& sizes) const {
-        const bit_size final_size = std::max<bit_size>(sizes.back(), 0);
-        const bit_size rounding = 8 + size_in_bits(static_cast<double>(1 + estimate.steps)) / 2;
-        bit_size least_before = 0;
-        for (std::size_t cell = 0; cell <= precision_estimate::cells; ++cell) {
-            const bit_size to_come = std::max<bit_size>(grown.back() - grown[cell], 0);
+    /// This run may itself be long. From time to time its pace shows what the whole will cost, unless it is
+    /// crawling towards a singularity or an event may end it.
+    void foretell_cost(double fraction) {
+        if (++steps_ < 4096 || !std::has_single_bit(steps_)) return;
+        const double gained = fraction - std::exchange(fraction_before_, fraction);
+        if (steps_ == 4096 || may_stop_ || gained < fraction / 8 || gained > fraction * 7 / 8) return;
+        const double bits =
+            binary_digits(problem_.digits) + std::max(static_cast<double>(total_), 0.0) / fraction;
+        cost_.announce(
+            static_cast<double>(steps_) / fraction *
+            cost_.step_seconds(static_cast<int>(std::min<double>(bits, max_bits)), problem_.prove));
+    }
+
+    /// An error made now is relative to the state now, and grows until its peak: one that shrinks again has
+    /// spoiled the samples, and may have led the run astray. The margin allows for the true trajectory's
+    /// being more sensitive than this one, by what a random walk would.
+    void raise(precision_estimate& estimate) const {
+        const bit_size final_size = std::max<bit_size>(sizes_.back(), 0);
+        const bit_size rounding = spare_bits + size_in_bits(static_cast<double>(1 + estimate.steps)) / 2;
+        bit_size peak = grown_.back();
+        for (std::size_t cell = precision_estimate::cells + 1; cell-- > 0;) {
+            peak = std::max(peak, peaks_[cell] - spare_bits);
+            const bit_size to_come = std::max<bit_size>(peak - grown_[cell], 0);
             const auto margin = static_cast<bit_size>(2 * std::sqrt(static_cast<double>(to_come)));
-            const bit_size size = std::max(std::max<bit_size>(sizes[cell], -to_come) + to_come, final_size);
+            const bit_size size = std::max(std::max<bit_size>(sizes_[cell], -to_come) + to_come, final_size);
             estimate.bits[cell] =
                 std::max(estimate.bits[cell], binary_digits(problem_.digits) + size + margin + rounding);
-            least_before = std::min(least_before, grown[cell]);
+            estimate.growth = std::max(estimate.growth, to_come);
         }
-        estimate.growth = std::max(estimate.growth, grown.back() - least_before);
         estimate.final_size = std::max(estimate.final_size, final_size);
     }
 
     const digits_problem& problem_;
+    cost_notice& cost_;
     std::size_t size_;
     any_bits span_;
     bool may_stop_;
     bit_size total_ = 0;
     /// At the start of each cell: the bits that the tangent has gained, and the size of the state.
     std::vector<bit_size> grown_, sizes_;
+    std::vector<bit_size> peaks_; ///< the most that it has gained within each cell
+    std::uint64_t steps_ = 0;
+    double fraction_before_ = 0; ///< of the run, after half as many steps
 };
 
 /// From the first, the last and the middle member. Nothing if it was cancelled.
-inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem) {
+inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem,
+                                                            cost_notice& cost) {
     precision_estimate estimate;
     const variational_system system(problem.system, 1);
     // The members may be equal at so few bits. Each gets another precision, so that they part all the same.
     int bits = 64;
-    for (const std::size_t index : std::set<std::size_t>{0, problem.count / 2, problem.count - 1}) {
-        if (!growth_estimate(problem).follow(system, index, bits, estimate)) return {};
+    for (const std::size_t index : problem.typical_members()) {
+        if (!growth_estimate(problem, cost).follow(system, index, bits, estimate)) return {};
         bits -= 4;
     }
     // The precision only ever falls.

@@ -7,7 +7,7 @@
 namespace furiko::detail {
 
 /// `can_rewind` says that the observers can be taken back to their start, to see another pass.
-digits_answer find_digits(const digits_problem& problem, observer_list& observers, bool can_rewind);
+digits_answer find_digits(digits_problem problem, observer_list& observers, bool can_rewind);
 
 } // namespace furiko::detail
 

@@ -9,8 +9,10 @@ namespace furiko::detail {
 
 inline std::vector<setting> settings_of(const digits_problem& problem, bool can_rewind) {
     std::vector<member> starts;
-    for (std::size_t i = 0; i < problem.count; ++i)
-        starts.push_back(start_of(problem, i, problem.line().bits));
+    for (std::size_t i = 0; i < problem.count; ++i) {
+        const bits_scope scope(problem.line().bits + limbs::digit_bits);
+        starts.push_back({copy_state<std::vector<any_bits>>(problem.start_at(i)), {}});
+    }
     std::vector<setting> settings{
         {"method = taylor to digits"},
         {"digits = " + std::to_string(problem.digits)},
@@ -18,13 +20,27 @@ inline std::vector<setting> settings_of(const digits_problem& problem, bool can_
         {problem.interpolate ? "interpolate = 1" : "interpolate = 0"},
         {can_rewind ? "observers rewind = 1" : "observers rewind = 0"}};
     if (!problem.prove) settings.push_back({"prove = 0"});
+    if (problem.columns) settings.push_back({"columns = hash " + std::to_string(problem.columns->hash())});
     for (const std::string& each : problem.run.settings) settings.push_back({each});
     add_problem(settings, problem.run.model, starts, problem.line(), problem.run.every, false);
     return settings;
 }
 
-FURIKO_INLINE digits_answer find_digits(const digits_problem& problem, observer_list& observers,
-                                        bool can_rewind) {
+inline void find_inexact_numbers(digits_problem& problem) {
+    problem.rounded.add(problem.written);
+    if (problem.columns) problem.rounded.add(*problem.columns);
+    // A line is known by its ends.
+    for (std::size_t i = 0; i<problem.count; i += problem.line_bits> 0 ? problem.count - 1 : 1) {
+        const std::vector<exact_ball> start = problem.balls_at(i, 64);
+        if (std::all_of(start.begin(), start.end(), [](const exact_ball& x) { return x.radius == 0; }))
+            continue;
+        proof::require_bounded(start);
+        problem.has_exact_start = false;
+        problem.rounded.add([&](int bits) { return problem.balls_at(i, bits); });
+    }
+}
+
+FURIKO_INLINE digits_answer find_digits(digits_problem problem, observer_list& observers, bool can_rewind) {
     require(problem.digits >= 1, "ask for at least one decimal with .digits");
     require(problem.digits <= decimal_digits(max_bits),
             "no more than " + std::to_string(decimal_digits(max_bits)) + " decimals can be asked for");
@@ -33,6 +49,8 @@ FURIKO_INLINE digits_answer find_digits(const digits_problem& problem, observer_
         require(!each.change,
                 "an event's .change computes in the start's scalar, so it cannot be repeated with more bits: "
                 "give it as .reset, a generic lambda");
+    problem.written.connect_events();
+    find_inexact_numbers(problem);
     const std::string kernel = limbs::chosen_kernel().name;
 
     const run_job& job = problem.run;
@@ -43,8 +61,10 @@ FURIKO_INLINE digits_answer find_digits(const digits_problem& problem, observer_
                          everyone.gather(can_rewind ? "1" : "", true)[0] == "1");
     run_loop(search, everyone, observers, job.caller, checkpoints);
     digits_answer answer = search.take_answer();
+    model_remarks remarks = problem.system.recorded().remarks();
+    remarks.forget_rounded();
     answer.how = {path::engine, kernel, answer.how.bits,
-                  answer.how.reason + problem.system.recorded().remarks().text(max_bits)};
+                  answer.how.reason + remarks.text(max_bits) + problem.rounded.remark()};
     return answer;
 }
 

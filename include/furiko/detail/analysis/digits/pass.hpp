@@ -37,10 +37,11 @@ public:
     /// Runs from `from` to `until`, at the end of which `final_bits` are enough. Returns the bits that it
     /// used.
     int advance(pass_progress& pass, const exact& from, const exact& until, int bits, int final_bits,
-                bool shown) {
+                bool takes_samples) {
         bits = std::max(bits, bits_to_tell_apart(problem_, pass));
-        const std::vector<exact> times = samples_.within(
-            problem_.line(), pass.samples_done, problem_.line().distance_to(until), shown ? SIZE_MAX : 0);
+        const std::vector<exact> times =
+            samples_.within(problem_.line(), pass.samples_done, problem_.line().distance_to(until),
+                            takes_samples ? SIZE_MAX : 0);
         pass.samples_done += times.size();
         ++pass.segment;
         while (pass.degree > 0) {

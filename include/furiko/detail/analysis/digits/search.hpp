@@ -2,36 +2,19 @@
 
 #include <algorithm>
 #include <furiko/detail/analysis/digits/answer.hpp>
-#include <furiko/detail/analysis/digits/estimate.hpp>
+#include <furiko/detail/analysis/digits/comparison.hpp>
 #include <furiko/detail/analysis/digits/pass.hpp>
+#include <furiko/detail/analysis/digits/witness.hpp>
 #include <furiko/detail/run/run_loop.hpp>
 #include <string>
 #include <vector>
 
 namespace furiko::detail {
 
-/// The numbers that are to be confirmed: the last state, the time of a stop, and each listed event.
-inline std::vector<any_bits> answer_of(const member& m) {
-    std::vector<any_bits> all = m.state;
-    if (m.ending == outcome::stopped) all.push_back(m.time);
-    for (const event_record& each : m.events) {
-        all.push_back(each.time);
-        all.insert(all.end(), each.state.begin(), each.state.end());
-    }
-    return all;
-}
-
-inline bool have_same_course(const member& a, const member& b) {
-    return a.ending == b.ending &&
-           std::equal(a.events.begin(), a.events.end(), b.events.begin(), b.events.end(),
-                      [](const event_record& x, const event_record& y) {
-                          return x.index == y.index && x.direction == y.direction;
-                      });
-}
-
-/// Runs a problem again and again with more bits, until two passes in a row agree to the digits asked for.
+/// Runs a problem again and again with more bits, until two passes in a row agree to the digits asked for. If
+/// it has rounded numbers, a further pass with those moved must agree too.
 class checked_search final : public schedule {
-    /// What a checkpoint holds.
+    /// What a checkpoint holds. The witness's notes follow, except in those of earlier releases.
     template <class Self, class Visit>
     static auto with_fields(Self& self, const Visit& visit) {
         return visit(self.plan_.estimate.bits, self.plan_.estimate.growth, self.plan_.estimate.steps,
@@ -43,9 +26,13 @@ class checked_search final : public schedule {
 public:
     /// Observers that cannot be rewound see only a last pass, which repeats the one that was confirmed.
     checked_search(const digits_problem& problem, executor& everyone, executor& local,
-                   observer_list& observers, bool can_rewind, bool is_from_version_1)
-        : problem_(problem), workers_(everyone), observers_(observers),
-          runner_(problem, everyone, local, observers, is_from_version_1), can_rewind_(can_rewind) {}
+                   observer_list& observers, bool can_rewind, cost_notice& cost, bool is_from_version_1)
+        : problem_(listing_resets(problem, problem.system.recorded())), workers_(everyone),
+          observers_(observers), cost_(cost), witness_(problem, observers),
+          runner_(problem_, everyone, local, witness_, is_from_version_1), can_rewind_(can_rewind) {
+        if (problem.rounded.is_empty()) return;
+        moved_runner_.emplace(moved_.emplace(with_rounded_moved(problem)), everyone, local, witness_, false);
+    }
 
     void start(const segment_plan& plan) {
         plan_ = plan;
@@ -56,7 +43,6 @@ public:
     bool is_over() const override { return stage_ == stage::done; }
 
     bool advance() override {
-
         advance_pass();
         if (pass_.segment == segments()) judge();
         return true;
@@ -65,17 +51,15 @@ public:
     double fraction_done() const override {
         if (stage_ == stage::done) return 1;
         const double part = static_cast<double>(pass_.segment) / static_cast<double>(segments());
-        const int before = stage_ == stage::replaying ? 2 : passes_ > 1 ? 1 : 0;
-        return (before + part) / (can_rewind_ ? 2 : 3);
+        return (fewest_passes() - passes_left() + part) / fewest_passes();
     }
 
     void conclude() override {
         if (is_over()) {
-            if (workers_.leads()) observers_.close(pass_.members);
+            if (workers_.leads()) show_last_rows();
             observers_.note_endings(pass_.members);
             return;
         }
-
         runner_.redistribute(pass_, 0, highest_bits_);
         for (member& m : pass_.members)
             if (has_answer(m)) m.ending.reset();
@@ -83,21 +67,27 @@ public:
     }
 
     std::string save() override {
+        witness_.collect(workers_);
         if (!workers_.leads()) return {};
-
-        return with_fields(*this, [&](const auto&... fields) {
-            return encode(static_cast<int>(stage_), fields..., observers_.save());
+        snapshot_writer writer;
+        with_fields(*this, [&](const auto&... fields) {
+            writer.write_all(static_cast<int>(stage_), fields..., observers_.save());
         });
+        if (compares_samples_) witness_.write(writer);
+        return std::move(writer.text);
     }
 
     void restore(std::string_view saved) override {
         snapshot_reader reader(saved);
         int number = 0;
         reader.read(number);
-        snapshot_reader::expect(number >= 1 && number <= static_cast<int>(stage::done));
+        snapshot_reader::expect(number >= 1 &&
+                                number <= static_cast<int>(moved_ ? stage::moving : stage::done));
         stage_ = static_cast<stage>(number);
         std::vector<std::string> observers;
         with_fields(*this, [&](auto&... fields) { reader.read_all(fields..., observers); });
+        compares_samples_ = !reader.at_end();
+        if (compares_samples_) witness_.read(reader);
         snapshot_reader::expect(reader.at_end() && is_plausible());
         if (workers_.leads()) observers_.restore(observers);
     }
@@ -112,57 +102,91 @@ public:
     }
 
 private:
-    enum class stage { searching = 1, replaying, done };
+    enum class stage { searching = 1, replaying, done, moving };
 
     /// The check has a whole limb more, so that it rounds every constant afresh too.
     static constexpr int check_bits = limbs::digit_bits;
 
     std::uint64_t segments() const { return plan_.count(problem_); }
     int bits_at(std::uint64_t segment) const { return plan_.bits_at(problem_, segment); }
+    pass_runner& runner() { return stage_ == stage::moving ? *moved_runner_ : runner_; }
+
+    int fewest_passes() const { return 2 + (moved_ ? 1 : 0) + (can_rewind_ ? 0 : 1); }
+    /// With the present one, if all goes well.
+    int passes_left() const {
+        if (stage_ == stage::searching) return fewest_passes() - (passes_ > 1 ? 1 : 0);
+        return stage_ == stage::moving && !can_rewind_ ? 2 : 1;
+    }
 
     /// The first pass cannot be the last, so it need not be seen.
-    bool is_shown() const { return stage_ == stage::replaying || (can_rewind_ && passes_ > 1); }
+    bool is_shown() const {
+        return stage_ == stage::replaying || (stage_ == stage::searching && can_rewind_ && passes_ > 1);
+    }
 
     void begin_pass() {
+        cost_.announce(passes_left() * plan_.seconds(problem_, cost_, false));
         if (is_shown() && passes_ > 2 && can_rewind_ && workers_.leads()) observers_.restore(unseen_);
-        pass_ = runner_.begin(bits_at(0));
+        pass_ = runner().begin(bits_at(0));
+        witness_.begin_pass();
         interpolated_ = 0;
     }
 
     void advance_pass() {
         const std::uint64_t n = pass_.segment;
-        const int used = runner_.advance(pass_, plan_.start_of(problem_, n), plan_.start_of(problem_, n + 1),
-                                         bits_at(n), bits_at(n + 1), is_shown());
+        const timeline line{plan_.start_of(problem_, n), plan_.start_of(problem_, n + 1), bits_at(n)};
+        prepare_witness(line.bits);
+        const int used = runner().advance(pass_, line.from, line.until, line.bits, bits_at(n + 1),
+                                          is_shown() || compares_samples_);
         highest_bits_ = std::max(highest_bits_, used);
-        if (pass_.degree > 0) ++interpolated_;
+        if (pass_.degree > 0)
+            ++interpolated_;
+        else
+            witness_.end_segment(pass_.members, n, line);
         const auto goes_on = [](const member& m) { return m.ending == outcome::finished; };
         if (std::none_of(pass_.members.begin(), pass_.members.end(), goes_on)) pass_.segment = segments();
     }
 
-    /// The size in bits of the largest difference from the pass before. Members that failed in both do not
-    /// count.
-    bit_size disagreement() const {
-        bit_size largest = size_of_zero;
-        for (std::size_t i = 0; i < previous_.size(); ++i) {
-            const member& now = pass_.members[i];
-            if (!has_answer(now) && !has_answer(previous_[i])) continue;
-            if (!have_same_course(now, previous_[i])) return size_of_infinity;
-            largest = std::max(largest, difference_size(answer_of(now), answer_of(previous_[i])));
-        }
-        return largest;
+    void prepare_witness(int bits) {
+        witness_.begin_segment(stage_ == stage::moving ? *moved_ : problem_, pass_.samples_done, bits,
+                               bits_at(segments()), is_shown());
+    }
+
+    void show_last_rows() {
+        if (!problem_.columns) return observers_.close(pass_.members);
+        prepare_witness(highest_bits_);
+        member last = pass_.members[0];
+        last.state = witness_.last_row(last);
+        observers_.close({last});
     }
 
     void judge() {
         runner_.redistribute(pass_, 0, highest_bits_);
+        witness_.collect(workers_);
         if (stage_ == stage::replaying) {
             stage_ = stage::done;
-            return;
+        } else if (stage_ == stage::moving) {
+            confirmed_ = std::min(confirmed_, decimals_within(disagreement()));
+            if (confirmed_ < problem_.digits) problem_.refuse_rounded();
+            pass_.members = previous_;
+            show_or_end();
+        } else if (passes_ == 1 || !is_confirmed()) {
+            repeat();
+        } else if (moved_ && confirmed_ > 0) {
+            previous_ = pass_.members;
+            witness_.keep_prints(false);
+            stage_ = stage::moving;
+            begin_pass();
+        } else {
+            show_or_end();
         }
-        if (passes_ > 1 && is_confirmed()) {
-            stage_ = can_rewind_ ? stage::done : stage::replaying;
-            if (!can_rewind_) begin_pass();
-            return;
-        }
+    }
+
+    void show_or_end() {
+        stage_ = can_rewind_ ? stage::done : stage::replaying;
+        if (!can_rewind_) begin_pass();
+    }
+
+    void repeat() {
         plan_.extra_bits += check_bits;
         if (bits_at(0) > max_bits) {
             for (member& m : pass_.members)
@@ -171,8 +195,28 @@ private:
             return;
         }
         previous_ = std::move(pass_.members);
+        witness_.keep_prints(true);
         ++passes_;
         begin_pass();
+    }
+
+    /// The size in bits of the largest difference from the pass before. The samples of a member that failed
+    /// count if it did so at the same time in both.
+    bit_size disagreement() const {
+        bit_size largest = size_of_zero;
+        for (std::size_t i = 0; i < previous_.size(); ++i) {
+            const member &now = pass_.members[i], &before = previous_[i];
+            largest = std::max(largest, answers_apart(now, before));
+            const bool ends_alike =
+                size_in_bits(now.time - before.time) < -binary_digits(problem_.digits) - 1;
+            if (compares_samples_ && (has_answer(now) || ends_alike))
+                largest = std::max(largest, witness_.apart(i));
+        }
+        return largest;
+    }
+
+    static int decimals_within(bit_size error) {
+        return decimal_digits(static_cast<int>(std::clamp<bit_size>(-error - 1, 0, max_bits)));
     }
 
     /// If not, adds the bits that were missing.
@@ -187,14 +231,18 @@ private:
         // The difference is the earlier pass's error. What the scalar and the last steps round away comes on
         // top.
         const bit_size apart = disagreement();
-        const bit_size held =
-            std::max<bit_size>(size, 0) - std::min(problem_.line().bits, bits_at(segments()) - check_bits);
-        confirmed_ = any_finished ? decimal_digits(static_cast<int>(
-                                        std::clamp<bit_size>(-std::max(apart, held) - 1, 0, max_bits)))
-                                  : 0;
-        if (confirmed_ >= problem_.digits || (!any_finished && apart == size_of_zero)) return true;
+        const bit_size held = std::max(std::max<bit_size>(size, 0) -
+                                           std::min(problem_.line().bits, bits_at(segments()) - check_bits),
+                                       witness_.column_error_size());
+        const int agreed = decimals_within(std::max(apart, held));
+        confirmed_ = any_finished ? agreed : 0;
+        if (agreed >= problem_.digits) {
+            const int added = witness_.doubts.bits_to_add(bits_at(0), max_bits - 2 * check_bits);
+            plan_.extra_bits += added;
+            return added == 0;
+        }
 
-        if (apart > size - 8) {
+        if (apart > std::max(size - 8, -bit_size{binary_digits(problem_.digits)})) {
             // Nothing agrees, so all that is known is that errors grow faster than was thought.
             plan_.ramp_bits +=
                 std::max<std::int64_t>(2 * check_bits, (plan_.estimate.growth + plan_.ramp_bits) / 2);
@@ -207,28 +255,38 @@ private:
     }
 
     bool is_plausible() const {
-        const auto fits = [&](const member& m) { return m.state.size() == problem_.system.size(); };
+        const auto fits = [&](const member& m) {
+            return m.state.size() == problem_.system.size() &&
+                   std::all_of(m.events.begin(), m.events.end(),
+                               [&](const event_record& hit) { return hit.index < problem_.events().size(); });
+        };
         const std::size_t count =
             pass_.degree == 0 ? problem_.count : static_cast<std::size_t>(pass_.degree) + 2;
         return plan_.is_plausible() && segment_plan::is_bits(highest_bits_) &&
                segment_plan::is_bits(passes_) && pass_.degree >= 0 && pass_.members.size() == count &&
                previous_.size() == (passes_ > 1 ? problem_.count : 0) &&
+               (passes_ > 1 || stage_ != stage::moving) &&
                std::all_of(pass_.members.begin(), pass_.members.end(), fits) &&
                std::all_of(previous_.begin(), previous_.end(), fits) &&
                (stage_ == stage::done || pass_.segment < segments());
     }
 
-    const digits_problem& problem_;
+    digits_problem problem_;
     executor& workers_;
     observer_list& observers_;
+    cost_notice& cost_;
+    pass_witness witness_;
     pass_runner runner_;
     bool can_rewind_;
+    std::optional<digits_problem> moved_;
+    std::optional<pass_runner> moved_runner_;
 
     stage stage_ = stage::searching;
     segment_plan plan_;
     int passes_ = 1;
     int highest_bits_ = 64;
     int confirmed_ = 0;
+    bool compares_samples_ = true;   ///< a run that an earlier release began has no fingerprints
     std::uint64_t interpolated_ = 0; ///< segments
     pass_progress pass_;
     std::vector<member> previous_;

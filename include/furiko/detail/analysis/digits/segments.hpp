@@ -43,6 +43,15 @@ struct segment_plan {
         return static_cast<int>(std::clamp<std::int64_t>(bits, 56, max_bits + 1));
     }
 
+    /// Of one member in one pass.
+    double seconds(const digits_problem& problem, cost_notice& cost, bool is_proved) const {
+        constexpr std::uint64_t parts = 16;
+        double total = 0;
+        for (std::uint64_t part = 0; part < parts; ++part)
+            total += cost.step_seconds(bits_at(problem, count(problem) * part / parts), is_proved);
+        return total / parts * static_cast<double>(estimate.steps + 1);
+    }
+
     /// `interpolated` counts segments.
     std::string summary(const digits_problem& problem, int passes, int highest_bits,
                         std::uint64_t interpolated) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/analysis/digits/cancellation.hpp>
 #include <furiko/detail/analysis/digits/search.hpp>
 #include <furiko/detail/analysis/proving/search.hpp>
 
@@ -12,7 +13,8 @@ public:
     digits_stages(const digits_problem& problem, executor& everyone, executor& local,
                   observer_list& observers, bool can_rewind)
         : problem_(problem), everyone_(everyone), local_(local), observers_(observers),
-          can_rewind_(can_rewind) {}
+          can_rewind_(can_rewind),
+          cost_(problem, local.threads() * problem.run.cluster.size, everyone.leads()) {}
 
     bool is_over() const override { return present_ != nullptr && present_->is_over(); }
     double fraction_done() const override { return present_ == nullptr ? 0 : present_->fraction_done(); }
@@ -20,10 +22,8 @@ public:
     bool advance() override {
         if (present_ == nullptr && !estimate()) return false;
         if (!std::exchange(has_just_begun_, false)) present_->advance();
-        if (proved_ && proved_->obstacle() != proof::obstacle::none) {
-            const segment_plan found = proved_->plan();
-            check(proved_->obstacle()).start(found);
-        }
+        if (proved_ && proved_->obstacle() != proof::obstacle::none)
+            return begin_check(proved_->obstacle(), proved_->plan());
         return true;
     }
 
@@ -91,35 +91,46 @@ private:
     }
 
     bool estimate() {
-        const std::optional<precision_estimate> found = estimate_precision(problem_);
+        const std::optional<precision_estimate> found = estimate_precision(problem_, cost_);
         if (everyone_.any(!found)) return false;
         require_within_limit(found->bits[0], problem_.digits);
         if (found->reaches_end)
             require_scalar_holds(problem_.digits, found->final_size, problem_.line().bits);
-        if (!problem_.prove)
-            check(proof::obstacle::not_asked).start({*found});
-        else if (problem_.system.size() > proof::most_components)
-            check(proof::obstacle::too_many_components).start({*found});
+        has_just_begun_ = true;
+        if (!problem_.prove) return begin_check(proof::obstacle::not_asked, {*found});
+        if (problem_.system.size() > proof::most_components)
+            return begin_check(proof::obstacle::too_many_components, {*found});
+        prove().start(*found);
+        return true;
+    }
 
-        else
-            prove().start(*found);
-        return has_just_begun_ = true;
+    /// Returns false if it was cancelled. A checkpoint then starts again with the estimate.
+    bool begin_check(proof::obstacle why, segment_plan plan) {
+        proved_.reset();
+        present_ = nullptr;
+        cost_.announce(2 * plan.seconds(problem_, cost_, false));
+        const std::optional<bit_size> lost = cancellation_probe::lost_bits(problem_, plan.estimate.growth);
+        if (everyone_.any(!lost)) return false;
+        if (*lost - spare_bits > plan.extra_bits) {
+            plan.extra_bits = *lost - spare_bits;
+            require_within_limit(plan.estimate.bits[0] + plan.extra_bits, problem_.digits);
+        }
+        check(why).start(plan);
+        return true;
     }
 
     proved_search& prove() {
-        recorded_system written{problem_.run.model.recorded(fidelity::verbatim()), problem_.written_events};
-        written.connect_events();
         std::vector<tape> events;
-        for (const recorded_event& each : written.events) events.push_back(each.when);
-        proof::problem posed = proof::pose(written.rates, events);
-        present_ = &proved_.emplace(problem_, std::move(posed), everyone_, local_, observers_, can_rewind_);
+        for (const recorded_event& each : problem_.written.events) events.push_back(each.when);
+        proof::problem posed = proof::pose(problem_.written.rates, events);
+        present_ =
+            &proved_.emplace(problem_, std::move(posed), everyone_, local_, observers_, can_rewind_, cost_);
         return *proved_;
     }
 
     checked_search& check(proof::obstacle why) {
         obstacle_ = why;
-        proved_.reset();
-        present_ = &checked_.emplace(problem_, everyone_, local_, observers_, can_rewind_,
+        present_ = &checked_.emplace(problem_, everyone_, local_, observers_, can_rewind_, cost_,
                                      why == proof::obstacle::was_checked);
         return *checked_;
     }
@@ -129,6 +140,7 @@ private:
     executor& local_;
     observer_list& observers_;
     bool can_rewind_;
+    cost_notice cost_;
 
     std::optional<proved_search> proved_;
     std::optional<checked_search> checked_;

@@ -178,9 +178,10 @@ private:
             radii.insert(radii.begin() + place, n_, 0);
             if (*by < n_) centre[n_ + *by] = 1;
         }
+        const start_balls start = [&](int wanted) { return with_errors(centre, {}, wanted); };
         observer_list none;
         const enclosure_answer end = find_enclosure(
-            {{{0, 1, bits}, given_.caller}, over_one_period(by), centre, radii, range_exponent}, none);
+            {{{0, 1, bits}, given_.caller}, over_one_period(by), start, radii, range_exponent}, none);
         if (end.ending != outcome::finished)
             throw no_proof{end.how.reason.substr(0, end.how.reason.find(';')),
                            end.ending == outcome::cancelled};

@@ -19,9 +19,10 @@ template <scalar T>
 T radius_in(const any_bits& bound) {
     any_bits least = ldexp(any_bits(1), -range_exponent / 2);
     if constexpr (hardware_float<T>) least = std::numeric_limits<T>::min();
+    const int bits = std::min(bits_of<T>(), 32); // before the scope, which changes those of any_bits
     const any_bits wanted = [&] {
         const bits_scope scope(64);
-        return (bound + least) * (1 + ldexp(any_bits(1), 2 - std::min(bits_of<T>(), 32)));
+        return (bound + least) * (1 + ldexp(any_bits(1), 2 - bits));
     }();
     return narrow<T>(wanted);
 }
@@ -33,7 +34,7 @@ State radii_around(const State& rounded, std::span<const any_bits> centre, std::
         const any_bits shown = widen(at(rounded, i));
         const any_bits total = [&] {
             const bits_scope scope(64);
-            return radii[i] + abs(shown - centre[i]);
+            return isnan(centre[i]) ? radii[i] : radii[i] + abs(shown - centre[i]);
         }();
         return radius_in<value_t<State>>(total);
     });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/run/job.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,11 +12,15 @@ struct enclosure_problem {
     run_job run;
     /// The model as it was written. It takes the state, the time and those parameters.
     tape rates;
-    std::vector<exact> centre, radii;
+    /// The start, and the box that the caller has put around it.
+    start_balls start;
+    std::vector<exact> radii;
     /// The caller's scalar holds values below 2^this.
     std::int64_t range;
     /// The functions of the model's events, with the inputs of `rates`. The proof ends at the first root.
     std::vector<tape> events{};
+    /// They take the state and the time.
+    std::optional<tape> columns{};
 };
 
 struct enclosure_answer {

@@ -21,7 +21,13 @@ public:
     proved_pass(const digits_problem& problem, proof::problem posed, executor& everyone, executor& local,
                 observer_list& observers)
         : problem_(problem), posed_(std::move(posed)), size_(problem.system.size()), everyone_(everyone),
-          local_(local), observers_(observers) {}
+          local_(local), observers_(observers) {
+        if (problem.columns)
+            columns_.emplace(*problem.columns, problem.line().from, problem.balls_at(0, 64), problem.range);
+    }
+
+    /// Of the present pass.
+    column_doubts doubts;
 
     static constexpr int highest_bits = max_bits - proof_guard::arithmetic;
 
@@ -48,7 +54,9 @@ public:
                       .shows_radii = problem_.count == 1,
                       .gives_up_early = true,
                       .most_steps = most_steps,
-                      .range = problem_.range};
+                      .range = problem_.range,
+                      .columns = columns_ ? &*columns_ : nullptr,
+                      .doubts = &doubts};
         while (pass.degree > 0)
             if (advance_anchors(pass, job, final_bits, times)) return line.bits;
 
@@ -137,14 +145,15 @@ private:
         const bits_scope scope(proof_guard::working_bits(std::max(bits, problem_.line_bits + distinct_bits)));
         pass.members.clear();
         for (const exact& position : positions(pass.degree)) {
-            proved_point point = proved_point::at(problem_.start_at(position));
+            proved_point point = proved_point::at(problem_.balls_at(position, working_bits()));
             if (pass.degree > 0 && pass.members.empty()) {
                 point.line = {{size_}, proof::power_of_two(range_exponent / 2)};
-                // Only one component differs along the line.
-                const std::vector<exact> first = problem_.start_at(0),
-                                         last = problem_.start_at(problem_.count - 1);
+                // Only one component differs along the line, by an offset that may have been rounded.
+                const std::vector<exact_ball> first = problem_.balls_at(0, 64),
+                                              last = problem_.balls_at(problem_.count - 1, 64);
                 for (std::size_t i = 0; i < size_; ++i)
-                    point.line->spread.axes.push_back(size_above(last[i] - first[i]));
+                    point.line->spread.axes.push_back(proof::size_above(
+                        abs(last[i].centre - first[i].centre) + last[i].radius - first[i].radius));
             }
             pass.members.push_back({point.packed(), precise_time(problem_.line().from, bits)});
         }
@@ -239,6 +248,7 @@ private:
     executor& everyone_;
     executor& local_;
     observer_list& observers_;
+    std::optional<column_balls> columns_;
 };
 
 } // namespace furiko::detail

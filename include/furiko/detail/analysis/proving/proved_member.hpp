@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/analysis/proving/column_balls.hpp>
 #include <furiko/detail/analysis/proving/step_checker.hpp>
 
 namespace furiko::detail {
@@ -19,6 +20,9 @@ struct proof_job {
     std::uint64_t most_steps = UINT64_MAX;
     /// The caller's scalar holds values below 2^this.
     std::int64_t range = range_exponent;
+    /// Only for a single member, whose samples then end with these columns.
+    const column_balls* columns = nullptr;
+    column_doubts* doubts = nullptr;
 };
 
 /// One member on its way through a segment: its point, its samples and its ending. Times are compared
@@ -46,7 +50,9 @@ public:
             return false;
         }
         if (m.steps >= job_.most_steps) end(proof::obstacle::too_many_steps, outcome::unproved);
-        return !m.ending && (point.elapsed < reach_ || has_sample());
+        const bool goes_on = point.elapsed < reach_ || has_sample();
+        if (goes_on && m.steps >= part_.max_steps) m.ending = outcome::step_limit;
+        return goes_on && !m.ending;
     }
 
     /// Takes the step that the checker has just accepted.
@@ -86,11 +92,15 @@ private:
         return distance == checker_.time().span() ? job_.line.span() : exact(distance);
     }
 
-    void take_sample(const std::vector<proof::ball>& state) {
+    void take_sample(std::vector<proof::ball> row) {
+        row.resize(job_.shown);
+        if (job_.columns != nullptr)
+            for (proof::ball& value : job_.columns->at(row, part_.samples[samples_done_], *job_.doubts))
+                row.push_back(std::move(value));
         std::vector<any_bits> x, radii;
-        for (const auto& [middle, radius] : std::span(state).first(job_.shown)) {
+        for (const auto& [middle, radius] : row) {
             point.sample_error = proof::larger(point.sample_error, radius);
-            point.sample_size = proof::larger(point.sample_size, proof::size_of(middle));
+            if (!isnan(middle)) point.sample_size = proof::larger(point.sample_size, proof::size_of(middle));
             x.push_back(middle);
             if (job_.shows_radii) radii.push_back(static_cast<any_bits>(radius));
         }

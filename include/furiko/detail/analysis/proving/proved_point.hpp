@@ -20,12 +20,12 @@ struct proved_point {
     /// Only the first anchor of a line has this.
     std::optional<proof::line_of_starts> line{};
 
-    /// An exact start, rounded to the working precision.
-    static proved_point at(const std::vector<exact>& start) {
+    /// A start, rounded to the working precision.
+    static proved_point at(const std::vector<exact_ball>& start) {
         proved_point made;
         proof::bounds radii;
-        for (const exact& value : start) {
-            const proof::ball rounded = proof::ball::of(value);
+        for (const exact_ball& value : start) {
+            const proof::ball rounded = proof::ball::around(value);
             made.centre.push_back(rounded.middle);
             radii.push_back(rounded.radius);
         }
@@ -77,11 +77,5 @@ private:
         visit_set(self.line->spread);
     }
 };
-
-/// At least |x|.
-inline proof::bound size_above(const exact& x) {
-    const bits_scope scope(64);
-    return proof::up(abs(proof::bound(x.as<any_bits>())));
-}
 
 } // namespace furiko::detail

@@ -20,8 +20,8 @@ class proved_search final : public schedule {
 public:
     /// Observers that cannot be rewound see only a last pass, which repeats the one that was proved.
     proved_search(const digits_problem& problem, proof::problem posed, executor& everyone, executor& local,
-                  observer_list& observers, bool can_rewind)
-        : problem_(problem), workers_(everyone), observers_(observers),
+                  observer_list& observers, bool can_rewind, cost_notice& cost)
+        : problem_(problem), cost_(cost), workers_(everyone), observers_(observers),
           runner_(problem, std::move(posed), everyone, local, observers), can_rewind_(can_rewind) {}
 
     void start(const precision_estimate& estimate) {
@@ -76,14 +76,21 @@ public:
     std::string save() override {
         if (!workers_.leads()) return {};
         return with_fields(*this, [&](const auto&... fields) {
-            return encode(static_cast<int>(stage_), fields..., observers_.save());
+            return encode(static_cast<int>(stage_), fields..., observers_.save(), problem_.inexact_text(),
+                          missing_before_, runner_.doubts.count, runner_.doubts.before);
         });
     }
 
     void restore(std::string_view saved) override {
         int number = 0;
         std::vector<std::string> observers;
-        with_fields(*this, [&](auto&... fields) { decode(saved, number, fields..., observers); });
+        std::string covered;
+        snapshot_reader reader(saved);
+        with_fields(*this, [&](auto&... fields) { reader.read_all(number, fields..., observers); });
+        // Earlier releases end here.
+        if (!reader.at_end())
+            reader.read_all(covered, missing_before_, runner_.doubts.count, runner_.doubts.before);
+        snapshot_reader::expect(reader.at_end());
         snapshot_reader::expect(number >= 0 && number <= static_cast<int>(stage::done));
         stage_ = static_cast<stage>(number);
         snapshot_reader::expect(plan_.is_plausible() && segment_plan::is_bits(highest_bits_) &&
@@ -91,6 +98,10 @@ public:
                                 bits_at(0) <= proved_pass::highest_bits &&
                                 (is_over() || pass_.segment < segments()));
         if (workers_.leads()) observers_.restore(observers);
+        if (covered == problem_.inexact_text()) return;
+        // That pass took rounded numbers for exact ones, so only its plan is of use.
+        stage_ = stage::proving;
+        repeat();
     }
 
     /// At the end, or where the run was cancelled.
@@ -133,7 +144,11 @@ private:
             obstacle_ = proof::obstacle::too_many_bits;
             plan_.extra_bits = 0;
         }
-        if (obstacle_ == proof::obstacle::none) pass_ = runner_.begin(bits_at(0));
+        if (obstacle_ != proof::obstacle::none) return;
+        const bool is_replayed = !can_rewind_ && stage_ == stage::proving;
+        cost_.announce((is_replayed ? 2 : 1) * plan_.seconds(problem_, cost_, true));
+        runner_.doubts.count = 0;
+        pass_ = runner_.begin(bits_at(0));
     }
 
     void repeat() {
@@ -146,6 +161,12 @@ private:
     /// take half.
     bit_size missing_bits(const proof::bound& radius) const {
         return size_in_bits(static_cast<any_bits>(radius)) + binary_digits(problem_.digits) + 2;
+    }
+
+    /// Whether errors grow by more than the rounding of a double leaves room for. A check would take long to
+    /// come to the same end.
+    bool outgrows_rounding() const {
+        return !problem_.rounded.is_empty() && plan_.estimate.reaches_end && plan_.estimate.growth > 53;
     }
 
     /// More bits may tell a sign, or keep the set thin, so they are doubled for as long as that takes the
@@ -162,7 +183,9 @@ private:
         };
         const bool is_affordable = cost(2 * failed.steps, 2 * bits_at(0)) <=
                                    30'000 + 16 * cost(plan_.estimate.steps, plan_.estimate.bits[0]);
-        if (!is_final(point.obstacle) && (is_further || is_affordable)) {
+        if (!is_further && point.obstacle == proof::obstacle::too_wide && outgrows_rounding())
+            problem_.refuse_rounded();
+        if (!is_final(point.obstacle) && (is_further || (is_affordable && problem_.rounded.is_empty()))) {
             plan_.extra_bits += std::min(bits_at(0), std::max(proved_pass::highest_bits - bits_at(0), 1));
             return repeat();
         }
@@ -190,8 +213,23 @@ private:
             size = std::max(size, largest_size(point.centre));
         }
         const bit_size missing = missing_bits(error);
+        if (missing > 0 && missing + 1 >= missing_before_ && !problem_.rounded.is_empty()) {
+            // More bits have not helped. The bound may be too cautious, which a check can tell.
+            obstacle_ = proof::obstacle::rounded_numbers;
+            plan_.extra_bits = 0;
+            return repeat();
+        }
         if (missing > 0) {
+            missing_before_ = missing;
             plan_.extra_bits += std::min<bit_size>(missing + 8, bits_at(0));
+            return repeat();
+        }
+        if (const int added = stage_ == stage::proving
+                                  ? runner_.doubts.bits_to_add(bits_at(0), proved_pass::highest_bits)
+                                  : 0;
+            added > 0) {
+            plan_.extra_bits += added;
+            missing_before_ = size_of_infinity;
             return repeat();
         }
         require_scalar_holds(problem_.digits, size, problem_.line().bits);
@@ -200,6 +238,7 @@ private:
     }
 
     const digits_problem& problem_;
+    cost_notice& cost_;
     executor& workers_;
     observer_list& observers_;
     proved_pass runner_;
@@ -209,7 +248,8 @@ private:
     proof::obstacle obstacle_ = proof::obstacle::none;
     segment_plan plan_;
     int passes_ = 1, highest_bits_ = 64;
-    any_bits furthest_; ///< the distance that a failed pass has reached
+    bit_size missing_before_ = size_of_infinity; ///< the bits that the pass before this one lacked
+    any_bits furthest_;                          ///< the distance that a failed pass has reached
     proved_progress pass_;
     std::vector<std::string> unseen_; ///< the observers before any sample
     proof::bounds radii_;

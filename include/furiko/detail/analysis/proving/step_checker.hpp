@@ -62,7 +62,7 @@ public:
     /// A component's defect over what the run's precision allows, if `unavoidable` is allowed on top. One
     /// that leaves zero meets no relative tolerance, so there is a floor.
     proof::bound defect_excess(std::size_t i, const proof::bound& unavoidable = 0) const {
-        return proof_->defect()[i] /
+        return proof_->own_defect()[i] /
                (proof::power_of_two(-bits_ - 2) * (norms_[i] + proof::power_of_two(-1000)) + unavoidable);
     }
     /// Above 1, the step's length blurs its map so much that errors would seem to grow faster than they do.

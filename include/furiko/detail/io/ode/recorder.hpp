@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/io/ode/order.hpp>
+#include <furiko/detail/proof/formulas.hpp>
 #include <furiko/system/ode_system.hpp>
 #include <set>
 #include <span>
@@ -27,6 +28,7 @@ public:
         made.defaults = all_.defaults;
         made.start = record([&](recording& session) { return start(session); });
         require(made.start->failure.empty(), made.start->failure);
+        made.bound_start = proof::balls_of_formulas;
         made.rates = record([&](recording& session) { return rates(session, made); });
         require(made.rates.failure.empty(), made.rates.failure);
 

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <furiko/detail/tape/recording.hpp>
+#include <furiko/run/columns.hpp>
+#include <optional>
+#include <vector>
+
+namespace furiko::detail {
+
+/// The option `.columns` as it was written, for a state of this size. Its tape takes the state and the time.
+template <class State>
+std::optional<tape> record_columns(const column_function& columns, std::size_t size) {
+    if (!columns) return {};
+    tape written = record([&](recording& session) {
+        session.builder().keeps = fidelity::verbatim();
+        const expressions x = session.inputs(size);
+        return columns(x, session.input());
+    });
+    require(written.failure.empty(), "the .columns must be recorded, but " + written.failure);
+    if (written.outputs.empty()) return {};
+    require(std::same_as<State, std::vector<value_t<State>>>,
+            "the .columns follow the components of a sample, so the start must be a std::vector");
+    require(scalar_traits<value_t<State>>::has_nan, "a column may be NaN, which this scalar cannot hold");
+    return written;
+}
+
+} // namespace furiko::detail
