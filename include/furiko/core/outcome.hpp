@@ -49,6 +49,9 @@ struct execution {
     std::string reason{};
     /// Stiffness has held Taylor's steps back, so that `radau` would be quicker.
     bool is_stiff = false;
+    /// What in the model ended a run that failed, if that is known. In an ensemble it is for the first such
+    /// member.
+    std::string cause{};
 };
 
 } // namespace furiko

@@ -1,4 +1,5 @@
 // Recordings, and the run loop.
+#include <furiko/detail/run/endings.ipp>
 #include <furiko/detail/run/job.ipp>
 #include <furiko/detail/run/kept_steps.ipp>
 #include <furiko/detail/run/member_inputs.ipp>

@@ -45,12 +45,19 @@ struct member {
     std::vector<exact> parameters{};
     /// What a recorded model computes from the parameters alone.
     std::vector<any_bits> inputs{};
+
+    /// The first time at which the function of an event, or of a switch, came so near zero that more bits
+    /// might count its crossings otherwise; NaN if it never did. They change no step, and a checkpoint leaves
+    /// them out.
+    any_bits doubtful_event = wide::nan(), doubtful_switch = wide::nan();
 };
+
+inline bool has_failed(const member& m) { return m.ending && !ended_as_asked(*m.ending); }
 
 /// What an ensemble has come to: the ending of the first member that failed, or else `finished`.
 inline outcome first_failure(const std::vector<member>& members) {
     for (const member& m : members)
-        if (m.ending && !ended_as_asked(*m.ending)) return *m.ending;
+        if (has_failed(m)) return *m.ending;
     return outcome::finished;
 }
 

@@ -26,6 +26,8 @@ struct plan {
     model_remarks remarks{};
     /// Looks at a member where it has ended.
     std::function<bool(const member&)> is_stiff{};
+    /// What made a member fail, in the terms of the model, or "". `explain_endings` makes it.
+    std::function<std::string(const member&)> why_ended{};
 };
 
 /// Fixed steps in the lanes of a machine. `step` comes from `record_step`, and the members get their inputs.

@@ -3,6 +3,7 @@
 #include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/engine/limb_series.hpp>
 #include <furiko/detail/engine/series_compiler.hpp>
+#include <furiko/detail/run/endings.hpp>
 #include <furiko/detail/run/member_inputs.hpp>
 #include <furiko/detail/run/stiffness.hpp>
 #include <furiko/detail/run/taylor_runners.hpp>
@@ -38,6 +39,7 @@ FURIKO_INLINE plan plan_taylor(recorded_system system, const taylor& method, ada
     const model_remarks remarks = system.remarks();
     give_member_inputs(system, members, on_engine ? bits + limbs::digit_bits : bits);
     const auto program = series_of(system);
+    auto why_ended = explain_endings(system);
 
     run.events = std::move(system.events);
     const limbs::kernel* kernel = on_engine || in_double_lanes ? &limbs::chosen_kernel() : nullptr;
@@ -49,7 +51,8 @@ FURIKO_INLINE plan plan_taylor(recorded_system system, const taylor& method, ada
                           : execution{path::plain, "", bits, why_plain},
         {},
         remarks,
-        [rates = std::move(system.rates)](const member& m) { return is_held_back_by_stiffness(rates, m); }};
+        [rates = std::move(system.rates)](const member& m) { return is_held_back_by_stiffness(rates, m); },
+        std::move(why_ended)};
 }
 
 } // namespace furiko::detail
