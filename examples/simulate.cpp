@@ -1,22 +1,20 @@
-// Integrates your own equations or a built-in model with any method and precision, and prints CSV.
+// Integrates your own equations or a built-in model, and prints CSV with the error of each row.
 
 #include "simulate/job.hpp"
 
 namespace {
 
-/// A text that names an adaptive solver may have a dt that is far too long for a fixed step.
+/// Without --method. A fixed step would pass over the events of a text.
 std::string usual_method(const simulate::job& job) {
-    const furiko::ode_system* text = job.model.text();
-    const furiko::ode_defaults defaults = job.model.defaults();
     if (job.wants_proof()) return "taylor";
-    if (defaults.is_stiff && !job.dt && text->size() <= 2000) return "radau";
-    return (defaults.is_adaptive && !job.dt) || (text != nullptr && text->has_events()) ? "taylor" : "rk4";
+    if (!job.dt && !job.method.project) return "solve";
+    return job.model.text() != nullptr && job.model.text()->has_events() ? "taylor" : "rk4";
 }
 
 } // namespace
 
 int main(int argc, char** argv) {
-    examples::program app("simulate", "Integrates a model with any method and precision, and prints CSV");
+    examples::program app("simulate", "Integrates a model, and prints CSV with the error of each row");
     simulate::job job(app);
     simulate::method_flags& method = job.method;
     std::string& backend = job.backend;
@@ -24,19 +22,23 @@ int main(int argc, char** argv) {
     app.choice(
         "--method", method.kind,
         {"euler", "heun", "rk4", "verlet", "newmark", "gauss", "gauss_legendre", "taylor", "dopri5", "radau"},
-        "The method");
+        "The method. Without it, the program chooses methods and bits, and finds the errors");
     app.choice("--backend", backend, {"lanes", "cpp_bin_float", "gmp", "mpfr"},
-               "The arithmetic, unless --bits is 53");
+               "The arithmetic of a --method, unless --bits is 53");
     app.number("--t-start", job.t_start, "The time of the start");
     app.number("--t-end", job.t_end,
                "The time of the end; below --t-start, the run goes backward. A text has a default");
-    app.number("--dt", job.dt, "The length of a fixed step [the text's, or 0.001; for springs 0.0001]");
+    app.number("--dt", job.dt,
+               "The length of a fixed step, of rk4 unless --method names another [the text's, or 0.001; for "
+               "springs 0.0001]");
     app.number("--every", job.every,
                "The time between rows, and between a picture's samples [start and end only; with a picture, "
                "500 rows, and as many samples as the motion needs]");
     app.list("--times", job.times, "In place of --every, the times of the rows; the last is the default end")
         ->excludes("--every");
-    app.number("--tolerance", method.tolerance, "For taylor, dopri5 and radau: the relative error of a step");
+    app.number("--tolerance", method.tolerance,
+               "For taylor, dopri5 and radau: the relative error of a step. Without --method: the relative "
+               "error that is good enough if the usual aim takes long");
     app.number("--absolute", method.absolute,
                "For dopri5 and radau: the absolute error that is allowed besides");
     app.number("--max-step", method.max_step, "For taylor, dopri5 and radau: the longest step");
@@ -80,7 +82,8 @@ int main(int argc, char** argv) {
                     flag + std::string(" is for --method ") + owner);
         require(method.stages == 0 || method.kind == "gauss" || method.kind == "radau",
                 "--stages is for --method gauss and radau");
-        require(method.is_adaptive() || (!method.tolerance && !method.max_step),
+        require(method.is_adaptive() ||
+                    ((!method.tolerance || method.is_chosen_by_run()) && !method.max_step),
                 "--tolerance and --max-step are for --method taylor, dopri5 and radau");
         require(method.is_dopri5_or_radau() || !method.absolute,
                 "--absolute is for --method dopri5 and radau");
@@ -95,6 +98,10 @@ int main(int argc, char** argv) {
 
         if (job.enclose) return simulate::enclosed(job);
         if (job.decimals > 0) return simulate::to_digits(job);
+        if (method.is_chosen_by_run()) {
+            if (backend != "lanes") std::cerr << "note: give --method to use " + backend + '\n';
+            return simulate::solved(job);
+        }
         if (job.model.bits == 53) {
             if (backend != "lanes")
                 std::cerr << "note: 53 bits are double; give --bits to use " + backend + '\n';

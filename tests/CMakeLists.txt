@@ -54,7 +54,7 @@ endfunction()
 # running/, since `run` is the script.
 furiko_add_unit_tests(numerics FOLDERS core models methods FLAGS -O1 LIBRARIES furiko::compiled)
 furiko_add_unit_tests(runs FOLDERS detail/tape detail/engine methods/taylor running analysis analysis/digits
-                      analysis/proofs
+                      analysis/proofs analysis/solve
                       LIBRARIES furiko::compiled)
 furiko_add_unit_tests(systems FOLDERS mechanics io interop LIBRARIES furiko::compiled furiko_eigen)
 

@@ -52,8 +52,8 @@ def compile_times(bench: Bench, report: Report) -> None:
 
     odeint, header_only, compiled = zip(*rounds)
     baseline = statistics.median(odeint)
-    rows: list[Row] = [["the README's first program, written for Odeint", baseline, 1.0]]
-    for what, times, goal in [("the README's first program, header-only", header_only, 2.5),
+    rows: list[Row] = [["the README's RK4 program, written for Odeint", baseline, 1.0]]
+    for what, times, goal in [("the README's RK4 program, header-only", header_only, 2.5),
                               ("the tutorial's second program, with furiko::compiled", compiled, 2.0)]:
         ratio = statistics.median(ours / theirs for ours, theirs in zip(times, odeint))
         report.target(f"Compiling {what}, over Odeint", ratio, "≤", goal)

@@ -18,6 +18,7 @@ bench::reply answer(const bench::request& asked) {
                                                                        {"method", with_any_method},
                                                                        {"controlled", with_step_control},
                                                                        {"text", from_text},
+                                                                       {"solve", default_run},
                                                                        {"orbits", lorenz_orbits},
                                                                        {"springs", verlet_on_springs},
                                                                        {"spectrum", lorenz_spectrum},

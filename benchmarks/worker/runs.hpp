@@ -25,7 +25,7 @@ reply timed(const auto& call) {
         describe(result);
     answer["bits"] = std::to_string(result.execution.bits);
     answer["reason"] = result.execution.reason;
-    if constexpr (requires { result.proved; })
+    if constexpr (requires { *result.radius; })
         if (result.proved) answer["radius"] = furiko::to_string(*result.radius, 3, furiko::round_to::above);
     return answer;
 }

@@ -1,6 +1,7 @@
 #include "runs.hpp"
 
 #include <furiko/analysis/orbit_search.hpp>
+#include <furiko/analysis/solve.hpp>
 #include <furiko/io/ode_text.hpp>
 
 using namespace furiko::literals;
@@ -40,6 +41,33 @@ reply from_text(const request& asked) {
         return integrate(lorenz, furiko::taylor{}, lorenz.start<furiko::any_bits>(),
                          {.until = furiko::parse(asked["until"])});
     });
+}
+
+namespace {
+
+template <class T>
+reply default_run_in(const request& asked) {
+    const furiko::ode_system system = furiko::parse_ode(asked["text"]);
+    const furiko::exact until = furiko::parse(asked["until"]);
+    if (asked.has("plain"))
+        return timed(
+            [&] { return integrate(system, furiko::taylor{}, system.start<T>(), {.until = until}); });
+    T error = 0;
+    reply answer = timed([&] {
+        auto result = solve(system, system.start<T>(), {.until = until});
+        error = *std::max_element(result.error.begin(), result.error.end());
+        return result;
+    });
+    answer["largest error"] = furiko::to_string(error, 2);
+    return answer;
+}
+
+} // namespace
+
+reply default_run(const request& asked) {
+    if (asked.integer("bits") == 53) return default_run_in<double>(asked);
+    const furiko::precision_scope scope(asked.integer("bits"));
+    return default_run_in<furiko::any_bits>(asked);
 }
 
 reply lorenz_orbits(const request& asked) {

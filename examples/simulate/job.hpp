@@ -8,7 +8,7 @@
 namespace simulate {
 
 struct method_flags {
-    std::string kind = "rk4";
+    std::string kind;
     int order = 2;
     int stages = 0; ///< the usual number
     furiko::exact beta = furiko::exact(1) / 4;
@@ -16,6 +16,7 @@ struct method_flags {
     bool project = false;
     std::optional<furiko::exact> tolerance, absolute, max_step;
 
+    bool is_chosen_by_run() const { return kind == "solve"; }
     bool is_dopri5_or_radau() const { return kind == "dopri5" || kind == "radau"; }
     bool is_adaptive() const { return kind == "taylor" || is_dopri5_or_radau(); }
 };
@@ -39,7 +40,7 @@ struct job {
     bool wants_proof() const { return decimals > 0 || enclose; }
     /// Of the last column, if the run knows its error.
     std::string error_name() const {
-        return wants_proof() ? "radius" : method.kind == "solve" ? "error" : "";
+        return wants_proof() ? "radius" : method.is_chosen_by_run() ? "error" : "";
     }
 
     bool wants_picture() const { return !(vtk + html + plot).empty(); }
@@ -57,6 +58,7 @@ void on_lanes(const job& asked);
 void in_cpp_bin_float(const job& asked);
 void in_gmp(const job& asked);
 void in_mpfr(const job& asked);
+void solved(const job& asked);
 void enclosed(const job& asked);
 void to_digits(const job& asked);
 

@@ -15,6 +15,11 @@
 
 namespace simulate {
 
+/// Why a run has failed, and what in the model made it fail.
+inline std::string failure_text(furiko::outcome outcome, const furiko::execution& how) {
+    return furiko::to_string(outcome) + (how.cause.empty() ? "" : "; " + how.cause);
+}
+
 /// The rows, the pictures and the progress bar of a run.
 template <furiko::scalar T, class Model>
 class output {
@@ -48,10 +53,16 @@ public:
         if (samples_++ % sampling_.per_row == 0) print_latest();
     }
 
+    void set_lost_at(const T& time) {
+        if (drawn_) drawn_->set_lost_at(furiko::scalar_cast<double>(time));
+    }
+
     /// Throws if the run did not reach its end.
-    void finish(furiko::outcome outcome, const T& time, const std::string& cause) {
+    void finish(furiko::outcome outcome, const T& time, const std::string& cause,
+                const std::string& remark = "") {
         bar_.clear();
         print_latest();
+        if (!remark.empty()) std::cerr << "note: " << remark << '\n';
         finish_pictures(outcome);
         if (sampling_.is_too_sparse && outcome == furiko::outcome::finished)
             std::cerr << "note: " << too_sparse << "; shorten the run, or give --every\n";

@@ -35,6 +35,17 @@ public:
             figure_.add("x" + std::to_string(i), t, x[i]);
     }
 
+    void set_lost_at(double time) {
+        if (html_) html_->set_lost_at(time);
+        const std::string from = "first " + furiko::to_string(time);
+        const bool is_forward = *asked_.t_end >= asked_.t_start;
+        shading_ = "set object rectangle from " + from + ", graph 0 to graph " + (is_forward ? "1" : "0") +
+                   ", graph 1 behind fillcolor '#fbeed0' fillstyle solid noborder\n"
+                   "set label 'no digit left' at " +
+                   from + ", graph 1 " + (is_forward ? "left" : "right") +
+                   " offset 0, 0.6 textcolor '#8a5a00' front\n";
+    }
+
     /// The figure carries the `remark`. The page finds its own words.
     void finish(furiko::outcome outcome, const std::string& remark) {
         if (vtk_) vtk_->finish();
@@ -42,9 +53,9 @@ public:
         if (html_) html_->finish();
         if (asked_.plot.empty()) return;
         using examples::plot;
-        std::string script = "set title " + plot::quote(title(asked_)) + " noenhanced\nset xlabel " +
-                             plot::quote(remark.empty() ? "t" : "t (" + remark + ")") +
-                             " noenhanced\nset key outside\nplot ";
+        std::string script =
+            shading_ + "set title " + plot::quote(title(asked_)) + " noenhanced\nset xlabel " +
+            plot::quote(remark.empty() ? "t" : "t (" + remark + ")") + " noenhanced\nset key outside\nplot ";
         for (std::size_t i = 0; i < names_.size(); ++i)
             script +=
                 "$x" + std::to_string(i) + " with lines title " + plot::quote(names_[i]) + " noenhanced, ";
@@ -57,6 +68,7 @@ private:
     std::optional<furiko::vtk_writer<Model>> vtk_;
     std::optional<furiko::html_player<Model>> html_;
     examples::plot figure_;
+    std::string shading_; ///< for gnuplot
 };
 
 } // namespace simulate

@@ -54,7 +54,8 @@ sampling pilot_run(const job& asked, const examples::problem& problem, const Mod
     using state = std::vector<double>;
     const bool is_the_real_run = asked.model.bits == 53 && !asked.wants_proof();
     method_flags method = asked.method;
-    if (!is_the_real_run) method.tolerance = method.absolute = std::nullopt; // they may be beyond a double
+    if (!is_the_real_run || method.is_chosen_by_run())
+        method.tolerance = method.absolute = std::nullopt; // they may be beyond a double
 
     const auto own = furiko::model_cast<double>(model);
     const auto span = abs(*asked.t_end - asked.t_start).as<double>();
@@ -76,9 +77,22 @@ sampling pilot_run(const job& asked, const examples::problem& problem, const Mod
         due = steps + steps / 10'000;
     };
     examples::progress_bar bar("choosing the samples");
-    const auto end = integrate_as_asked<double>(
-        asked, method, problem, model, problem.start<double>(),
-        {.from = asked.t_start, .until = *asked.t_end, .progress = std::ref(bar)}, watch);
+    const auto run = [&](const std::string& kind, std::optional<std::uint64_t> max_steps) {
+        method.kind = kind;
+        return integrate_as_asked<double>(
+            asked, method, problem, model, problem.start<double>(),
+            {.from = asked.t_start, .until = *asked.t_end, .progress = std::ref(bar), .max_steps = max_steps},
+            watch);
+    };
+    // Taylor takes more steps than there can be samples only if the system is stiff, or moves too fast for
+    // them.
+    constexpr std::uint64_t most_samples = sampling::rows * sampling::most_per_row;
+    const bool chooses = method.is_chosen_by_run();
+    auto end = chooses ? run("taylor", most_samples) : run(asked.method.kind, {});
+    if (chooses && end.steps == most_samples) {
+        if (!end.execution.is_stiff) return {sampling::most_per_row, true};
+        end = run("radau", {});
+    }
     measure(end.state, end.time);
 
     // With more bits the run may get further than its pilot did.

@@ -48,9 +48,9 @@ void run_model(const job& asked, const examples::problem& problem, const Model& 
     if (result && result.execution.is_stiff) std::cerr << "note: " << stiff << '\n';
     const bool blames_step = !method.is_adaptive() && result.outcome != furiko::outcome::step_limit;
     out.finish(result.outcome, result.time,
-               furiko::to_string(result.outcome) + (result.execution.is_stiff ? "; " + stiff
-                                                    : blames_step             ? "; a smaller --dt may help"
-                                                                              : ""));
+               failure_text(result.outcome, result.execution) + (result.execution.is_stiff ? "; " + stiff
+                                                                 : blames_step ? "; a smaller --dt may help"
+                                                                               : ""));
 }
 
 /// Calls use(model, has_energy).

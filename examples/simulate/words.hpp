@@ -57,6 +57,7 @@ inline std::string method_name(const method_flags& method) {
 
 inline std::string method_in_full(const job& asked) {
     const method_flags& method = asked.method;
+    if (method.is_chosen_by_run()) return "With the methods and the bits that the run needs";
     std::string text = method_name(method);
     if (method.kind == "verlet") text += " of order " + std::to_string(method.order);
     if (method.kind == "newmark")
@@ -71,11 +72,14 @@ inline std::string precision(const job& asked) {
     if (asked.decimals > 0) return "aiming at " + std::to_string(asked.decimals) + " right decimals";
     const std::string bits =
         asked.model.bits == 53 ? "in double precision" : "at " + std::to_string(asked.model.bits) + " bits";
+    if (asked.method.is_chosen_by_run()) return "for results " + bits;
     if (asked.enclose) return bits + ", with proved bounds";
     return asked.model.bits == 53 || asked.backend == "lanes" ? bits : bits + " (" + asked.backend + ")";
 }
 
-inline std::string title(const job& asked) { return model_name(asked) + ", by " + method_name(asked.method); }
+inline std::string title(const job& asked) {
+    return model_name(asked) + (asked.method.is_chosen_by_run() ? "" : ", by " + method_name(asked.method));
+}
 
 inline std::string caption(const job& asked, const examples::problem& problem) {
     std::string text = method_in_full(asked) + ", " + precision(asked) + ", for t from " +

@@ -14,6 +14,7 @@
 #include <furiko/analysis/periodic_orbit.hpp>
 #include <furiko/analysis/poincare.hpp>
 #include <furiko/analysis/sensitivity.hpp>
+#include <furiko/analysis/solve.hpp>
 #include <furiko/core/model.hpp>
 #include <furiko/core/parse.hpp>
 #include <furiko/core/pi.hpp>

@@ -52,6 +52,9 @@ public:
         if (std::exchange(outcome_, how) != how && std::exchange(finished_, false)) finish();
     }
 
+    /// Has the page show from when on no digit is left. `solve` calls this before it finishes the page.
+    void set_lost_at(double time) { lost_at_ = time; }
+
     /// Writes the page. A run calls this at its end.
     void finish() {
         if (finished_) return;
@@ -59,7 +62,7 @@ public:
         if (!file_) file_.emplace(path_);
         detail::atomic_file file = std::move(*file_);
         file_.reset();
-        file.write(detail::player_page(options_.title, options_.caption, outcome_, film_.json()));
+        file.write(detail::player_page(options_.title, options_.caption, outcome_, lost_at_, film_.json()));
         file.commit();
         finished_ = true;
     }
@@ -71,6 +74,7 @@ public:
     void restore(std::string_view saved) {
         film_ = detail::film::restored(saved);
         outcome_ = outcome::finished;
+        lost_at_.reset();
         finished_ = false;
     }
 
@@ -100,6 +104,7 @@ private:
     std::optional<detail::atomic_file> file_; // claimed at once, so that a bad path fails before any work
     detail::film film_;
     outcome outcome_ = outcome::finished;
+    std::optional<double> lost_at_;
     bool finished_ = false;
 };
 

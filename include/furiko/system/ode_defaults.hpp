@@ -16,6 +16,8 @@ struct ode_defaults {
     bool is_adaptive = false;
     /// It names a solver for stiff systems.
     bool is_stiff = false;
+    /// The error that is good enough for it.
+    std::optional<exact> tolerance{};
 };
 
 } // namespace furiko

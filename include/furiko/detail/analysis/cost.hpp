@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <furiko/core/print.hpp>
 #include <furiko/detail/engine/series_program.hpp>
+#include <string>
 
 // What a step costs, in seconds of a typical core. The work is counted and not timed, so that a choice which
 // rests on it is the same on every machine. The formulas are fitted to models of 2 to 50 components at 53 to
@@ -38,6 +40,20 @@ inline double radau_step_seconds(std::size_t size, std::size_t operations, std::
     const auto unknowns = static_cast<double>(size * stages);
     return 1e-6 * (4 + 0.02 * unknowns * unknowns + 0.06 * static_cast<double>(stages * operations)) *
            slowness_of(bits);
+}
+
+/// Reading a state of this size off a step's polynomials.
+inline double sample_seconds(std::size_t size, int bits) {
+    return 1e-6 * (3 + static_cast<double>(size) * bits * (bits <= 64 ? 0.002 : 0.0003 * slowness_of(bits)));
+}
+
+/// Such as "3 minutes".
+inline std::string duration_text(double seconds) {
+    std::pair<double, const char*> unit{1, " seconds"};
+    for (const auto& larger :
+         {std::pair{60.0, " minutes"}, {3600.0, " hours"}, {86'400.0, " days"}, {3.156e7, " years"}})
+        if (seconds >= 2 * larger.first) unit = larger;
+    return furiko::to_string(seconds / unit.first, 2) + unit.second;
 }
 
 } // namespace furiko::detail

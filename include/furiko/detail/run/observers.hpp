@@ -49,6 +49,10 @@ public:
         ending_ =
             members.size() == 1 ? members[0].ending.value_or(outcome::finished) : first_failure(members);
     }
+    /// From this time on the samples have no digit left.
+    void note_loss(double time) const {
+        for (const auto& each : told_of_loss_) each(time);
+    }
     void finish(bool cancelled) const {
         const host_float_mode mode;
         for (const auto& each : told_of_ending_) each(cancelled ? outcome::cancelled : ending_);
@@ -62,6 +66,8 @@ protected:
         if constexpr (requires { observer.finish(); }) finishers_.emplace_back([&] { observer.finish(); });
         if constexpr (requires { observer.set_outcome(outcome::finished); })
             told_of_ending_.emplace_back([&](outcome how) { observer.set_outcome(how); });
+        if constexpr (requires { observer.set_lost_at(0.0); })
+            told_of_loss_.emplace_back([&](double time) { observer.set_lost_at(time); });
         if constexpr (requires { observer.restore(observer.save()); })
             add_saver([&] { return observer.save(); },
                       [&](std::string_view saved) { observer.restore(saved); });
@@ -76,6 +82,7 @@ private:
     std::vector<std::function<void(std::string_view)>> restorers_;
     std::vector<std::function<void()>> finishers_;
     std::vector<std::function<void(outcome)>> told_of_ending_;
+    std::vector<std::function<void(double)>> told_of_loss_;
     outcome ending_ = outcome::finished;
 };
 

@@ -17,6 +17,8 @@ constexpr std::int64_t range_of_scalar() {
 /// A number of T that is at least this bound, and above zero.
 template <scalar T>
 T radius_in(const any_bits& bound) {
+    if constexpr (std::numeric_limits<T>::has_infinity)
+        if (!isnan(bound) && !in_range(bound)) return std::numeric_limits<T>::infinity();
     any_bits least = ldexp(any_bits(1), -range_exponent / 2);
     if constexpr (hardware_float<T>) least = std::numeric_limits<T>::min();
     const int bits = std::min(bits_of<T>(), 32); // before the scope, which changes those of any_bits

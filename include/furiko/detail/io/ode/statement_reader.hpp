@@ -225,6 +225,7 @@ private:
             } else {
                 const std::string_view given = text_.rest().substr(0, text_.rest().find_first_of(" ,"));
                 text_.take(given);
+                if (option.starts_with("tol")) note_tolerance(given);
                 if (option.starts_with("meth") && !given.empty()) note_solver(lowered(given[0]), here);
             }
         }
@@ -235,6 +236,15 @@ private:
         if (cursor ahead = text_; ahead.take(",") && !ahead.take_number().empty())
             text_.fail("write a decimal point for a decimal comma");
         return given;
+    }
+
+    /// It is only a hint, so one that makes no sense is passed over, and the run keeps its own aim.
+    void note_tolerance(std::string_view given) {
+        try {
+            if (const exact value = parse(given); value > 0 && value < 1) all_.defaults.tolerance = value;
+        } catch (const std::invalid_argument&) {
+            all_.defaults.tolerance.reset();
+        }
     }
 
     /// XPPAUT knows a method by its first character.

@@ -16,6 +16,7 @@ class Player {
     if (film.members > 1) this.plot = new Plot(film, this.turning, byId('plot'));
     byId('chart').hidden = !this.plot;
     describe(film, survey, this.stage, this.turning);
+    this.untrueFrom = markUntruePart(film);
     this.offerSpeeds();
     this.listen();
     this.show(film.times[0]);
@@ -120,6 +121,7 @@ class Player {
     this.progress = film.progressAt(this.time);
     const text = withMinus(timeText(film, this.time));
     byId('time').textContent = text;
+    byId('no-digits').hidden = this.progress < this.untrueFrom;
     byId('slider').value = this.progress;
     byId('slider').setAttribute('aria-valuetext', `t = ${text}`);
     this.stage.draw(this.progress);

@@ -3,6 +3,7 @@
 #include <furiko/core/outcome.hpp>
 #include <furiko/detail/core/linkage.hpp>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,7 @@ namespace furiko::detail {
 
 /// The whole web page, with its styles, its scripts and the film.
 std::string player_page(std::string_view title, std::string_view caption, outcome ending,
-                        std::string_view film_json);
+                        std::optional<double> lost_at, std::string_view film_json);
 
 } // namespace furiko::detail
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/core/print.hpp>
 #include <furiko/detail/io/markup.hpp>
 #include <furiko/detail/io/player/address_script.hpp>
 #include <furiko/detail/io/player/canvas_script.hpp>
@@ -28,7 +29,7 @@ inline constexpr std::string_view player_body = R"html(<p id="warning" class="al
 <main>
 <figure id="scene">
   <canvas id="stage" role="img" aria-label="The motion"></canvas>
-  <figcaption><i>t</i> = <span id="time"></span></figcaption>
+  <figcaption><i>t</i> = <span id="time"></span> <span id="no-digits" class="alert" hidden>no digit left</span></figcaption>
 </figure>
 <figure id="chart" hidden>
   <canvas id="plot" role="img" aria-label="The spread against time, on a logarithmic scale"></canvas>
@@ -58,13 +59,14 @@ FURIKO_INLINE std::string player_failure(outcome ending) {
 }
 
 FURIKO_INLINE std::string player_page(std::string_view title, std::string_view caption, outcome ending,
-                                      std::string_view film_json) {
+                                      std::optional<double> lost_at, std::string_view film_json) {
     const std::string heading = escape_markup(title);
     std::string page(player_head);
     page.append("<style>").append(page_style) +=
         "</style>\n<title>" + heading + "</title>\n</head>\n<body>\n";
     page += "<div id=\"screen\">\n<h1>" + heading + "</h1>\n";
     page += R"(<p id="failure" class="alert">)" + escape_markup(player_failure(ending)) + "</p>\n";
+    if (lost_at) page += R"(<p id="untrue" class="alert" data-from=")" + to_string(*lost_at) + "\"></p>\n";
     page += player_body;
     page += R"(<p id="caption">)" + escape_markup(caption) + "</p>\n<footer>\n";
     if (ending == outcome::stopped) page += "<p>An event ended the run.</p>\n";

@@ -17,6 +17,17 @@ function timeText(film, time) {
   return time.toExponential(clamp(decimals + Math.floor(Math.log10(Math.abs(time))), 0, 16));
 }
 
+// Says where the run has no digit left, and colours that part of the slider. Returns the progress there.
+function markUntruePart(film) {
+  const note = byId('untrue');
+  if (!note) return Infinity;
+  const time = Number(note.dataset.from), from = film.progressAt(time);
+  note.textContent = `From t\u00a0=\u00a0${withMinus(timeText(film, time))} on no digit is left, ` +
+                     'so the motion shown there is not the true one.';
+  byId('slider').style.background = `linear-gradient(90deg, #334060 ${100 * from}%, #8a6a1e 0)`;
+  return from;
+}
+
 function describe(film, survey, stage, turning) {
   const {members, drawn, stride, samples, last} = film, {missed} = survey, notes = [], warnings = [];
   const at = frame => `t\u00a0=\u00a0${withMinus(timeText(film, film.times[frame]))}`;

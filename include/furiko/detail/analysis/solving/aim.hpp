@@ -1,0 +1,72 @@
+#pragma once
+
+#include <furiko/detail/analysis/solving/followers.hpp>
+
+namespace furiko::detail::solving {
+
+/// What a pass asks of its samples.
+struct aim {
+    /// An error may be 2^-bits of its component's size.
+    int bits;
+    /// While more bits cost next to nothing, they are also spent on what most likely needs none: a value that
+    /// cannot be told from zero, a switch that may just touch, a sample at the very moment of an event.
+    bool is_strict;
+    /// Otherwise a pass goes on, whatever its errors are.
+    bool insists = true;
+};
+
+/// Where a pass has missed its aim.
+struct shortfall {
+    exact distance;
+    int bits;
+    /// log2 of the largest error over its component's size.
+    double error;
+
+    /// How many of the pass's bits that has taken.
+    double loss() const { return bits + error; }
+};
+
+/// The sizes against which errors are measured: the largest that each component or column has had.
+class yardstick {
+public:
+    sizes peaks;
+
+    yardstick() = default;
+    /// `later` holds the sizes that a survey has found the components to reach.
+    yardstick(std::size_t count, sizes later)
+        : peaks(count), later_(std::move(later)), has_left_zero_(count) {
+        later_.resize(count);
+    }
+
+    /// Takes in a sample, and returns log2 of the largest relative error among its first `count` values.
+    double measure(const sizes& values, const sizes& errors, std::size_t count, const aim& wanted) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            if (!(values[i] < infinity)) continue;
+            peaks[i] = std::max(peaks[i], values[i]);
+            if (peaks[i] > 1024 * errors[i]) has_left_zero_[i] = true;
+            if (has_left_zero_[i]) largest_ = std::max(largest_, peaks[i]);
+        }
+        rough_float worst = 0;
+        for (std::size_t i = 0; i < count; ++i)
+            if (values[i] < infinity && errors[i] > 0)
+                worst = std::max(worst, errors[i] / size(i, errors[i], wanted));
+        return about_log2(worst);
+    }
+
+private:
+    /// A value that is all rounding error, such as the drift of a conserved quantity, would never meet a
+    /// relative aim. So it is measured against the largest of the others. And what a component does while it
+    /// is below the aim for its later size does not count.
+    rough_float size(std::size_t i, const rough_float& error, const aim& wanted) const {
+        if (wanted.is_strict) return has_left_zero_[i] ? peaks[i] : peaks[i] + 0x1p-1000;
+        const rough_float own = std::max(peaks[i], later_[i] * two_to_the<rough_float>(-wanted.bits));
+        if (has_left_zero_[i] || own > 1024 * error) return own;
+        return std::max(own, largest_ > 0 ? largest_ : rough_float(1));
+    }
+
+    sizes later_;
+    std::vector<bool> has_left_zero_;
+    rough_float largest_ = 0;
+};
+
+} // namespace furiko::detail::solving

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <array>
+#include <furiko/detail/analysis/cost.hpp>
+#include <furiko/detail/analysis/solving/problem.hpp>
+#include <furiko/detail/analysis/solving/rounding.hpp>
+#include <furiko/detail/tape/rounded_constants.hpp>
+
+namespace furiko::detail::solving {
+
+/// How accurately a pass computes.
+struct level {
+    int bits;
+    /// A twin's rounding errors are 2^gain times those of the arithmetic.
+    int gain;
+    /// The tolerance of dopri5 and radau is 2^slack roundings, and 16 times that for a twin.
+    int slack;
+
+    /// Bits cost little on the engine, so there a twin errs so much more than the trajectory that it cannot
+    /// stay close by chance.
+    static constexpr int wide_gain = 12;
+    static level wide(int bits) { return {bits, wide_gain, wide_gain - 4}; }
+    /// Without bits to spare, a twin that erred far more would have a good run repeated.
+    static level narrow(int bits) { return {bits, 3, 10}; }
+
+    bool is_wide() const { return gain == wide_gain; }
+    bool operator==(const level&) const = default;
+};
+
+inline exact two_to(int exponent) { return exact(ldexp(any_bits(1), exponent)); }
+
+/// What the passes derive from a problem once.
+class prepared_problem : public solve_problem {
+public:
+    /// Of the rates and of the columns, from `with_shaken_operands`.
+    std::optional<tape> shaken_rates, shaken_columns;
+    std::optional<tape> twin_columns;
+    bool has_switches = false;
+
+    explicit prepared_problem(const solve_problem& given) : solve_problem(given), operations_(10 * size) {
+        if (written_columns) {
+            shaken_columns = with_shaken_operands(as_run(*written_columns), size);
+            twin_columns = as_run(with_rounded_moved(*written_columns));
+        }
+        if (!system) return;
+        const tape rates = as_run(system->recorded().rates);
+        shaken_rates = with_shaken_operands(rates, size);
+        operations_ = rates.size();
+        program_ = series_of(system->recorded());
+        has_switches = program_->switches() > 0;
+    }
+
+    std::size_t column_count() const { return shaken_columns ? shaken_columns->outputs.size() / 2 : 0; }
+    bool is_in_double(const level& at) const { return system ? !at.is_wide() : is_called_in_double; }
+
+    /// Whether the caller's scalar does, which may have a narrower range than a pass.
+    template <scalar T>
+    bool holds(const std::vector<T>& x) const {
+        return std::all_of(x.begin(), x.end(), [&](const T& each) { return size_in_bits(each) < range; });
+    }
+
+    /// The level of a plain run. A wide scalar gets the bits that a twin's gain takes away.
+    level own_level() const {
+        if (!system) return level::narrow(line().bits);
+        return line().bits <= 53 ? level::narrow(53)
+                                 : level::wide(std::min(line().bits + level::wide_gain, max_bits));
+    }
+
+    /// Infinite for a method that cannot take so large a system.
+    double step_seconds(method_kind kind, const level& at) const {
+        if (kind == method_kind::ordinary)
+            return system ? taylor_step_seconds(*program_, at.bits)
+                          : dopri5_step_seconds(operations_, at.bits);
+        try {
+            return radau_step_seconds(size, operations_, stages_for({}, at.bits - at.slack, at.bits, size),
+                                      at.bits);
+        } catch (const std::invalid_argument&) {
+            return infinity;
+        }
+    }
+    double proved_seconds(const level& at) const { return proved_step_seconds(*program_, at.bits); }
+    double sample_seconds(const level& at) const { return detail::sample_seconds(size, at.bits); }
+
+    plan plan_for(method_kind kind, const level& at, bool is_twin) const {
+        const bits_scope scope(at.bits);
+        const exact tolerance = two_to(at.slack + (is_twin ? 4 : 0) - at.bits);
+        if (!system) return plan_called(kind, tolerance);
+        const ode_system model = is_twin ? twin_system(kind, at) : *system;
+        const auto with = [&](const auto& method) {
+            std::vector<member> one{{std::vector<any_bits>(size), 0}};
+            const timeline steps{line().from, line().until, at.bits};
+            return at.is_wide()
+                       ? plan_run<false>(model, method, one, steps, run_options<std::vector<any_bits>>{})
+                       : plan_run<false>(model, method, one, steps, run_options<std::vector<double>>{});
+        };
+        if (kind == method_kind::stiff) return with(radau{tolerance});
+        return with(is_twin ? taylor{two_to(at.gain - at.bits)} : taylor{});
+    }
+
+private:
+    /// A tape as it was written, with its constants folded as a run folds them.
+    static tape as_run(const tape& written) {
+        return record([&](recording& session) {
+            session.builder().keeps = fidelity::of<double>();
+            return replay(written, session.inputs(written.inputs));
+        });
+    }
+
+    /// A twin takes a rounded double for another of the numbers that it may stand for.
+    ode_system twin_system(method_kind kind, const level& at) const {
+        recorded_system twin = with_rounded_moved(system->recorded());
+        if (!at.is_wide() && kind == method_kind::ordinary)
+            twin.rates = with_constants_rounded_worse(as_run(twin.rates), size, 1 << at.gain);
+        return {std::move(twin), {}, {}};
+    }
+
+    std::size_t operations_;
+    std::shared_ptr<const series_program> program_;
+};
+
+/// The runners of both methods, each made when it is first needed.
+class runner_pair {
+public:
+    runner_pair(const prepared_problem& problem, const level& at, bool is_twin)
+        : problem_(problem), at_(at), is_twin_(is_twin) {}
+
+    void advance(method_kind kind, member& m, const segment& part, sample_sink& sink) {
+        made(kind).second->advance({&m, 1}, 0, part, sink);
+    }
+    const plan& plan_of(method_kind kind) { return made(kind).first; }
+
+private:
+    using planned = std::pair<plan, std::unique_ptr<runner>>;
+
+    planned& made(method_kind kind) {
+        planned& slot = both_[static_cast<std::size_t>(kind)];
+        if (!slot.second) {
+            slot.first = problem_.plan_for(kind, at_, is_twin_);
+            slot.second = slot.first.make_runner();
+        }
+        return slot;
+    }
+
+    const prepared_problem& problem_;
+    level at_;
+    bool is_twin_;
+    std::array<planned, 2> both_;
+};
+
+} // namespace furiko::detail::solving

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <furiko/detail/analysis/solving/held_samples.hpp>
+#include <furiko/detail/analysis/solving/method_choice.hpp>
+
+namespace furiko::detail::solving {
+
+/// Where a pass stands between two segments.
+struct pass_state {
+    level at;
+    /// The trajectory, and then its twins. Each keeps only its last event.
+    std::vector<member> members;
+    yardstick scale;
+    method_choice methods{};
+    /// The errors at the last few probes. A twin may be close at one moment by chance, but not at them all.
+    sizes recent_errors{};
+    std::minstd_rand random{};
+
+    exact reached = 0, segment_length = 0; ///< distances
+    std::uint64_t samples_done = 0;
+    /// The latest sample or probe, and its largest relative error for as long as that is known.
+    solved_sample last{};
+    shortfall last_error{};
+    /// The time from which no digit is left.
+    std::optional<exact> lost_at{};
+    bool is_lost_by_doubt = false;
+};
+
+/// One integration from the start to the end. Its error is its distance from twins that err more than it
+/// does.
+struct estimated_pass {
+    pass_state now;
+    std::vector<event_record> events{};
+    double seconds = 0;
+
+    estimated_pass(const prepared_problem& problem, const level& at, std::size_t twins, const sizes& later)
+        : now{at, {}, yardstick(problem.size + problem.column_count(), later)} {
+        const std::vector<exact_ball> start = problem.start(at.bits + 32);
+        const bits_scope scope(at.bits);
+        now.members.assign(1 + twins, {{}, precise_time(problem.line().from, at.bits)});
+        // Without a recording nothing tells how many steps the fifth order would take for so many digits.
+        if (!problem.system && at.bits > 64) now.methods.present = method_kind::stiff;
+        now.recent_errors.resize(problem.size);
+        for (const auto& [centre, radius] : start) {
+            const auto x = centre.as<any_bits>();
+            const any_bits rounding =
+                radius == 0 && exact(x) == centre ? 0 : abs(ldexp(x, at.gain - at.bits));
+            const any_bits reach = radius.as<any_bits>() + rounding;
+            now.scale.peaks[now.members[0].state.size()] = size_of_value(x);
+            now.members[0].state.push_back(x);
+            for (member& twin : std::span(now.members).subspan(1))
+                twin.state.push_back(x + reach * draw(now.random));
+        }
+        now.last = {problem.line().from, now.members[0].state, sizes(problem.size)};
+    }
+
+    const member& trajectory() const { return now.members[0]; }
+    bool is_over() const { return trajectory().ending.has_value(); }
+};
+
+} // namespace furiko::detail::solving

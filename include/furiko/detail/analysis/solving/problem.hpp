@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <furiko/run/columns.hpp>
+#include <furiko/run/integrate.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace furiko::detail {
+
+/// The method for an ordinary stretch of a run, which is Taylor's or else dopri5, and that for a stiff one.
+enum class method_kind { ordinary, stiff };
+
+/// A call of `solve`, whatever the types of its model and its state.
+struct solve_problem {
+    /// Its timeline has the bits of the caller's scalar.
+    run_job run;
+    start_balls start;
+    std::size_t size;
+    /// The model and its events as they were written, if they can be recorded.
+    std::optional<ode_system> system{};
+    /// Otherwise the reason, and a way to run them in the caller's scalar at some tolerance.
+    std::string why_called{};
+    std::function<plan(method_kind, const exact&)> plan_called{};
+    bool is_called_in_double = false;
+
+    /// For each event, whether the result lists it. The passes list them all.
+    std::vector<bool> is_listed{};
+    /// Whether some event changes the state or stops the run.
+    bool has_acting_events = false;
+    column_function columns{};
+    std::optional<tape> written_columns{};
+    std::optional<exact> tolerance{};
+    /// The caller's scalar holds values below 2^this.
+    std::int64_t range = range_exponent;
+
+    const timeline& line() const { return run.line; }
+};
+
+struct solve_answer {
+    member end;
+    std::vector<any_bits> errors;
+    bool is_proved;
+    std::optional<exact> missed_at, lost_at;
+    std::string remark;
+    execution how;
+};
+
+solve_answer find_solution(const solve_problem& problem, observer_list& observers);
+
+} // namespace furiko::detail
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/analysis/solving/solve.ipp>
+#endif

@@ -1,0 +1,2 @@
+// The default run.
+#include <furiko/detail/analysis/solving/solve.ipp>
