@@ -111,7 +111,7 @@ class Results(unittest.TestCase):
     def test_every_model_runs_with_its_defaults(self) -> None:
         for model in MODELS:
             with self.subTest(model):
-                header = run(f"{model} --t-end 0").stdout.splitlines()[0].split(",")
+                header = run(f"{model} --t-end 0 --dt 1").stdout.splitlines()[0].split(",")
                 first, last = table(f"{model} --t-end 0.1 --dt 0.00001")
                 self.assertEqual(len(last), len(header))
                 self.assertGreater(gap(first[1:], last[1:]), 1e-3)
@@ -137,6 +137,66 @@ class Results(unittest.TestCase):
             self.assertEqual(Path(folder, "a.png").read_bytes()[1:4], b"PNG")
 
 
+class DefaultRun(unittest.TestCase):
+    LORENZ = "x'=10*(y-x); y'=x*(28-z)-y; z'=x*y-8*z/3; init x=1, y=1, z=1"
+
+    def test_textbook_problems_come_out_right(self) -> None:
+        for text, end, right in [("x'=v; v'=-1000^2*x; init x=1", "20", math.cos(20000)),
+                                 ("v'=(5-v)/2e-5", "1e-4", 5 - 5 * math.exp(-5)),
+                                 ("y'=2800*(cos(t)-y)-sin(t); init y=2", "1", math.cos(1)),
+                                 ("x'=1e4*exp(-1e4*abs(t-5)); @ meth=euler, dt=1", "9", 2),
+                                 (self.LORENZ, "50", -6.9617605115)]:
+            with self.subTest(text):
+                done = run(f"--t-end {end} --equations", text)
+                header, _, last = (line.split(",") for line in done.stdout.splitlines())
+                self.assertEqual((done.returncode, done.stderr, header[-1]), (0, "", "error"))
+                self.assertAlmostEqual(float(last[1]), right, delta=1e-10)
+
+    def test_the_references_lie_within_ten_times_the_error(self) -> None:
+        for name, case in REFERENCES.items():
+            with self.subTest(name):
+                settings = " ".join(f"--set {key}={value}" for key, value in case["set"].items())
+                last = table(f"{case['model']} {settings} --state={case['state']} --t-end {case['t_end']}")[-1]
+                self.assertLess(gap(last[1:], [Fraction(text) for text in case["final"]]), 10 * last[-1])
+                self.assertLess(last[-1], 1e-8)
+
+    def test_the_arenstorf_orbit_closes(self) -> None:
+        first, last = table("arenstorf --t-end 17.0652165601579625588917206249")
+        self.assertLess(gap(first[1:5], last[1:5]), 1e-10)
+
+    def test_more_bits_give_more_digits(self) -> None:
+        _, x, error = table("--t-end 1 --bits 256 --equations", "x'=x; init x=1")[-1]
+        self.assertLess(abs(x - sum(Fraction(1, math.factorial(k)) for k in range(80))), error)
+        self.assertLess(error, 1e-70)
+
+    def test_the_error_covers_the_further_columns(self) -> None:
+        _, _, b, error = table("--t-end 100 --equations", "x'=-x; aux b=((1+x)-1)/x; init x=1")[-1]
+        self.assertLessEqual(abs(b - 1), error)
+        self.assertLess(error, 1e-10)
+
+    def test_past_the_budget_one_line_says_from_when(self) -> None:
+        done = run("--t-end 10000 --every 1000 --equations", self.LORENZ)
+        self.assertEqual(done.returncode, 0)
+        self.assertEqual([line.split(",")[-1] for line in done.stdout.splitlines()[2:]], ["inf"] * 10)
+        self.assertRegex(done.stderr, r"^note: from t = \d.* no digit is left: --digits would need .*\n$")
+
+    def test_a_failure_is_no_result(self) -> None:
+        for text, cause in [("x'=-1/x; init x=1", "t = 0.5: "), ("x'=x^2; init x=1", "t = 1: "),
+                            ("x'=v; v'=-x-0.3*sign(v); init x=1", "switch")]:
+            done = run("--t-end 20 --equations", text)
+            self.assertEqual((done.returncode, done.stderr.count("\n")), (1, 1), done.stderr)
+            self.assertIn(cause, done.stderr)
+
+    def test_a_step_alone_means_rk4(self) -> None:
+        self.assertEqual(run("lorenz --t-end 1 --dt 0.1").stdout, run("lorenz --t-end 1 --dt 0.1 --method rk4").stdout)
+
+    def test_a_text_may_lower_the_aim(self) -> None:
+        pendulum = "x'=v; v'=-sin(x); init x=3"
+        self.assertIn("fewer than 10 digits", run("--t-end 300000 --equations", pendulum).stderr)
+        done = run("--t-end 300000 --equations", pendulum + "; @ TOLER=0.01")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+
 class Input(unittest.TestCase):
     def test_flags_as_people_type_them(self) -> None:
         clean = table("chain --set l=1,2 --set g=9.8 --state=-1,2,0,0 --t-end 1 --method gauss")
@@ -146,7 +206,7 @@ class Input(unittest.TestCase):
     def test_springs_start_preloaded_from_a_rigid_state(self) -> None:
         first, last = table("springs --set l=1 --set k=10 --rigid-state 0,0 --t-end 1")
         self.assertAlmostEqual(first[2], Fraction("0.6"))
-        self.assertLess(gap(first[1:], last[1:]), 1e-14)
+        self.assertLess(gap(first[1:-1], last[1:-1]), 1e-14)
 
     def test_mistakes_get_one_line_that_says_what_was_expected(self) -> None:
         for command, cause in [

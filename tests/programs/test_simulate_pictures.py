@@ -85,6 +85,15 @@ class Pictures(PlayerCase):
         self.assertAlmostEqual(self.browser.execute_script("return film.pose(1).points[0]"),
                                1e-13 * math.exp(30), places=6)
 
+    def test_the_page_shows_where_no_digit_is_left(self) -> None:
+        done = self.simulate("lorenz --t-end 5000 --every 1")
+        lost = next(float(row.split(",")[0]) for row in done.stdout.splitlines() if row.endswith("inf"))
+        self.assertAlmostEqual(float(self.element("untrue").get_attribute("data-from")), lost, delta=1)
+        self.assertIn("no digit is left", self.element("untrue").text)
+        self.assertFalse(self.element("no-digits").is_displayed())
+        self.open(self.page.as_uri() + f"#t={lost + 1}")
+        self.assertTrue(self.element("no-digits").is_displayed())
+
     def test_the_page_says_what_was_run(self) -> None:
         self.simulate("cart --set f0=2.5 --method gauss --dt 0.01 --bits 128 --t-end 0.1")
         self.assertEqual(self.browser.title, "Pendulum on a cart, by Gauss–Legendre")

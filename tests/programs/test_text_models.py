@@ -59,9 +59,9 @@ class TextModels(unittest.TestCase):
         spring = ["--equations", "x'=v; v'=-x; aux e=x^2+v^2; init x=1; @ total=1, dt=0.0001"]
         choices = [["--method", name] for name in ("heun", "rk4", "verlet", "newmark", "gauss", "taylor",
                                                    "dopri5", "radau")]
-        choices += [["--bits", "512", "--backend", name]
+        choices += [["--method", "rk4", "--bits", "512", "--backend", name]
                     for name in ("lanes", "cpp_bin_float", "gmp", "mpfr")]
-        for flags in [*choices, ["--enclose"]]:
+        for flags in [*choices, ["--enclose"], []]:
             with self.subTest(flags):
                 end = self.table("simulate", *spring, *flags)[-1]
                 self.assertAlmostEqual(float(end["x"]), math.cos(1), delta=1e-8)
@@ -95,14 +95,14 @@ class TextModels(unittest.TestCase):
             self.assertAlmostEqual(float(top["height"]), 0.81**bounces, delta=1e-12)
 
     def test_the_other_examples_run(self) -> None:
-        self.assertEqual(len(self.table("simulate", MODELS / "lorenz96.ode", "--t-end", 1)[-1]), 41)
+        self.assertEqual(len(self.table("simulate", MODELS / "lorenz96.ode", "--t-end", 1)[-1]), 42)
         self.assertEqual(self.table("simulate", MODELS / "driven_pendulum.ode")[-1]["t"], "500")
 
     def test_names_stay_text(self) -> None:
         path = self.folder / "it's `touch made` <b>&.ode"
         path.write_text("a.b'=1\nθ'=a.b\naux @SUM(1,\"2\")=t\n", encoding="utf-8")
         rows = self.table("simulate", path, "--plot", "p.png", "--html", "p.html", "--vtk", "vtk")
-        self.assertEqual(list(rows[0]), ["t", "a.b", "θ", "'@SUM(1,\"2\")"])
+        self.assertEqual(list(rows[0]), ["t", "a.b", "θ", "'@SUM(1,\"2\")", "error"])
         self.assertEqual((self.folder / "p.png").read_bytes()[:4], b"\x89PNG")
         self.assertNotIn("<b>&", (self.folder / "p.html").read_text(encoding="utf-8"))
         self.assertFalse((self.folder / "made").exists())

@@ -56,12 +56,13 @@ public:
 private:
     /// A value that is all rounding error, such as the drift of a conserved quantity, would never meet a
     /// relative aim. So it is measured against the largest of the others. And what a component does while it
-    /// is below the aim for its later size does not count.
+    /// is below the aim for its later size does not count. A strict aim grants neither, down to the range of
+    /// double.
     rough_float size(std::size_t i, const rough_float& error, const aim& wanted) const {
-        if (wanted.is_strict) return has_left_zero_[i] ? peaks[i] : peaks[i] + 0x1p-1000;
-        const rough_float own = std::max(peaks[i], later_[i] * two_to_the<rough_float>(-wanted.bits));
-        if (has_left_zero_[i] || own > 1024 * error) return own;
-        return std::max(own, largest_ > 0 ? largest_ : rough_float(1));
+        rough_float size = std::max(peaks[i], later_[i] * two_to_the<rough_float>(-wanted.bits));
+        if (!has_left_zero_[i] && size <= 1024 * error)
+            size = std::max(size, largest_ > 0 ? largest_ : rough_float(1));
+        return wanted.is_strict ? std::min(size, peaks[i] + 0x1p-1000) : size;
     }
 
     sizes later_;

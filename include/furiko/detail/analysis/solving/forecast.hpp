@@ -21,6 +21,8 @@ public:
         if (survey.now.reached > 0) scale_ = (length_ / survey.now.reached).as<double>();
     }
 
+    bool is_stiff() const { return methods_.has_been_stiff(); }
+
     /// Taylor's steps on the engine cost far less than radau's, so there it may pay to ignore mild stiffness.
     bool keeps_to_taylor(const level& at) const {
         return !methods_.has_been_stiff() || 4 * with_taylor(at) < as_surveyed(at);

@@ -32,6 +32,7 @@ struct estimated_pass {
     pass_state now;
     std::vector<event_record> events{};
     double seconds = 0;
+    execution how{};
 
     estimated_pass(const prepared_problem& problem, const level& at, std::size_t twins, const sizes& later)
         : now{at, {}, yardstick(problem.size + problem.column_count(), later)} {
@@ -56,6 +57,16 @@ struct estimated_pass {
 
     const member& trajectory() const { return now.members[0]; }
     bool is_over() const { return trajectory().ending.has_value(); }
+
+    /// For the rest of the run. What is below the range of double would be lost to the twins as well.
+    void lower_to(const level& at, const timeline& line) {
+        now.at = at;
+        if (at.is_wide()) return;
+        now.methods.stop_following();
+        for (const any_bits& x : trajectory().state)
+            if (x != 0 && size_in_bits(x) < std::numeric_limits<double>::min_exponent && !now.lost_at)
+                now.lost_at = line.time_at(now.reached);
+    }
 };
 
 } // namespace furiko::detail::solving

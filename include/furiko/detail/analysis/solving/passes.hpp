@@ -10,8 +10,6 @@ namespace furiko::detail::solving {
 class pass_driver {
 public:
     double seconds = 0;
-    /// Of the last pass.
-    execution how;
 
     pass_driver(const prepared_problem& problem, held_samples& samples)
         : problem_(problem), samples_(samples), caller_(problem.run.caller) {}
@@ -71,8 +69,8 @@ private:
             if (pass.now.lost_at && pass.now.at.bits > problem_.own_level().bits) break;
         }
         const plan& last = segments.present_plan();
-        how = last.how;
-        if (last.why_ended && has_failed(members[0])) how.cause = last.why_ended(members[0]);
+        pass.how = last.how;
+        if (last.why_ended && has_failed(members[0])) pass.how.cause = last.why_ended(members[0]);
         return {};
     }
 

@@ -12,7 +12,7 @@ public:
     std::optional<solved_sample> end;
     std::optional<shortfall> missed;
     bool is_cancelled = false;
-    std::uint64_t steps = 0;
+    std::uint64_t steps = 0, samples_done = 0;
     execution how;
 
     proved_pass(const prepared_problem& problem, const level& at, const aim& wanted, const sizes& later)
@@ -29,15 +29,14 @@ public:
                                        .progress = [&](double done) { problem_.run.caller.show(done); },
                                        .cancelled = [&] { return problem_.run.caller.cancels(); }};
         options.times.assign(times.begin(), times.end());
-        options.max_steps = most_steps;
+        options.max_steps = std::min(most_steps, problem_.run.max_steps.value_or(UINT64_MAX));
         options.columns = problem_.columns;
 
-        std::size_t count = 0;
         const auto take = [&](const state& x, const any_bits& /*t*/, const state& radii) {
-            if (count == times.size()) return;
-            std::optional<solved_sample> sample = judged(times[count], x, radii);
+            if (samples_done == times.size()) return;
+            std::optional<solved_sample> sample = judged(times[samples_done], x, radii);
             if (!sample) throw stop{};
-            samples.offer(count++, std::move(*sample));
+            samples.offer(samples_done++, std::move(*sample));
         };
         try {
             const enclose_result<state> found = enclose(*problem_.system, start, options, take);
@@ -46,13 +45,10 @@ public:
             is_cancelled = found.outcome == outcome::cancelled;
             std::optional<solved_sample> last = judged(found.time, found.state, found.radius);
             if (found || is_cancelled) end = std::move(last);
-            samples_done = count;
         } catch (const stop&) {
             // The rest of the pass would be of no use.
         }
     }
-
-    std::uint64_t samples_done = 0;
 
     /// How many steps a proof takes for each of a plain run, at the start. Where the Jacobian is large beside
     /// the motion, as in a linear system, that is several.
