@@ -44,7 +44,7 @@ inline double radau_step_seconds(std::size_t size, std::size_t operations, std::
 
 /// Reading a state of this size off a step's polynomials.
 inline double sample_seconds(std::size_t size, int bits) {
-    return 1e-6 * (3 + static_cast<double>(size) * bits * (bits <= 64 ? 0.002 : 0.0003 * slowness_of(bits)));
+    return 1e-6 * (3 + static_cast<double>(size) * bits * (bits <= 64 ? 0.002 : 0.00015 * slowness_of(bits)));
 }
 
 /// Such as "3 minutes".

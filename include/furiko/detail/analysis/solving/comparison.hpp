@@ -32,45 +32,15 @@ public:
 
     /// Makes the moment the pass's last sample. Returns false if the pass is to stop before it.
     bool take(const moment<T>& now) {
-        const exact distance = problem_.line().distance_to(now.time);
-        pass_.last = {now.time, widen_state(now.states[0]), differences(now)};
-        sizes& errors = pass_.last.errors;
+        solved_sample& last = pass_.last;
+        last = {now.time, widen_state(now.states[0]), differences(now)};
         if (columns_) add_columns(now);
-        sizes values;
-        for (const any_bits& each : pass_.last.values) values.push_back(size_of_value(each));
         for (std::size_t i = 0; i < n_; ++i)
             pass_.scale.peaks[i] = std::max(pass_.scale.peaks[i], now.peaks[i]);
-
-        if (pass_.members.size() > 1) {
-            // One may be before the jump of an event and another after it. That is no error that lasts.
-            const bool is_at_event = is_near_event(now.time, distance);
-            for (std::size_t i = 0; i < n_; ++i) errors[i] = std::max(errors[i], pass_.recent_errors[i]);
-            const sizes& lasting = is_at_event ? pass_.recent_errors : errors;
-            const sizes& judged = wanted_.is_strict ? errors : lasting;
-            const double error =
-                pass_.scale.measure(values, with_columns(judged), now.is_shown ? values.size() : n_, wanted_);
-            const double of_state = pass_.scale.measure(values, with_columns(lasting), n_, wanted_);
-            if (now.is_probe)
-                for (std::size_t i = 0; i < n_; ++i) pass_.recent_errors[i] = lasting[i] / 4;
-
-            const member& own = pass_.members[0];
-            const bool event_in_doubt = has_passed(own.doubtful_event, distance);
-            const bool course_in_doubt = event_in_doubt && problem_.has_acting_events;
-            const bool is_lost = of_state > most_error || now.lacks_twin || course_in_doubt;
-            pass_.last_error = {distance, pass_.at.bits,
-                                error < infinity && (!is_lost || error > most_error) ? error : 0};
-            pass_.last.meets_aim = !is_lost && (!now.is_shown || error <= -wanted_.bits);
-            if (wanted_.is_strict && (event_in_doubt || has_passed(own.doubtful_switch, distance)))
-                return false;
-            if (wanted_.insists && !pass_.last.meets_aim) return false;
-            if (is_lost && !pass_.lost_at) {
-                pass_.lost_at = now.time;
-                pass_.is_lost_by_doubt = course_in_doubt;
-            }
-        }
+        if (pass_.members.size() > 1 && !pass_.lost_at && !judge(now)) return false;
         if (pass_.lost_at) {
-            errors.assign(errors.size(), infinity);
-            pass_.last.meets_aim = false;
+            last.errors.assign(last.errors.size(), infinity);
+            last.meets_aim = false;
         }
         return true;
     }
@@ -79,10 +49,57 @@ private:
     /// From a sixteenth of a component's size on, a twin's distance no longer grows as the error does.
     static constexpr double most_error = -4;
 
+    bool judge(const moment<T>& now) {
+        sizes &errors = pass_.last.errors, lasting = pass_.recent_errors;
+        // One member may be before the jump of an event and another after it. That is no error that lasts.
+        const bool is_at_event = is_near_event(now.time);
+        for (std::size_t i = 0; i < n_; ++i) errors[i] = std::max(errors[i], lasting[i]);
+        if (is_at_event)
+            lasting.resize(errors.size());
+        else
+            lasting = errors;
+        if (now.is_probe) remember(lasting);
+
+        sizes values;
+        for (const any_bits& each : pass_.last.values) values.push_back(size_of_value(each));
+        const double of_state = pass_.scale.measure(values, lasting, n_, wanted_);
+        const double error = !now.is_shown ? of_state
+                                           : pass_.scale.measure(values, wanted_.is_strict ? errors : lasting,
+                                                                 values.size(), wanted_);
+
+        const member& own = pass_.members[0];
+        const bool event_in_doubt = has_passed(own.doubtful_event, now.time);
+        const bool course_in_doubt = event_in_doubt && problem_.has_acting_events;
+        const bool is_lost = of_state > most_error || now.lacks_twin || course_in_doubt;
+        pass_.last.meets_aim = !is_lost && (!now.is_shown || error <= -wanted_.bits);
+        const bool stops =
+            (wanted_.insists && !pass_.last.meets_aim) ||
+            (wanted_.is_strict && (event_in_doubt || has_passed(own.doubtful_switch, now.time)));
+        if (stops || is_lost || now.is_probe) {
+            const bool is_measured = error < infinity && error > (is_lost ? most_error
+                                                                  : stops ? -wanted_.bits
+                                                                          : -infinity);
+            pass_.last_error = {problem_.line().distance_to(now.time), pass_.at.bits,
+                                is_measured ? error : 0};
+        }
+        if (is_lost) pass_.lost_at = now.time;
+        pass_.is_lost_by_doubt = course_in_doubt;
+        return !stops;
+    }
+
+    /// A twin may be close at one moment by chance, but not at several. One that has neither a large gain nor
+    /// another twin beside it may drift close for longer, so its errors fade only over the length of the run.
+    void remember(const sizes& errors) {
+        const bool is_alone = !pass_.at.is_wide() && pass_.members.size() == 2 && !is_controlled();
+        const double kept = std::max(1 - 2 / static_cast<double>(++pass_.probes), 0.25);
+        for (std::size_t i = 0; i < n_; ++i) pass_.recent_errors[i] = errors[i] * (is_alone ? kept : 0.25);
+    }
+
+    bool is_controlled() const { return !problem_.system || pass_.methods.has_been_stiff(); }
+
     /// The least error that the method may have made in a value.
     rough_float last_place(const T& x) const {
-        const bool is_controlled = !problem_.system || pass_.methods.has_been_stiff();
-        return two_to_the<rough_float>((is_controlled ? pass_.at.slack : 1) - pass_.at.bits) *
+        return two_to_the<rough_float>((is_controlled() ? pass_.at.slack : 1) - pass_.at.bits) *
                size_of_value(x);
     }
 
@@ -93,7 +110,9 @@ private:
             rough_float apart = 0;
             for (const std::span<const T> twin : std::span(now.states).subspan(1))
                 apart = std::max(apart, size_of_value<T>(twin[i] - x[i]));
-            found[i] += apart + last_place(x[i]);
+            // The more twins there are, the less margin the furthest needs.
+            found[i] += apart / static_cast<double>(std::max<std::size_t>(now.states.size() - 1, 1)) +
+                        last_place(x[i]);
         }
         return found;
     }
@@ -118,22 +137,15 @@ private:
         }
     }
 
-    sizes with_columns(sizes errors) const {
-        errors.resize(n_);
-        errors.insert(errors.end(), pass_.last.errors.begin() + static_cast<std::ptrdiff_t>(n_),
-                      pass_.last.errors.end());
-        return errors;
-    }
-
-    bool has_passed(const any_bits& time, const exact& distance) const {
-        return !isnan(time) && problem_.line().distance_to(exact(time)) <= distance;
+    bool has_passed(const any_bits& moment, const exact& time) const {
+        return !isnan(moment) && problem_.line().direction() * (time - exact(moment)) >= 0;
     }
 
     /// Whether some member has changed its state within the aim of this time.
-    bool is_near_event(const exact& time, const exact& distance) const {
+    bool is_near_event(const exact& time) const {
         if (!problem_.has_acting_events || pass_.members[0].ending == outcome::stopped) return false;
         const any_bits then = precise_time(time, pass_.at.bits);
-        const any_bits margin = ldexp(distance.as<any_bits>(), -wanted_.bits);
+        const any_bits margin = ldexp(abs(then - origin_), -wanted_.bits);
         for (const member& m : pass_.members)
             for (const event_record& each : m.events)
                 if (abs(each.time - then) <= margin) return true;
@@ -144,6 +156,7 @@ private:
     pass_state& pass_;
     const aim& wanted_;
     std::size_t n_;
+    any_bits origin_ = precise_time(problem_.line().from, pass_.at.bits);
     std::optional<rounding_noise<T>> columns_;
     std::optional<tape_evaluator<T>> twin_columns_;
 };

@@ -77,7 +77,8 @@ private:
         pass.run(samples_, 1 + static_cast<std::uint64_t>(std::min(seconds / step, 1e18)));
         ++passes_;
         const exact span = problem_.line().span();
-        driver_.seconds += pass.missed && span > 0
+        // One that has been broken off does not know its steps.
+        driver_.seconds += pass.missed && pass.steps == 0 && span > 0
                                ? (pass.missed->distance / span).as<double>() * costs_.proved_seconds(at)
                                : static_cast<double>(pass.steps) * step;
         may_prove_ = pass.missed.has_value();

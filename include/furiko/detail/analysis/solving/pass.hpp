@@ -12,12 +12,12 @@ struct pass_state {
     std::vector<member> members;
     yardstick scale;
     method_choice methods{};
-    /// The errors at the last few probes. A twin may be close at one moment by chance, but not at them all.
+    /// What is left of the errors at earlier probes.
     sizes recent_errors{};
     std::minstd_rand random{};
 
     exact reached = 0, segment_length = 0; ///< distances
-    std::uint64_t samples_done = 0;
+    std::uint64_t samples_done = 0, probes = 0;
     /// The latest sample or probe, and its largest relative error for as long as that is known.
     solved_sample last{};
     shortfall last_error{};

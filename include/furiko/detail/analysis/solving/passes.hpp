@@ -31,10 +31,9 @@ public:
     }
 
 private:
-    /// Without bits to spare, one twin stays close by chance in one chaotic run of a hundred. Three are taken
-    /// for as long as they cost no time that anyone would notice, which is when the errors that grow most are
-    /// made.
-    static constexpr double seconds_with_all_twins = 0.03;
+    /// Without bits to spare, one twin stays close by chance in one run of a hundred. So there are more for
+    /// as long as nobody would notice, which is also when the errors that grow most are made.
+    static std::size_t twins_after(double seconds) { return seconds < 0.1 ? 3 : seconds < 0.4 ? 2 : 1; }
     /// From then on, someone is waiting for the samples.
     static constexpr double seconds_of_holding = 1;
 
@@ -59,7 +58,7 @@ private:
         std::vector<member>& members = pass.now.members;
         while (!pass.is_over() && pass.seconds < until_seconds) {
             if (std::optional<shortfall> missed = segments.advance()) return missed;
-            if (pass.seconds > seconds_with_all_twins && members.size() > 2) members.resize(2);
+            if (members.size() > 1 + twins_after(pass.seconds)) members.pop_back();
             if (samples != nullptr && (!wanted.insists || others + pass.seconds > seconds_of_holding))
                 samples->release();
             if (!pass.is_over() &&

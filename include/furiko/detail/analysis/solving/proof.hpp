@@ -44,6 +44,7 @@ public:
             how = found.execution;
             is_cancelled = found.outcome == outcome::cancelled;
             std::optional<solved_sample> last = judged(found.time, found.state, found.radius);
+            if (found.outcome == outcome::step_limit) missed.reset();
             if (found || is_cancelled) end = std::move(last);
         } catch (const stop&) {
             // The rest of the pass would be of no use.
