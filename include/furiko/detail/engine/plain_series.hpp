@@ -73,6 +73,9 @@ public:
         for (node_id i = 0; i < program_.rates.size(); ++i) now[i] = factor * before[program_.rates[i]];
     }
 
+    /// For a state that follows a given path and not its rates.
+    void set(node_id id, int order, const T& coefficient) { row(order)[id] = coefficient; }
+
     void extend_others(int order) {
         const auto k = static_cast<std::size_t>(order);
         if (forced_.empty()) return apply_rules(order, [](node_id, T&) {});

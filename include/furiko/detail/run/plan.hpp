@@ -17,9 +17,9 @@ using working_state_t = std::conditional_t<model_of<model_cast_t<Model, Plain>, 
                                            rebind_t<State, Plain>, State>;
 
 /// Fixed steps in a hardware float gain nothing from a recording, but for ensembles in double. They never
-/// call the model with expressions, so that any generic lambda compiles, and quickly. Nor does `dopri5`.
+/// call the model with expressions, so that any generic lambda compiles, and quickly.
 template <class T, class Method, bool Ensemble>
-inline constexpr bool records_model = !std::same_as<Method, dopri5>;
+inline constexpr bool records_model = true;
 template <class T, fixed_step_method Method, bool Ensemble>
 inline constexpr bool records_model<T, Method, Ensemble> = Method::is_explicit &&
                                                            (!hardware_float<T> ||

@@ -18,15 +18,15 @@ class dormand_prince final : public step_formula<T> {
 public:
     dormand_prince(Field& field, std::size_t size)
         : field_(field), x_(state_traits<State>::make(size)), y_(x_) {
-        this->degree = 4;
+        this->degree = this->links = 4;
+        this->dilution = 6; // the sizes of its weights add up to 0.16
         k_.fill(x_);
     }
 
     verdict attempt(std::span<const T> x, const T& t, const T& h, const T& end, relation to_last,
                     const error_scale<T>& allowed) override {
-        using std::abs;
         const std::size_t size = size_of(x_);
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (std::size_t i = 0; i < size; ++i) at(x_, i) = converted<Real>(x[i]);
         h_ = converted<Real>(h);
         const auto first = converted<Real>(t), last = converted<Real>(end);
@@ -39,12 +39,13 @@ public:
         }
         const bool is_defined =
             (to_last != relation::none || field_.compute(x_, first, k_[0])) && later_stages(first, last);
+        const auto error_row = scaled<7>(error_weights_, h_);
         T largest = 0;
         bool is_finite = is_defined;
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (std::size_t i = 0; i < size; ++i) {
             const T& there = this->finish[i] = converted<T>(at(y_, i));
-            const T error = abs(converted<T>(combined<7>(error_weights_, h_, i))) / allowed(i, x[i], there);
+            const T error = allowed.share(converted<T>(combined<7>(error_row, i)), i, x[i], there);
             largest = std::max(largest, error);
             is_finite &= in_range(there) && error >= 0;
         }
@@ -54,10 +55,17 @@ public:
     std::vector<T> polynomial(std::size_t i) const override {
         const Real rise = at(y_, i) - at(x_, i), first = h_ * at(k_[0], i), last = h_ * at(k_[6], i);
         // Hermite's cubic through both ends, and a multiple of s^2 (1 - s)^2.
-        const Real bulge = combined<7>(bulge_weights_, h_, i);
+        const Real bulge = h_ * combined<7>(bulge_weights_, i);
         return {converted<T>(at(x_, i)), converted<T>(first),
                 converted<T>(Real(3 * rise - 2 * first - last + bulge)),
                 converted<T>(Real(first + last - 2 * rise - 2 * bulge)), converted<T>(bulge)};
+    }
+
+    T sway(std::size_t i) const override {
+        using std::abs;
+        const Real rise = at(y_, i) - at(x_, i);
+        const Real bend = abs(h_ * at(k_[0], i) - rise) + abs(h_ * at(k_[6], i) - rise);
+        return converted<T>(Real(bend / 4 + abs(h_ * combined<7>(bulge_weights_, i)) / 16));
     }
 
 private:
@@ -84,28 +92,36 @@ private:
             return scalar_cast<To>(x);
     }
 
-    /// h times the weighted sum of the first stages' rates. From the sixth stage on, the second has no
-    /// weight.
+    /// h times the weights of the first stages.
     template <std::size_t Count>
-    Real combined(const weights& row, const Real& h, std::size_t i) const {
-        Real total = Real(h * row[0]) * at(k_[0], i);
+    static std::array<Real, Count> scaled(const weights& row, const Real& h) {
+        return [&]<std::size_t... J>(std::index_sequence<J...>) {
+            return std::array<Real, Count>{Real(h * row[J])...};
+        }
+        (std::make_index_sequence<Count>());
+    }
+
+    /// The weighted sum of the first stages' rates. From the sixth stage on, the second has no weight.
+    template <std::size_t Count, class Row>
+    Real combined(const Row& row, std::size_t i) const {
+        Real total = row[0] * at(k_[0], i);
 #pragma GCC unroll 8
-        for (std::size_t j = Count < 6 ? 1 : 2; j < Count; ++j) total += Real(h * row[j]) * at(k_[j], i);
+        for (std::size_t j = Count < 6 ? 1 : 2; j < Count; ++j) total += row[j] * at(k_[j], i);
         return total;
     }
 
     template <std::size_t Stage>
     bool stage(State& y, const Real& h, const Real& t) {
-        const weights& row = a_[Stage - 1];
+        const auto row = scaled<Stage>(a_[Stage - 1], h);
         const std::size_t size = size_of(x_);
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (std::size_t i = 0; i < size; ++i) {
             if constexpr (Stage == 1 || Stage == 6) {
-                at(y, i) = at(x_, i) + combined<Stage>(row, h, i);
+                at(y, i) = at(x_, i) + combined<Stage>(row, i);
             } else {
                 // The newest rate comes last, so that little waits for it. Only the end must be rounded once.
-                const Real known = at(x_, i) + combined<Stage - 1>(row, h, i);
-                at(y, i) = known + Real(Real(h * row[Stage - 1]) * at(k_[Stage - 1], i));
+                const Real known = at(x_, i) + combined<Stage - 1>(row, i);
+                at(y, i) = known + Real(row[Stage - 1] * at(k_[Stage - 1], i));
             }
         }
         return field_.compute(y, t, k_[Stage]);

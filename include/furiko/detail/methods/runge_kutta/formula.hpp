@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <furiko/core/state.hpp>
+#include <furiko/detail/methods/runge_kutta/stage_clocks.hpp>
 #include <furiko/detail/methods/runge_kutta/tolerances.hpp>
 #include <span>
 #include <vector>
@@ -15,36 +16,45 @@ template <scalar T>
 class error_scale {
 public:
     error_scale(const tolerances& given, std::size_t size)
-        : from_time(size), relative_(given.relative.as<T>()),
-          absolute_(given.absolute.value_or(given.relative / 1'000'000).as<T>()),
-          follows_state_(!given.absolute) {}
-
-    /// What the rounding of the time does to each component in a step. No shorter step could avoid it.
-    std::vector<T> from_time;
-
-    /// The default absolute tolerance shrinks with a state that is small as a whole, as it may be in SI
-    /// units. It has a floor, or a decay would have to be followed for ever.
-    void start_at(std::span<const T> x) {
-        using std::abs;
-        T size = 0;
-        for (std::size_t i = 0; follows_state_ && i < x.size() && size < 1; ++i)
-            size = std::max<T>(size, abs(x[i]));
-        floor_ = size == 0 || size >= 1 ? absolute_ : absolute_ * std::max(size, smallest_size_);
-        floor_ = std::max(floor_, least_);
+        : from_rounding(size), relative_(given.relative.as<T>()),
+          absolute_(given.absolute.value_or(0).as<T>()) {
+        if constexpr (hardware_float<T>) {
+            // A subnormal number is rounded to the last place of the smallest normal one.
+            using limits = std::numeric_limits<T>;
+            least_size_ = relative_ * limits::min() + 16 * limits::denorm_min();
+            absolute_ += 4 * least_size_;
+        } else {
+            least_size_ = power_of_two<T>(-16384); // as for Taylor's method
+        }
     }
+
+    /// What rounding does to each component in the present attempt, where that matters.
+    std::vector<T> from_rounding;
 
     /// For a component that goes from one value to another.
     T operator()(std::size_t i, const T& from, const T& to) const {
         using std::abs;
-        return relative_ * std::max<T>(abs(from), abs(to)) + (floor_ + from_time[i]);
+        T allowed = relative_ * std::max<T>(abs(from), abs(to)) + (absolute_ + from_rounding[i]);
+        if constexpr (!hardware_float<T>)
+            if (from == 0) allowed += 4 * least_size_;
+        return allowed;
+    }
+    /// An error in units of what is allowed. Dividing by a subnormal number is slow, so zero is spared that.
+    T share(const T& error, std::size_t i, const T& from, const T& to) const {
+        using std::abs;
+        return error == 0 ? error : T(abs(error) / (*this)(i, from, to));
     }
     const T& relative() const { return relative_; }
 
+    /// A component that sinks below the least size becomes zero, or a decay would have to be followed for
+    /// ever. It leaves zero only by passing that size. A wider scalar can follow one that starts below it.
+    bool vanishes(const T& from, const T& to) const {
+        using std::abs;
+        return abs(to) < least_size_ && (hardware_float<T> || from == 0 || abs(from) >= least_size_);
+    }
+
 private:
-    T relative_, absolute_, floor_ = 0;
-    bool follows_state_;
-    T smallest_size_ = power_of_two<T>(-1000);
-    T least_ = hardware_float<T> ? std::numeric_limits<T>::min() : power_of_two<T>(-range_exponent);
+    T relative_, absolute_, least_size_;
 };
 
 /// The rates of a model, whatever its type.
@@ -55,11 +65,23 @@ public:
 
     /// They are NaN where the model is not defined.
     virtual void rates(std::span<const T> x, const T& t, std::span<T> out) = 0;
+    std::vector<T> rates_at(std::span<const T> x, const T& t) {
+        std::vector<T> found(x.size());
+        rates(x, t, found);
+        return found;
+    }
     /// Takes the parameters of a member, if it calls the model itself.
     virtual void take_parameters(const std::vector<exact>& /*values*/) {}
 
-    /// A recorded model reads these after the time: a member's inputs, and then the switches' flags.
+    const std::vector<T>& constants_at(const T& t) {
+        if (clocks->count() > 0) clocks->read(t, std::span(constants).last(clocks->count()));
+        return constants;
+    }
+
+    /// A tape reads these after the time: a member's inputs, the switches' flags, and the clocks as they were
+    /// last read.
     std::vector<T> constants;
+    const stage_clocks<T>* clocks = nullptr;
 };
 
 template <scalar T>
@@ -82,11 +104,25 @@ public:
                             const error_scale<T>& allowed) = 0;
     /// Of the last attempt, in the fraction of the step.
     virtual std::vector<T> polynomial(std::size_t component) const = 0;
+    /// How far that polynomial may stray from the line between its ends.
+    virtual T sway(std::size_t component) const {
+        using std::abs;
+        const std::vector<T> terms = polynomial(component);
+        T total = 0;
+        for (std::size_t k = 2; k < terms.size(); ++k) total += abs(terms[k]);
+        return total;
+    }
+    /// Turns h times a change of the rates into the change of the last attempt.
+    virtual void damp(std::vector<T>& /*change*/) {}
 
     /// The end of the last attempt. The stepper keeps further values behind the model's components.
     std::vector<T> finish;
     /// That of the polynomials. The estimated error falls like the next higher power of the step.
     int degree = 0;
+    /// Through how many components in a row such a change travels besides.
+    int links = 1;
+    /// The estimated error shows at most one part in this many of it.
+    int dilution = 1;
 };
 
 /// The coefficients of the polynomial with these values at these rising nodes. Newton's divided differences

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <furiko/detail/core/linear_algebra.hpp>
 #include <furiko/detail/methods/gauss_tableau.hpp>
 #include <furiko/detail/methods/linearisation.hpp>
 #include <furiko/detail/methods/runge_kutta/formula.hpp>
+#include <furiko/detail/methods/runge_kutta/stage_matrix.hpp>
 
 namespace furiko::detail {
 
@@ -20,24 +20,17 @@ class radau_formula final : public step_formula<T> {
 public:
     /// Without a tape of the rates, the Jacobian comes from finite differences.
     radau_formula(vector_field<T>& field, const tape& rates, std::size_t size, std::size_t stages)
-        : model_{field}, slopes_(rates), n_(size), s_(stages), x_(n_), y_(n_), first_rates_(n_),
-          estimate_(n_), z_(n_ * s_), change_(n_ * s_), newton_(n_ * s_), filter_(n_),
-          gamma_(1 / static_cast<T>(s_ + 1)) {
-        this->degree = static_cast<int>(stages);
-        const auto [nodes, matrix, start_slope] = radau_coefficients(stages, bits_of<T>());
-        c_ = cast_state<std::vector<T>>(nodes);
-        a_ = cast_state<std::vector<T>>(matrix);
-        start_slope_ = cast_state<std::vector<T>>(start_slope);
-    }
+        : radau_formula(field, rates, size, radau_coefficients(stages, bits_of<T>())) {}
 
     verdict attempt(std::span<const T> x, const T& t, const T& h, const T& end, relation to_last,
                     const error_scale<T>& allowed) override {
         const T undefined = narrow<T>(wide::nan());
         if (to_last != relation::same_start) linearise(x, t);
-        if (!all_in_range(first_rates_)) return {undefined};
-        if (!factor(h)) return {undefined, false};
-
         for (T& each : z_) each = 0;
+        std::copy(x_.begin(), x_.end(), this->finish.begin());
+        is_factored_ = all_in_range(first_rates_) && factor(h);
+        if (!is_factored_) return {undefined, !all_in_range(first_rates_)};
+
         const int most_rounds = 12 + bits_of<T>() / 3;
         T before = 0;
         for (int round = 1; round <= most_rounds; ++round) {
@@ -67,49 +60,57 @@ public:
         return terms;
     }
 
+    void damp(std::vector<T>& change) override {
+        if (is_factored_) filter_.solve(change);
+    }
+
 private:
     /// Newton's error has the same sign from step to step, so it must be well below the tolerance.
     static constexpr int newton_margin = 64;
 
     /// The field as `linearisation` takes a model.
     struct field_model {
-        std::vector<T> operator()(const std::vector<T>& x, const T& t) const {
-            std::vector<T> out(x.size());
-            field.rates(x, t, out);
-            return out;
-        }
+        std::vector<T> operator()(const std::vector<T>& x, const T& t) const { return field.rates_at(x, t); }
         std::span<const T> controls() const { return field.constants; }
 
         vector_field<T>& field;
     };
 
-    struct slope {
-        std::size_t row, column;
-        T value;
-    };
+    radau_formula(vector_field<T>& field, const tape& rates, std::size_t size,
+                  const std::array<std::vector<any_bits>, 3>& coefficients)
+        : model_{field}, slopes_(rates), n_(size), s_(coefficients[0].size()),
+          c_(cast_state<std::vector<T>>(coefficients[0])), a_(cast_state<std::vector<T>>(coefficients[1])),
+          start_slope_(cast_state<std::vector<T>>(coefficients[2])), x_(n_), y_(n_), first_rates_(n_),
+          estimate_(n_), z_(n_ * s_), change_(n_ * s_), gamma_(1 / static_cast<T>(s_ + 1)),
+          newton_(a_, s_, n_), filter_({gamma_}, 1, n_) {
+        this->degree = static_cast<int>(s_);
+    }
 
     void linearise(std::span<const T> x, const T& t) {
         std::copy_n(x.begin(), n_, x_.begin());
         model_.field.rates(x_, t, first_rates_);
+        entries_.clear();
         jacobian_.clear();
         slopes_.for_each_slope(model_, x_, t, [&](std::size_t k, std::size_t l, const T& value) {
             // At the edge of the model's domain there is none, and Newton's method has to do without.
-            if (value != 0 && in_range(value)) jacobian_.push_back({k, l, value});
+            if (value == 0 || !in_range(value)) return;
+            entries_.emplace_back(k, l);
+            jacobian_.push_back(value);
         });
+        if (shaped_for_ == entries_) return;
+        const elimination order(n_, entries_);
+        newton_.shape(entries_, order);
+        filter_.shape(entries_, order);
+        shaped_for_ = entries_;
+        is_factored_ = false;
     }
 
-    /// Component k of stage i is unknown number k s + i, which keeps a banded Jacobian banded.
+    /// A linear model keeps its matrices for as long as its step keeps its length.
     bool factor(const T& h) {
-        newton_.set_identity();
-        filter_.set_identity();
-        for (const auto& [k, l, value] : jacobian_) {
-            const T scaled = h * value;
-            filter_(k, l) -= gamma_ * scaled;
-            for (std::size_t i = 0; i < s_; ++i)
-                for (std::size_t j = 0; j < s_; ++j)
-                    newton_(k * s_ + i, l * s_ + j) -= a_[i * s_ + j] * scaled;
-        }
-        return newton_.factor() && filter_.factor();
+        if (is_factored_ && h == factored_h_ && jacobian_ == factored_jacobian_) return true;
+        factored_h_ = h;
+        factored_jacobian_ = jacobian_;
+        return newton_.factor(jacobian_, h) && filter_.factor(jacobian_, h);
     }
 
     /// One round of Newton's method. Returns its largest change, in units of the allowed error.
@@ -134,17 +135,18 @@ private:
                 own = std::max<T>(own, abs(change_[u]));
             }
             this->finish[k] = x_[k] + z_[(k + 1) * s_ - 1];
-            largest = std::max<T>(largest, own / allowed(k, x_[k], this->finish[k]));
+            // No further round could remove the noise of the rates.
+            own = std::max<T>(own - allowed.from_rounding[k], T(0));
+            largest = std::max(largest, allowed.share(own, k, x_[k], this->finish[k]));
         }
         return largest;
     }
 
     /// The change that rounding alone makes, in units of the allowed error.
     T rounding_level(const error_scale<T>& allowed) const {
-        using std::abs;
         T largest = 0;
         for (std::size_t k = 0; k < n_; ++k)
-            largest = std::max<T>(largest, abs(this->finish[k]) / allowed(k, x_[k], this->finish[k]));
+            largest = std::max(largest, allowed.share(this->finish[k], k, x_[k], this->finish[k]));
         return largest * last_bits_;
     }
 
@@ -153,7 +155,6 @@ private:
     /// Wanner's RADAU5. This is the size of the error all along the step; at its end the error is far
     /// smaller.
     T estimated_error(const T& h, const error_scale<T>& allowed) {
-        using std::abs;
         for (std::size_t k = 0; k < n_; ++k) {
             T defect = h * first_rates_[k];
             for (std::size_t j = 0; j < s_; ++j) defect -= start_slope_[j] * z_[k * s_ + j];
@@ -163,7 +164,7 @@ private:
         if (!all_in_range(estimate_) || !all_in_range(this->finish)) return narrow<T>(wide::nan());
         T largest = 0;
         for (std::size_t k = 0; k < n_; ++k)
-            largest = std::max<T>(largest, abs(estimate_[k]) / allowed(k, x_[k], this->finish[k]));
+            largest = std::max(largest, allowed.share(estimate_[k], k, x_[k], this->finish[k]));
         return largest;
     }
 
@@ -172,9 +173,15 @@ private:
     std::size_t n_, s_;
     std::vector<T> c_, a_, start_slope_;
     std::vector<T> x_, y_, first_rates_, estimate_, z_, change_;
-    std::vector<slope> jacobian_;
-    lu_matrix<T> newton_, filter_;
     T gamma_, last_bits_ = power_of_two<T>(2 - bits_of<T>());
+    sparsity entries_;
+    std::vector<T> jacobian_;
+
+    stage_matrix<T> newton_, filter_;
+    std::optional<sparsity> shaped_for_;
+    bool is_factored_ = false;
+    T factored_h_ = 0;
+    std::vector<T> factored_jacobian_;
 };
 
 } // namespace furiko::detail

@@ -7,7 +7,7 @@
 
 namespace furiko::detail {
 
-/// The function of an event that is not recorded. It may ask the field for the rates.
+/// The function of an event that is not recorded, at the time of a stage. It may ask the field for the rates.
 template <scalar T>
 using plain_height = std::function<T(std::span<const T>, const T&, vector_field<T>&)>;
 
@@ -31,14 +31,15 @@ public:
     }
 
     std::size_t count() const { return count_; }
+    bool is_plain(std::size_t i) const { return i < plain_.size() && plain_[i]; }
     const bounded_polynomial<T>& operator[](std::size_t i) const { return along_step_[i]; }
 
     /// The slopes are central differences along the motion.
     std::vector<watched_value<T>> read(std::span<const T> x, const T& t, int direction,
                                        const error_scale<T>& allowed) {
         using std::abs;
-        std::vector<T> rates(x.size()), ahead(x.size()), behind(x.size());
-        field_.rates(x, t, rates);
+        const std::vector<T> rates = field_.rates_at(x, t);
+        std::vector<T> ahead(x.size()), behind(x.size());
         T size = 0, speed = 0;
         for (std::size_t i = 0; i < x.size(); ++i) {
             size = std::max<T>(size, abs(x[i]));
@@ -60,13 +61,13 @@ public:
         return found;
     }
 
-    /// Returns false if a function may have a root that its polynomial is too coarse to place.
-    bool follow(const step_formula<T>& step, std::size_t size, const T& t, const T& h,
-                const error_scale<T>& allowed) {
+    /// Returns false if a function may have a root that its polynomial is too coarse to place. The step is
+    /// given by the polynomials of the state, and may answer for the recorded functions itself.
+    bool follow(std::vector<std::vector<T>> step, const T& t, const T& h, const error_scale<T>& allowed,
+                bool has_recorded) {
         start_ = t;
         length_ = h;
-        state_.clear();
-        for (std::size_t k = 0; k < size; ++k) state_.push_back(step.polynomial(k));
+        state_ = std::move(step);
         std::vector<std::vector<T>> samples(count_);
         std::vector<T> doubts(count_);
         for (const T& s : nodes_) {
@@ -80,7 +81,7 @@ public:
         along_step_.clear();
         bool is_resolved = true;
         for (std::size_t i = 0; i < count_; ++i)
-            is_resolved &= fit(samples[i], doubts[i], allowed.relative());
+            is_resolved &= fit(samples[i], doubts[i], allowed.relative()) || (has_recorded && !is_plain(i));
         return is_resolved;
     }
 
@@ -102,33 +103,30 @@ private:
         return x;
     }
 
-    /// From 1/2 to 3/2 in size, of either sign, and with no pattern that a model is likely to share.
-    static T irregular(std::size_t k, std::size_t stride) {
-        const auto weight = static_cast<int>(((k + 1) * stride) % 61);
-        return static_cast<T>((weight % 2 == 0 ? 1 : -1) * (32 + weight)) / 64;
-    }
-
-    /// With a stride, every operation on the tape is rounded a little differently.
+    /// With a stride, every operation on the tape and every clock is rounded a little differently.
     std::vector<T> values(std::span<const T> x, const T& t, std::size_t stride = 0) {
         std::vector<T> found(count_);
-        on_tape_(x, t, field_.constants, found, [&](node_id id, T& value) {
-            if (stride != 0 && tape_.nodes[id].op != operation::input)
-                value += value * (irregular(id, stride) * last_bits_);
+        const std::size_t first_clock = tape_.inputs - field_.clocks->count();
+        on_tape_(x, field_.constants_at(t), found, [&](node_id id, T& value) {
+            const auto& [op, args] = tape_.nodes[id];
+            if (stride != 0 && (op != operation::input || args[0] >= first_clock))
+                value += value * (irregular<T>(id, stride) * last_bits_);
         });
+        const T late = stride == 0 || plain_.empty() ? t : T(t + field_.clocks->callers_time(t) * last_bits_);
         for (std::size_t i = 0; i < plain_.size(); ++i)
-            if (plain_[i]) found[i] = plain_[i](x, t, field_);
+            if (plain_[i]) found[i] = plain_[i](x, late, field_);
         return found;
     }
 
     /// How much the functions change when the state moves by its allowed error, and the time and the
-    /// operations by their rounding. Two irregular directions keep the changes from cancelling.
+    /// operations by their rounding.
     std::vector<T> uncertainties(std::span<const T> x, const T& t, const std::vector<T>& here,
                                  const error_scale<T>& allowed) {
         using std::abs;
         std::vector<T> found(count_), moved(x.size());
-        for (const std::size_t stride : {std::size_t{37}, std::size_t{23}}) {
+        for (const std::size_t stride : irregular_strides) {
             for (std::size_t k = 0; k < x.size(); ++k)
-                moved[k] = x[k] + allowed(k, x[k], x[k]) * irregular(k, stride);
+                moved[k] = x[k] + allowed(k, x[k], x[k]) * irregular<T>(k, stride);
             const std::vector<T> there = values(moved, t + t * last_bits_, stride);
             for (std::size_t i = 0; i < count_; ++i) found[i] += or_zero(abs(there[i] - here[i]));
         }
