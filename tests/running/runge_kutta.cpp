@@ -156,14 +156,111 @@ TEST_CASE("a switch may be at a multiple root, be lost in rounding, or lead to a
     check("x'=max(0, 1-(sin(t-3)/1e-5)^2)/1e-5; init x=1", 0, 5, 7.0 / 3);
 }
 
-TEST_CASE("a late start costs the digits of the time, and no more") {
-    with_both([](const auto& method) {
-        const ode_system driven = parse_ode("x'=cos(t)");
-        const auto run =
-            integrate(driven, method, doubles{0}, {.from = 1e9, .until = 1e9 + 10, .max_steps = 2000});
-        CHECK_THAT(run.state[0], WithinAbs(std::sin(1e9 + 10) - std::sin(1e9), 1e-6));
-        CHECK_THROWS_WITH(integrate(driven, method, doubles{0}, {.from = 1e14, .until = 1e14 + 10}),
-                          ContainsSubstring("taylor"));
+TEST_CASE("a late start costs a recorded model no digits, and any other only those of the time") {
+    const auto driven = [](const auto& /*x*/, const auto& t) {
+        using std::cos;
+        return std::array{cos(t)};
+    };
+    with_both([&](const auto& method) {
+        const auto error = [&](const auto& model, double from) {
+            const auto run = integrate(model, method, std::array{0.0},
+                                       {.from = from, .until = from + 10, .max_steps = 2000});
+            CHECK(run);
+            return std::abs(run.state[0] - (std::sin(from + 10) - std::sin(from)));
+        };
+        for (const double from : {0.0, 1e9, 1e14}) CHECK(error(driven, from) < 1e-11);
+        CHECK(error(untraced(driven), 1e9) < 1e-6);
+    });
+}
+
+TEST_CASE("a generic lambda hides no pulse, and a run says when its model might") {
+    const auto pulse = [](const auto& x, const auto& /*t*/) {
+        using std::exp;
+        const auto u = (x[1] - 4.49) * 1000;
+        return std::tuple{1000 * exp(-u * u), 1};
+    };
+    with_both([&](const auto& method) {
+        const auto run = integrate(pulse, method, std::array{1.0, 0.0}, {.until = 20});
+        CHECK_THAT(run.state[0], WithinAbs(1 + std::sqrt(std::numbers::pi), 1e-9));
+        CHECK_THAT(run.execution.reason, !ContainsSubstring("pulse"));
+        CHECK_THAT(integrate(untraced(pulse), method, std::array{1.0, 0.0}, {.until = 20}).execution.reason,
+                   ContainsSubstring("pulse"));
+    });
+}
+
+TEST_CASE("each component is controlled by its own size, as far as rounding lets it, recorded or not") {
+    const auto check = [](const char* text, double until, double expected, double error) {
+        INFO(text);
+        const ode_system system = parse_ode(text);
+        const auto plain = [&](const doubles& x, double t) -> doubles { return system(x, t); };
+        with_both([&](const auto& method) {
+            const run_options<doubles> options{.until = until, .max_steps = 100'000};
+            for (const auto& run : {integrate(system, method, system.start<double>(), options),
+                                    integrate(untraced(plain), method, system.start<double>(), options)}) {
+                CHECK(run);
+                CHECK_THAT(run.state[0], WithinAbs(expected, error));
+            }
+        });
+    };
+    check("x'=m*x; m'=1; init x=1, m=-12", 24, 1, 1e-9);
+    check("x'=1000*x*(1-x); a'=0; init a=1, x=1e-20", 10, 1, 1e-9);
+    check("x'=100*x*sin(100*t); a'=0; init a=1, x=1e-30", 1, 1e-30 * std::exp(1 - std::cos(100.0)), 1e-39);
+    check("x'=-x; init x=1", 2000, 0, 0);
+    // From zero, like a high power, a root, and after a jump.
+    check("x'=t^10", 1, 1.0 / 11, 1e-10);
+    check("x'=sqrt(t)", 1, 2.0 / 3, 1e-10);
+    check("x'=heav(u); u'=1; init u=-1", 3, 2, 1e-10);
+    // These rates end as nothing but rounding.
+    check("v'=1-x-v; x'=v", 200, 0, 1e-13);
+    check("x'=v; v'=1-exp(x)-v; a'=0; init x=1, a=1", 200, 0, 1e-13);
+    check("z'=x-z; x'=sin(u)^2+cos(u)^2-1; u'=1", 50, 0, 1e-13);
+}
+
+TEST_CASE("radau takes PLATE from rest in few steps") {
+    // The plate of Hairer and Wanner's stiff test set has 8 by 5 points, with a car on rows 2 and 4.
+    const auto plate = [](const std::vector<expression>& y, const expression& t) {
+        const auto u = [&](int i, int j) {
+            return i < 1 || i > 8 || j < 1 || j > 5 ? expression(0)
+                                                    : y[static_cast<std::size_t>(8 * j + i - 9)];
+        };
+        std::vector<expression> rates(y.begin() + 40, y.end());
+        for (int j = 1; j <= 5; ++j)
+            for (int i = 1; i <= 8; ++i) {
+                const expression bend =
+                    (20 - (i % 7 == 1 ? 1 : 0) - (j % 4 == 1 ? 1 : 0)) * u(i, j) -
+                    8 * (u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1)) +
+                    2 * (u(i - 1, j - 1) + u(i - 1, j + 1) + u(i + 1, j - 1) + u(i + 1, j + 1)) +
+                    u(i - 2, j) + u(i + 2, j) + u(i, j - 2) + u(i, j + 2);
+                const expression front = t - exact(2 * i) / 9 - 2, back = front - 3;
+                const expression load =
+                    j % 2 == 0 ? 200 * (exp(-5 * front * front) + exp(-5 * back * back)) : 0;
+                rates.push_back(load - 1000 * y[rates.size()] - exact(100 * 6561) / 16 * bend);
+            }
+        return rates;
+    };
+    std::vector<std::string> names;
+    for (int i = 0; i < 80; ++i) names.push_back('y' + std::to_string(i));
+    const ode_system system(plate, names);
+    const auto run = integrate(system, radau{}, doubles(80), {.until = 7, .max_steps = 500});
+    CHECK(run);
+    const auto series = integrate(system, taylor{}, doubles(80), {.until = 7});
+    for (std::size_t i = 0; i < 80; ++i) CHECK_THAT(run.state[i], WithinRel(series.state[i], 1e-10));
+}
+
+TEST_CASE("a pause changes no bit where the guard and Taylor's method step in") {
+    const ode_system system =
+        parse_ode("v'=2-v/(1-exp(-v))+exp(-(1000*(t-2))^2); w'=sqrt(t)*abs(v); z'=-300*z; init v=-1, z=1");
+    with_both([&](const auto& method) {
+        const support::scratch_folder folder;
+        const auto whole = integrate(system, method, system.start<double>(), {.until = 3});
+        run_options<doubles> options{
+            .until = 3, .cancelled = [] { return true; }, .checkpoint = checkpoint_file(folder / "run")};
+        auto run = integrate(system, method, system.start<double>(), options);
+        for (int pauses = 0; run.outcome == outcome::cancelled; ++pauses) {
+            if (pauses == 30) options.cancelled = nullptr;
+            run = integrate(system, method, system.start<double>(), options);
+        }
+        CHECK(run.state == whole.state);
     });
 }
 

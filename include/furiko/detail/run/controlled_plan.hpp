@@ -99,8 +99,9 @@ plan plan_run(const Model& model, const Method& method, std::vector<member>& mem
     if (failure.empty()) give_member_inputs(system, members, line.bits);
 
     // The compiler's own code is quickest for the stages of dopri5, but it has no flags and no clocks.
+    [[maybe_unused]] const bool is_driven = system.rates.reads_inputs(size, 1);
     [[maybe_unused]] const bool calls_model =
-        !failure.empty() || (!is_radau && !has_switches(system.rates) && !system.rates.reads_inputs(size, 1));
+        !failure.empty() || (!is_radau && !has_switches(system.rates) && (!is_driven || varied.empty()));
     [[maybe_unused]] const Model* const called = &model;
     const auto make_parts = [=](const switched_tapes& tapes) -> method_parts<T> {
         const auto with_field = [&](auto field, [[maybe_unused]] const tape& differentiated) {
@@ -110,10 +111,12 @@ plan plan_run(const Model& model, const Method& method, std::vector<member>& mem
                 return dopri5_parts<T>(std::move(field), size);
         };
         if constexpr (!std::same_as<Model, ode_system>)
-            if (calls_model)
-                return with_field(std::make_unique<called_field<working_state_t<Model, State>, Model, T>>(
-                                      *called, size, varied),
-                                  failed_tape(failure));
+            if (calls_model) {
+                using called_model = called_field<working_state_t<Model, State>, Model, T>;
+                method_parts<T> parts =
+                    with_field(std::make_unique<called_model>(*called, size, varied), failed_tape(failure));
+                return is_driven ? driven_parts(std::move(parts), tapes) : std::move(parts);
+            }
         return with_field(std::make_unique<recorded_field<T>>(tapes), tapes.rates);
     };
     if constexpr (std::same_as<Model, ode_system>) require(failure.empty(), failure);

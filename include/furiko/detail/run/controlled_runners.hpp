@@ -2,6 +2,7 @@
 
 #include <furiko/detail/methods/runge_kutta/controlled_step.hpp>
 #include <furiko/detail/methods/runge_kutta/dormand_prince.hpp>
+#include <furiko/detail/methods/runge_kutta/driven_formula.hpp>
 #include <furiko/detail/methods/runge_kutta/radau_formula.hpp>
 #include <furiko/detail/run/adaptive_runner.hpp>
 
@@ -32,10 +33,20 @@ method_parts<T> dopri5_parts(std::unique_ptr<Field> field, std::size_t size) {
     return {std::move(field), std::move(formula)};
 }
 
+/// Adds the tape to the parts that call a model which reads the time.
+template <scalar T>
+method_parts<T> driven_parts(method_parts<T> compiled, const switched_tapes& tapes) {
+    auto [field, on_tape] =
+        dopri5_parts<T>(std::make_unique<recorded_field<T>>(tapes), tapes.rates.outputs.size());
+    auto formula = std::make_unique<driven_formula<T>>(std::move(compiled), std::move(on_tape), *field);
+    return {std::move(field), std::move(formula)};
+}
+
 #define FURIKO_RUNGE_KUTTA(linkage, T)                                                                       \
     linkage template runner_factory controlled_runners(controlled_method<T>, adaptive_job);                  \
     linkage template method_parts<T> radau_parts(std::unique_ptr<vector_field<T>>, const tape&, std::size_t, \
                                                  std::size_t);                                               \
+    linkage template method_parts<T> driven_parts(method_parts<T>, const switched_tapes&);                   \
     linkage template method_parts<T> dopri5_parts<T>(std::unique_ptr<recorded_field<T>>, std::size_t)
 
 #ifdef FURIKO_COMPILED

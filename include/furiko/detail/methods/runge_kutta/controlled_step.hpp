@@ -8,13 +8,6 @@
 
 namespace furiko::detail {
 
-/// What each thread of a run has for itself.
-template <scalar T>
-struct method_parts {
-    std::unique_ptr<vector_field<T>> field;
-    std::unique_ptr<step_formula<T>> formula;
-};
-
 template <scalar T>
 struct controlled_method {
     tolerances allowed;
@@ -42,7 +35,8 @@ public:
         parts_.field->clocks = &clocks_;
         if (method_->is_recorded)
             guard_.emplace(method_->tapes, method_->allowed, time, *parts_.field, formula_);
-        // With some steps at least, a run from rest is less likely to stride over all that happens in it.
+        // With some steps at least, a run without a guard is less likely to stride over all that happens in
+        // it.
         const std::optional<exact>& longest = method_->allowed.max_step;
         max_step_ = std::max(longest ? longest->as<T>() : T(time.rounded(time.span()) / 32), shortest_);
     }
@@ -72,6 +66,7 @@ public:
     std::optional<outcome> propose(const step_start<T>& start, const T& guess) {
         const bool goes_on = has_ended_ && end_ == start.elapsed && is_unchanged(start);
         if (!goes_on) move_to(start);
+        allowed_.start_at(own(start));
         const T t = clocks_.start_at(start.elapsed);
         next_guess_ = std::min(guess == 0 ? first_guess(start) : guess, max_step_);
         has_ended_ = false;
@@ -80,10 +75,12 @@ public:
         // one's error.
         has_ended_ = first.error >= steady_.first && first.error <= steady_.second && first.room >= 0 &&
                      watched_count() == 0 && !reaches_end_ && is_gentle(start);
-        if (!has_ended_) return adjust(start, t, first);
+        bool is_found = has_ended_;
+        if (!is_found) is_found = adjust(start, t, first);
         // In a hardware float, the error of a vanishing component is never steady.
-        if constexpr (!hardware_float<T>) accept(start);
-        return {};
+        else if constexpr (!hardware_float<T>)
+            accept();
+        return is_found ? std::nullopt : std::optional(failure_);
     }
 
     const T& length() const { return length_; }
@@ -161,48 +158,56 @@ private:
         return formula_.attempt(own(start), t, h(), clocks_.at_end(end_, h()), to_last, allowed_);
     }
 
-    void accept(const step_start<T>& start) {
+    bool accept() {
         has_ended_ = !is_taylors_;
         for (std::size_t i = 0; i < size_; ++i) {
-            if (formula_.finish[i] == 0 || !allowed_.vanishes(start.state[i], formula_.finish[i])) continue;
+            if (!allowed_.vanishes(formula_.finish[i])) continue;
             formula_.finish[i] = 0;
             has_ended_ = false;
         }
+        return true;
+    }
+    bool fail(outcome why) {
+        failure_ = why;
+        return false;
     }
 
     /// Shortens the step until it is accepted or cannot be, and guesses the length of the next. Where the
     /// model is to blame and not just the length, it takes Taylor's step as soon as that is the longer one.
-    [[gnu::noinline]] std::optional<outcome> adjust(const step_start<T>& start, const T& t, verdict found) {
+    [[gnu::noinline]] bool adjust(const step_start<T>& start, const T& t, verdict found) {
+        const T reach = std::min<T>(taylors_reach * length_, max_step_);
         for (bool is_first = true, has_asked = false;; is_first = false) {
             // A first attempt that just fails was mostly too bold. If it was noise, the next fails too.
             const bool is_noisy = !(found.error <= (is_first ? 16 : 1)) && allow_for_rounding(start, t);
             if (is_noisy) found = attempt(start, t, relation::same_start);
             const bool is_defined = found.error >= 0, is_accurate = found.error <= 1;
             const bool is_seen =
-                is_gentle(start) || (is_accurate && guard_->is_bounded(start, h(), allowed_));
-            const bool is_accepted = is_accurate && is_seen && shows_events(start, t);
+                is_accurate && (is_gentle(start) || guard_->is_bounded(start, h(), allowed_));
+            const bool is_accepted = is_seen && shows_events(start, t);
             forget_rounding();
             const double doublings =
                 is_defined ? std::clamp(-log2_of(found.error) * per_power_ - safety, -2.5, found.room) : -1.5;
             if (is_accepted) {
                 // After a failed attempt, a longer step would most likely fail again.
                 next_guess_ = lengthened(is_first || is_noisy ? doublings : std::min(doublings, 0.0));
-                accept(start);
-                return {};
+                return accept();
             }
             next_guess_ = lengthened(is_accurate ? -1 : doublings);
             const bool is_last = length_ <= std::max(time_.resolution(start.elapsed), shortest_);
-            if (guard_ && !has_asked && (!is_seen || is_last || leaves_zero(start))) {
-                const T reach = std::min<T>(taylors_reach * length_, max_step_);
-                if (const std::optional<outcome> failure = guard_->ask_taylor(start, reach)) return failure;
-                has_asked = true;
+            // Steps that crept up to a point without a series would gather its rounding errors.
+            const bool needs_taylor = is_last || (is_accurate ? !is_seen : !is_first && !is_gentle(start));
+            if (guard_ && !has_asked &&
+                (needs_taylor || (leaves_zero(start) && guard_->is_bounded(start, h(), allowed_)))) {
+                const std::optional<outcome> failure = guard_->ask_taylor(start, reach);
+                if (failure && needs_taylor) return fail(*failure);
+                has_asked = !failure;
             }
             if (has_asked && (is_last || guard_->taylor().length() >= next_guess_))
                 return take_taylors(start, t);
             if (is_last)
-                return !found.has_converged ? outcome::not_converged
-                       : is_defined         ? outcome::singular
-                                            : outcome::not_finite;
+                return fail(!found.has_converged ? outcome::not_converged
+                            : is_defined         ? outcome::singular
+                                                 : outcome::not_finite);
             found = attempt(start, t, relation::same_start);
         }
     }
@@ -218,7 +223,7 @@ private:
         return false;
     }
 
-    std::optional<outcome> take_taylors(const step_start<T>& start, const T& t) {
+    bool take_taylors(const step_start<T>& start, const T& t) {
         is_taylors_ = true;
         for (const auto& taylor = guard_->taylor();;) {
             length_ = taylor.length();
@@ -226,11 +231,10 @@ private:
             end_ = reaches_end_ ? time_.span() : time_.after(start.elapsed, length_);
             formula_.finish = taylor.finish();
             next_guess_ = taylor.next_guess() / taylors_reach;
-            if (shows_events(start, t)) break;
-            if (const std::optional<outcome> failure = guard_->ask_taylor(start, length_ / 2)) return failure;
+            if (shows_events(start, t)) return accept();
+            if (const std::optional<outcome> failure = guard_->ask_taylor(start, length_ / 2))
+                return fail(*failure);
         }
-        accept(start);
-        return {};
     }
 
     /// A function that jumps has no polynomial in any step, but a very short one places its root anyway.
@@ -248,6 +252,7 @@ private:
         has_ended_ = is_taylors_ = false;
         formula_.finish = start.state;
         sides_ = start.sides;
+        allowed_.start_at(own(start));
         std::vector<T>& constants = parts_.field->constants;
         constants.assign(start.state.begin() + static_cast<std::ptrdiff_t>(size_), start.state.end());
         for (std::size_t i = method_->plain_heights.size(); i < watched_count(); ++i)
@@ -258,9 +263,7 @@ private:
     /// Allows for it in the present attempt, and tells whether it makes a difference.
     bool allow_for_rounding(const step_start<T>& start, const T& t) {
         using std::abs;
-        if (!noise_)
-            noise_.emplace(guard_ ? &method_->tapes.rates : nullptr, *parts_.field, formula_, size_,
-                           allowed_.relative());
+        if (!noise_) noise_.emplace(guard_ ? &method_->tapes.rates : nullptr, *parts_.field, formula_, size_);
         allows_for_rounding_ = noise_->allow_for(own(start), t, clocks_.at_end(end_, h()), h(), allowed_);
         if (guard_) return allows_for_rounding_;
         // A few last places of the time, or at the start of a run next to nothing of its length.
@@ -283,7 +286,8 @@ private:
             if (start.state[i] != 0)
                 pace =
                     std::max<T>(pace, allowed_.share(first[i] * allowed_.relative(), i, start.state[i], 0));
-        const T part = about_power_of_two<T>(log2_of(allowed_.relative()) * per_power_);
+        // Without a guard, steps that grow from far too short cannot take a fast wave for noise.
+        const T part = about_power_of_two<T>(log2_of(allowed_.relative()) * per_power_ - (guard_ ? 0 : 18));
         return std::max<T>(part * (pace > 0 ? T(1 / pace) : std::min(remaining, T(1))), shortest_);
     }
 
@@ -320,6 +324,7 @@ private:
     distance end_{};
     bool has_ended_ = false; ///< where the formula left it, so that the next can go on from there
     bool is_taylors_ = false;
+    outcome failure_ = outcome::singular; ///< if there is none
     std::vector<int> sides_;
 };
 

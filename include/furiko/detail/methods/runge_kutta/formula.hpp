@@ -1,61 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <furiko/core/state.hpp>
+#include <furiko/detail/methods/runge_kutta/error_scale.hpp>
 #include <furiko/detail/methods/runge_kutta/stage_clocks.hpp>
-#include <furiko/detail/methods/runge_kutta/tolerances.hpp>
+#include <memory>
 #include <span>
 #include <vector>
 
 // The two parts that a Runge-Kutta method with step control is made of: a model, and the formula of a step.
 namespace furiko::detail {
-
-/// How large an error each component may have.
-template <scalar T>
-class error_scale {
-public:
-    error_scale(const tolerances& given, std::size_t size)
-        : from_rounding(size), relative_(given.relative.as<T>()),
-          absolute_(given.absolute.value_or(0).as<T>()) {
-        if constexpr (hardware_float<T>) {
-            // A subnormal number is rounded to the last place of the smallest normal one.
-            using limits = std::numeric_limits<T>;
-            least_size_ = relative_ * limits::min() + 16 * limits::denorm_min();
-            absolute_ += 4 * least_size_;
-        } else {
-            least_size_ = power_of_two<T>(-16384); // as for Taylor's method
-        }
-    }
-
-    /// What rounding does to each component in the present attempt, where that matters.
-    std::vector<T> from_rounding;
-
-    /// For a component that goes from one value to another.
-    T operator()(std::size_t i, const T& from, const T& to) const {
-        using std::abs;
-        T allowed = relative_ * std::max<T>(abs(from), abs(to)) + (absolute_ + from_rounding[i]);
-        if constexpr (!hardware_float<T>)
-            if (from == 0) allowed += 4 * least_size_;
-        return allowed;
-    }
-    /// An error in units of what is allowed. Dividing by a subnormal number is slow, so zero is spared that.
-    T share(const T& error, std::size_t i, const T& from, const T& to) const {
-        using std::abs;
-        return error == 0 ? error : T(abs(error) / (*this)(i, from, to));
-    }
-    const T& relative() const { return relative_; }
-
-    /// A component that sinks below the least size becomes zero, or a decay would have to be followed for
-    /// ever. It leaves zero only by passing that size. A wider scalar can follow one that starts below it.
-    bool vanishes(const T& from, const T& to) const {
-        using std::abs;
-        return abs(to) < least_size_ && (hardware_float<T> || from == 0 || abs(from) >= least_size_);
-    }
-
-private:
-    T relative_, absolute_, least_size_;
-};
 
 /// The rates of a model, whatever its type.
 template <scalar T>
@@ -104,7 +58,12 @@ public:
                             const error_scale<T>& allowed) = 0;
     /// Of the last attempt, in the fraction of the step.
     virtual std::vector<T> polynomial(std::size_t component) const = 0;
-    /// How far that polynomial may stray from the line between its ends.
+    std::vector<std::vector<T>> polynomials(std::size_t count) const {
+        std::vector<std::vector<T>> all(count);
+        for (std::size_t i = 0; i < count; ++i) all[i] = polynomial(i);
+        return all;
+    }
+    /// How far a polynomial may stray from the line between its ends.
     virtual T sway(std::size_t component) const {
         using std::abs;
         const std::vector<T> terms = polynomial(component);
@@ -124,6 +83,19 @@ public:
     /// The estimated error shows at most one part in this many of it.
     int dilution = 1;
 };
+
+/// What each thread of a run has for itself.
+template <scalar T>
+struct method_parts {
+    std::unique_ptr<vector_field<T>> field;
+    std::unique_ptr<step_formula<T>> formula;
+};
+
+template <scalar T>
+std::vector<T> values_at(const std::vector<std::vector<T>>& polynomials, const T& s) {
+    return generate_state<std::vector<T>>(polynomials.size(),
+                                          [&](std::size_t i) { return horner(polynomials[i], s); });
+}
 
 /// The coefficients of the polynomial with these values at these rising nodes. Newton's divided differences
 /// keep its values accurate, where a matrix that is multiplied out beforehand would lose 2.5 bits a node.

@@ -24,8 +24,7 @@ public:
     /// matter unless the terms before it are so large that the step's own estimate fails.
     bool passes(const step_start<T>& start, const T& h, const step_formula<T>& step, std::size_t size,
                 std::size_t watched, const error_scale<T>& allowed) {
-        std::vector<std::vector<T>> path;
-        for (std::size_t i = 0; i < size; ++i) path.push_back(step.polynomial(i));
+        const std::vector<std::vector<T>> path = step.polynomials(size);
         this->move_to(start);
         series_.evaluate(point_);
         series_.begin(h);

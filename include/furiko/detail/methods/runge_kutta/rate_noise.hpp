@@ -12,23 +12,15 @@ template <scalar T>
 class rate_noise {
 public:
     /// The tape is null for a model that is not recorded.
-    rate_noise(const tape* rates, vector_field<T>& field, step_formula<T>& step, std::size_t size,
-               const T& tolerance)
-        : tape_(rates), field_(field), step_(step), size_(size), tolerance_(tolerance) {
-        if (rates == nullptr) return;
-        on_tape_.emplace(*rates);
-        // What stays as it is all along a step is rounded alike at every stage.
-        const std::size_t first_clock = rates->inputs - field.clocks->count();
-        for (const node& each : rates->nodes) {
-            bool moves = false;
-            if (each.op == operation::input && each.args[0] < size) {
-                const exact* rate = rates->constant_at(rates->outputs[each.args[0]]);
-                moves = rate == nullptr || *rate != 0;
-            } else if (each.op == operation::input) {
-                moves = each.args[0] >= first_clock;
-            }
-            for (const node_id operand : each.operands()) moves = moves || moves_[operand];
-            moves_.push_back(moves);
+    rate_noise(const tape* rates, vector_field<T>& field, step_formula<T>& step, std::size_t size)
+        : tape_(rates), field_(field), step_(step), size_(size) {
+        if (rates != nullptr) on_tape_.emplace(*rates);
+        const std::vector<bool> moves = rates != nullptr ? moving_nodes(*rates) : std::vector(size + 1, true);
+        for (const std::size_t stride : irregular_strides) {
+            std::vector<T>& shake = shakes_.emplace_back(moves.size());
+            for (std::size_t k = 0; k < moves.size(); ++k)
+                if (moves[k])
+                    shake[k] = irregular<T>(k, stride) * magnified * power_of_two<T>(1 - bits_of<T>());
         }
     }
 
@@ -72,24 +64,37 @@ private:
     /// Changes of a last bit would themselves be rounded away, so they are made this much larger.
     static constexpr int magnified = 256;
 
+    /// What stays as it is all along a step is rounded alike at every stage.
+    std::vector<bool> moving_nodes(const tape& rates) const {
+        const std::size_t first_clock = rates.inputs - field_.clocks->count();
+        std::vector<bool> found;
+        for (const node& each : rates.nodes) {
+            bool moves = each.op == operation::input && each.args[0] >= first_clock;
+            if (each.op == operation::input && each.args[0] < size_) {
+                const exact* rate = rates.constant_at(rates.outputs[each.args[0]]);
+                moves = rate == nullptr || *rate != 0;
+            }
+            for (const node_id operand : each.operands()) moves = moves || found[operand];
+            found.push_back(moves);
+        }
+        return found;
+    }
+
     /// With the state, the time and every recorded operation rounded a little differently.
-    std::vector<T> shaken_rates(std::vector<T> x, const T& t, std::size_t stride) {
-        const auto shake = [&](std::size_t k, T& value) {
-            value += value * (irregular<T>(k, stride) * shake_);
-        };
+    std::vector<T> shaken_rates(std::vector<T> x, const T& t, const std::vector<T>& shake) {
         if (!on_tape_) {
-            for (std::size_t i = 0; i < size_; ++i) shake(i, x[i]);
-            return field_.rates_at(x, t + t * shake_);
+            for (std::size_t i = 0; i < size_; ++i) x[i] += x[i] * shake[i];
+            return field_.rates_at(x, t + t * shake[size_]);
         }
         std::vector<T> found(size_);
         (*on_tape_)(x, field_.constants_at(t), found, [&](node_id id, T& value) {
-            if (!moves_[id]) return;
+            if (shake[id] == 0) return;
             // Underflow rounds to a fixed place. Any other zero is exact, and may be the edge of a domain.
             if constexpr (hardware_float<T>)
                 if (std::abs(value) < std::numeric_limits<T>::min() &&
                     (value != 0 || tape_->nodes[id].op == operation::exp))
                     value += std::copysign(magnified * std::numeric_limits<T>::denorm_min(), value);
-            shake(id, value);
+            value += value * shake[id];
         });
         return found;
     }
@@ -98,26 +103,23 @@ private:
     std::vector<T> noise_at(std::span<const T> x, const T& t, const T& h, int links) {
         using std::abs;
         const std::vector<T> here = field_.rates_at(x, t);
-        std::vector<T> noise(size_);
-        for (const std::size_t stride : irregular_strides) {
+        std::vector<T> stairs(size_), noise(size_);
+        if (!on_tape_) stairs = rates_nearby<T>(field_, x, t).stairs(h);
+        for (std::size_t k = 0; k < shakes_.size(); ++k) {
             std::vector<T> shift(size_);
             for (int link = 1; link <= links; ++link) {
                 for (std::size_t i = 0; i < size_; ++i) shift[i] += x[i];
-                shift = shaken_rates(std::move(shift), t, stride);
-                for (std::size_t i = 0; i < size_; ++i)
+                shift = shaken_rates(std::move(shift), t, shakes_[k]);
+                for (std::size_t i = 0; i < size_; ++i) {
                     shift[i] = (shift[i] - here[i]) * h / static_cast<T>(link);
+                    if (link == 1) shift[i] += magnified * irregular<T>(i, irregular_strides[k]) * stairs[i];
+                }
                 step_.damp(shift);
-                for (std::size_t i = 0; i < size_; ++i) noise[i] += abs(shift[i]) / magnified;
+                for (std::size_t i = 0; i < size_; ++i) noise[i] += abs(shift[i]);
             }
         }
-        for (T& each : noise) each /= static_cast<T>(step_.dilution);
-        if (!on_tape_) {
-            std::vector<T> inner = rates_nearby<T>(field_, x, t).noise(h, tolerance_);
-            step_.damp(inner);
-            for (std::size_t i = 0; i < size_; ++i) noise[i] += abs(inner[i]);
-        }
         for (T& each : noise)
-            if (!in_range(each)) each = 0;
+            each = in_range(each) ? T(each / static_cast<T>(magnified * step_.dilution)) : T(0);
         return noise;
     }
 
@@ -125,10 +127,8 @@ private:
     vector_field<T>& field_;
     step_formula<T>& step_;
     std::size_t size_;
-    T tolerance_;
     std::optional<tape_at_point<T>> on_tape_;
-    std::vector<bool> moves_;
-    T shake_ = magnified * power_of_two<T>(1 - bits_of<T>());
+    std::vector<std::vector<T>> shakes_; ///< relative changes of each node, or else of the state and the time
 };
 
 } // namespace furiko::detail

@@ -71,7 +71,7 @@ public:
         std::vector<std::vector<T>> samples(count_);
         std::vector<T> doubts(count_);
         for (const T& s : nodes_) {
-            const std::vector<T> x = state_at(s);
+            const std::vector<T> x = values_at(state_, s);
             const std::vector<T> now = values(x, t + s * h);
             for (std::size_t i = 0; i < count_; ++i) samples[i].push_back(now[i]);
             if (s != 0 && s != 1) continue;
@@ -87,21 +87,15 @@ public:
 
     /// What a very short step would leave of a function's uncertainty, at a fraction of the last one.
     T uncertainty_at(std::size_t i, const T& s, const error_scale<T>& allowed) {
-        const std::vector<T> x = state_at(s);
+        const std::vector<T> x = values_at(state_, s);
         return uncertainties(x, start_ + s * length_, values(x, start_ + s * length_), allowed)[i];
     }
 
     /// The function itself, at a fraction of the last step.
-    T value_at(std::size_t i, const T& s) { return values(state_at(s), start_ + s * length_)[i]; }
+    T value_at(std::size_t i, const T& s) { return values(values_at(state_, s), start_ + s * length_)[i]; }
 
 private:
     static T or_zero(const T& x) { return in_range(x) ? x : T(0); }
-
-    std::vector<T> state_at(const T& s) const {
-        std::vector<T> x(state_.size());
-        for (std::size_t k = 0; k < x.size(); ++k) x[k] = horner(state_[k], s);
-        return x;
-    }
 
     /// With a stride, every operation on the tape and every clock is rounded a little differently.
     std::vector<T> values(std::span<const T> x, const T& t, std::size_t stride = 0) {
