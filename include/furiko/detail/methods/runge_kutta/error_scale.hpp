@@ -9,9 +9,9 @@
 
 namespace furiko::detail {
 
-/// A wider scalar has no end to its range at which a decay would stop, so it is given one, at twice the depth
-/// of a double's.
-inline constexpr int least_wide_exponent = -2048;
+/// A wider scalar has no end to its range at which a decay would stop, so it is given one. That is well below
+/// a double's, and more bits move it further down.
+constexpr int least_wide_exponent(int bits) { return -1536 - 4 * bits; }
 
 /// How large an error each component may have.
 template <scalar T>
@@ -26,7 +26,7 @@ public:
             least_size_ = relative_ * limits::min() + 16 * limits::denorm_min();
             absolute_ += 4 * least_size_;
         } else {
-            least_size_ = relative_ * power_of_two<T>(least_wide_exponent);
+            least_size_ = relative_ * power_of_two<T>(least_wide_exponent(bits_of<T>()));
         }
     }
 
