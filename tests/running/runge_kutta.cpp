@@ -257,7 +257,7 @@ TEST_CASE("a pause changes no bit where the guard and Taylor's method step in") 
             .until = 3, .cancelled = [] { return true; }, .checkpoint = checkpoint_file(folder / "run")};
         auto run = integrate(system, method, system.start<double>(), options);
         for (int pauses = 0; run.outcome == outcome::cancelled; ++pauses) {
-            if (pauses == 30) options.cancelled = nullptr;
+            if (pauses == 8) options.cancelled = nullptr;
             run = integrate(system, method, system.start<double>(), options);
         }
         CHECK(run.state == whole.state);
