@@ -283,7 +283,7 @@ private:
         const std::vector<T> first = rates(start);
         T pace = 0;
         for (std::size_t i = 0; i < size_; ++i)
-            if (start.state[i] != 0)
+            if (start.state[i] != 0 || method_->allowed.absolute.value_or(0) > 0)
                 pace =
                     std::max<T>(pace, allowed_.share(first[i] * allowed_.relative(), i, start.state[i], 0));
         // Without a guard, steps that grow from far too short cannot take a fast wave for noise.
