@@ -176,7 +176,9 @@ private:
     /// model is to blame and not just the length, it takes Taylor's step as soon as that is the longer one.
     [[gnu::noinline]] bool adjust(const step_start<T>& start, const T& t, verdict found) {
         const T reach = std::min<T>(taylors_reach * length_, max_step_);
-        for (bool is_first = true, has_asked = false;; is_first = false) {
+        bool has_asked = false;
+        for (int attempts = 1;; ++attempts) {
+            const bool is_first = attempts == 1;
             // A first attempt that just fails was mostly too bold. If it was noise, the next fails too.
             const bool is_noisy = !(found.error <= (is_first ? 16 : 1)) && allow_for_rounding(start, t);
             if (is_noisy) found = attempt(start, t, relation::same_start);
@@ -197,7 +199,8 @@ private:
             // Steps that crept up to a point without a series would gather its rounding errors.
             const bool needs_taylor = is_last || (is_accurate ? !is_seen : !is_first && !is_gentle(start));
             if (guard_ && !has_asked &&
-                (needs_taylor || (leaves_zero(start) && guard_->is_bounded(start, h(), allowed_)))) {
+                (needs_taylor ||
+                 (attempts > 2 && leaves_zero(start) && guard_->is_bounded(start, h(), allowed_)))) {
                 const std::optional<outcome> failure = guard_->ask_taylor(start, reach);
                 if (failure && needs_taylor) return fail(*failure);
                 has_asked = !failure;
@@ -213,7 +216,7 @@ private:
     }
 
     /// A component that grows from nothing like a high power of the time has the same relative error in a
-    /// step of any length.
+    /// step of any length. A lower power needs only one or two shorter attempts.
     bool leaves_zero(const step_start<T>& start) const {
         for (std::size_t i = 0; i < size_; ++i) {
             const T& from = start.state[i];
