@@ -1,51 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <furiko/core/state.hpp>
-#include <furiko/detail/methods/runge_kutta/tolerances.hpp>
+#include <furiko/detail/methods/runge_kutta/error_scale.hpp>
+#include <furiko/detail/methods/runge_kutta/stage_clocks.hpp>
+#include <memory>
 #include <span>
 #include <vector>
 
 // The two parts that a Runge-Kutta method with step control is made of: a model, and the formula of a step.
 namespace furiko::detail {
-
-/// How large an error each component may have.
-template <scalar T>
-class error_scale {
-public:
-    error_scale(const tolerances& given, std::size_t size)
-        : from_time(size), relative_(given.relative.as<T>()),
-          absolute_(given.absolute.value_or(given.relative / 1'000'000).as<T>()),
-          follows_state_(!given.absolute) {}
-
-    /// What the rounding of the time does to each component in a step. No shorter step could avoid it.
-    std::vector<T> from_time;
-
-    /// The default absolute tolerance shrinks with a state that is small as a whole, as it may be in SI
-    /// units. It has a floor, or a decay would have to be followed for ever.
-    void start_at(std::span<const T> x) {
-        using std::abs;
-        T size = 0;
-        for (std::size_t i = 0; follows_state_ && i < x.size() && size < 1; ++i)
-            size = std::max<T>(size, abs(x[i]));
-        floor_ = size == 0 || size >= 1 ? absolute_ : absolute_ * std::max(size, smallest_size_);
-        floor_ = std::max(floor_, least_);
-    }
-
-    /// For a component that goes from one value to another.
-    T operator()(std::size_t i, const T& from, const T& to) const {
-        using std::abs;
-        return relative_ * std::max<T>(abs(from), abs(to)) + (floor_ + from_time[i]);
-    }
-    const T& relative() const { return relative_; }
-
-private:
-    T relative_, absolute_, floor_ = 0;
-    bool follows_state_;
-    T smallest_size_ = power_of_two<T>(-1000);
-    T least_ = hardware_float<T> ? std::numeric_limits<T>::min() : power_of_two<T>(-range_exponent);
-};
 
 /// The rates of a model, whatever its type.
 template <scalar T>
@@ -55,11 +19,23 @@ public:
 
     /// They are NaN where the model is not defined.
     virtual void rates(std::span<const T> x, const T& t, std::span<T> out) = 0;
+    std::vector<T> rates_at(std::span<const T> x, const T& t) {
+        std::vector<T> found(x.size());
+        rates(x, t, found);
+        return found;
+    }
     /// Takes the parameters of a member, if it calls the model itself.
     virtual void take_parameters(const std::vector<exact>& /*values*/) {}
 
-    /// A recorded model reads these after the time: a member's inputs, and then the switches' flags.
+    const std::vector<T>& constants_at(const T& t) {
+        if (clocks->count() > 0) clocks->read(t, std::span(constants).last(clocks->count()));
+        return constants;
+    }
+
+    /// A tape reads these after the time: a member's inputs, the switches' flags, and the clocks as they were
+    /// last read.
     std::vector<T> constants;
+    const stage_clocks<T>* clocks = nullptr;
 };
 
 template <scalar T>
@@ -82,12 +58,44 @@ public:
                             const error_scale<T>& allowed) = 0;
     /// Of the last attempt, in the fraction of the step.
     virtual std::vector<T> polynomial(std::size_t component) const = 0;
+    std::vector<std::vector<T>> polynomials(std::size_t count) const {
+        std::vector<std::vector<T>> all(count);
+        for (std::size_t i = 0; i < count; ++i) all[i] = polynomial(i);
+        return all;
+    }
+    /// How far a polynomial may stray from the line between its ends.
+    virtual T sway(std::size_t component) const {
+        using std::abs;
+        const std::vector<T> terms = polynomial(component);
+        T total = 0;
+        for (std::size_t k = 2; k < terms.size(); ++k) total += abs(terms[k]);
+        return total;
+    }
+    /// Turns h times a change of the rates into the change of the last attempt.
+    virtual void damp(std::vector<T>& /*change*/) {}
 
     /// The end of the last attempt. The stepper keeps further values behind the model's components.
     std::vector<T> finish;
     /// That of the polynomials. The estimated error falls like the next higher power of the step.
     int degree = 0;
+    /// Through how many components in a row such a change travels besides.
+    int links = 1;
+    /// The estimated error shows at most one part in this many of it.
+    int dilution = 1;
 };
+
+/// What each thread of a run has for itself.
+template <scalar T>
+struct method_parts {
+    std::unique_ptr<vector_field<T>> field;
+    std::unique_ptr<step_formula<T>> formula;
+};
+
+template <scalar T>
+std::vector<T> values_at(const std::vector<std::vector<T>>& polynomials, const T& s) {
+    return generate_state<std::vector<T>>(polynomials.size(),
+                                          [&](std::size_t i) { return horner(polynomials[i], s); });
+}
 
 /// The coefficients of the polynomial with these values at these rising nodes. Newton's divided differences
 /// keep its values accurate, where a matrix that is multiplied out beforehand would lose 2.5 bits a node.
