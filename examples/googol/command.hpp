@@ -29,7 +29,7 @@ inline void add_flags(examples::program& app, job& asked) {
 /// A checkpoint under the name of a result would be replaced by it, or the other way round.
 inline bool checkpoint_is_a_result(const job& asked) {
     const auto place = [](const std::filesystem::path& path) { return weakly_canonical(absolute(path)); };
-    for (const std::string name : {"index.html", "final.csv", "spread.csv"})
+    for (const std::string name : {"index.html", "final.csv", "spread.csv", "proof.csv"})
         for (const std::string& each : {name, name + ".partial"})
             if (place(asked.checkpoint) == place(asked.out / each)) return true;
     return false;

@@ -70,15 +70,18 @@ public:
         for (const auto& [t, log10_spread] : spread)
             if (std::isfinite(log10_spread))
                 spread_->write(furiko::to_string(t) + ',' + furiko::to_string(log10_spread) + '\n');
-        final_->finish();
-        spread_->commit();
+
+        // All that needs room comes before the first file is replaced. Finishing the page does both.
+        final_->sync();
+        spread_->sync();
+        if (proof_) proof_->sync();
         page_->set_caption(caption(asked_, !radii.empty()));
         page_->finish();
-        // The proof of an earlier run must not pass for that of this one.
-        if (proof_)
-            proof_->commit();
-        else
-            std::filesystem::remove(asked_.out / "proof.csv");
+        // Even after a crash, the proof of an earlier run must not pass for that of this one.
+        std::filesystem::remove(asked_.out / "proof.csv");
+        final_->finish();
+        spread_->commit();
+        if (proof_) proof_->commit();
     }
 
 private:

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstring>
+#include <streambuf>
 
 namespace examples {
 namespace {
@@ -15,6 +15,40 @@ void check_writable(const std::filesystem::path& folder) {
     if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
     if (error) throw std::system_error(error, "cannot write in the folder \"" + folder.string() + '"');
 }
+
+/// Stands between std::cout and its buffer while it lives. A stream remembers that a write has failed, but
+/// not why, and by the end of a job errno has long been overwritten.
+class watched_output : public std::streambuf {
+public:
+    watched_output() : buffer_(std::cout.rdbuf(this)) {}
+    watched_output(const watched_output&) = delete;
+    watched_output& operator=(const watched_output&) = delete;
+    ~watched_output() override { std::cout.rdbuf(buffer_); }
+
+    void finish() {
+        if (sync() != 0 || !std::cout || std::ferror(stdout) != 0)
+            throw std::system_error(cause_ != 0 ? cause_ : EIO, std::generic_category(),
+                                    "cannot write to standard output");
+    }
+
+private:
+    bool noted(bool has_worked) {
+        if (!has_worked && cause_ == 0) cause_ = errno;
+        return has_worked;
+    }
+
+    std::streamsize xsputn(const char* text, std::streamsize count) override {
+        return noted(buffer_->sputn(text, count) == count) ? count : 0;
+    }
+    int_type overflow(int_type letter) override {
+        const char text = traits_type::to_char_type(letter);
+        return letter == traits_type::eof() || xsputn(&text, 1) == 1 ? 0 : traits_type::eof();
+    }
+    int sync() override { return noted(buffer_->pubsync() == 0) ? 0 : -1; }
+
+    std::streambuf* buffer_;
+    int cause_ = 0;
+};
 
 } // namespace
 
@@ -80,12 +114,12 @@ int program::run(int argc, char** argv, const std::function<void()>& job) {
     // A limit on file size then gives an error like a full disk, instead of ending the process.
     std::signal(SIGXFSZ, SIG_IGN);
     try {
+        watched_output output;
         if (read_flags(argc, argv)) {
             if (!out_.empty()) check_writable(out_);
             job();
         }
-        if (!std::cout.flush() || std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-            return fail(std::string("cannot write to standard output: ") + std::strerror(errno), 1);
+        output.finish();
         return 0;
     } catch (const CLI::Error& error) {
         return fail(error.what() + std::string(" (see --help)"), 2);

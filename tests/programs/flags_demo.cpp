@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
             std::this_thread::sleep_for(std::chrono::milliseconds(210));
         }
         if (!script.empty()) {
+            std::cout << "drawing" << std::endl;
             examples::plot figure(320, 200);
             for (int i = 0; i < 10; ++i) figure.add("curve", i, std::log(i));
             figure.save(out / "plot.png", script);

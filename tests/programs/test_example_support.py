@@ -55,6 +55,8 @@ class ExampleSupport(unittest.TestCase):
     def test_full_standard_output_is_a_failure(self) -> None:
         with open("/dev/full", "w", encoding="utf-8") as full:
             self.assert_refused(self.demo(stdout=full), "No space left")
+            # The plot's file is written after the output has failed.
+            self.assert_refused(self.demo("--plot", "plot $curve", stdout=full), "No space left")
 
     def test_progress_shows_on_a_terminal_only(self) -> None:
         self.assertEqual(self.demo("--slow").stderr, "")

@@ -7,7 +7,7 @@ import signal
 from collections.abc import Sequence
 from fractions import Fraction
 
-from googol_runs import GOOGOL, GoogolCase, contents
+from googol_runs import GOOGOL, TO_DIGITS, GoogolCase, contents
 
 # Members 0 and 1 at t = 400, from an independent RK4 in MPFR.
 AT_400 = [
@@ -140,6 +140,16 @@ class Googol(GoogolCase):
                 self.check_fails(self.start([GOOGOL, *flags.split()]), cause)
                 self.assertEqual(contents(self.folder), before)
         self.check_fails(self.start(SHORT, FURIKO_ISA="sse"), "FURIKO_ISA")
+
+    def test_a_full_disk_keeps_all_earlier_results(self) -> None:
+        self.succeed([GOOGOL, *TO_DIGITS])
+        before = contents(self.folder)
+        # The limit, in blocks of 512 bytes, leaves room for all but the page.
+        limited = ["sh", "-c", 'ulimit -f 40 && exec "$@"', "sh", GOOGOL]
+        for flags in [[*TO_DIGITS, "--theta=1,1,1"], ["--members=2", "--t-end=1"]]:
+            with self.subTest(flags):
+                self.check_fails(self.start([*limited, *flags]), "index.html.*too large")
+                self.assertEqual(contents(self.folder), before)
 
     def test_ctrl_c_without_a_checkpoint_keeps_earlier_results(self) -> None:
         self.succeed(SHORT)

@@ -56,6 +56,9 @@ public:
         for (std::size_t m = 0; m < members.size(); ++m) write_row(std::to_string(m) + time, members[m], t);
     }
 
+    /// Puts the rows on the disk, so that a full one shows before any of several files is finished.
+    void sync() { table_.sync(); }
+
     /// Gives the file its name, or flushes the stream. A run calls this at its end.
     void finish() { table_.finish(); }
 

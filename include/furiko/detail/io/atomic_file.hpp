@@ -31,6 +31,9 @@ public:
 
     std::uint64_t size() const { return size_; }
 
+    /// Puts all that was written on the disk, so that commit() needs no more room.
+    void sync();
+
     /// Gives the file its name. Further calls do nothing.
     void commit();
 
@@ -63,8 +66,6 @@ private:
     void put(std::string_view bytes);
 
     void flush();
-
-    void sync();
 
     void sync_folder() const;
 

@@ -180,6 +180,7 @@ FURIKO_INLINE void atomic_file::flush() {
 }
 
 FURIKO_INLINE void atomic_file::sync() {
+    if (!file_.is_open()) return;
     flush();
     if (!file_.sync()) fail(write_error_ = errno);
     std::error_code ignored;

@@ -22,6 +22,8 @@ public:
 
     bool has_header() const { return has_header_; }
 
+    void sync();
+
     void finish();
 
     std::string save();

@@ -14,6 +14,13 @@ FURIKO_INLINE csv_table::csv_table(std::ostream& stream, std::vector<std::string
                                    std::vector<std::string> further_names)
     : stream_(&stream), names_(std::move(names)), further_names_(std::move(further_names)) {}
 
+FURIKO_INLINE void csv_table::sync() {
+    if (file_)
+        file_->sync();
+    else
+        flush_stream();
+}
+
 FURIKO_INLINE void csv_table::finish() {
     if (!has_header_ && !names_.empty()) write_header("t", names_.size());
     if (file_)
