@@ -24,7 +24,7 @@ hamiltonian_model<T, N> from_hamiltonian(Hamiltonian hamiltonian,
                                          const mechanics_options<T, N>& options = {}) {
     const detail::default_float_mode mode;
     const detail::tape system = detail::record_system<T, N>(hamiltonian, options, "Hamiltonian", 100'000);
-    return {detail::hamilton_equations(system), options.parameters};
+    return {detail::hamilton_equations(system, detail::exact_values(options.parameters)), options.parameters};
 }
 
 } // namespace furiko

@@ -7,5 +7,6 @@
 #include <furiko/detail/io/player/page.ipp>
 #include <furiko/detail/io/vtk_frame.ipp>
 #include <furiko/detail/io/vtk_series.ipp>
+#include <furiko/detail/mechanics/continuity.ipp>
 #include <furiko/detail/mechanics/euler_lagrange.ipp>
 #include <furiko/detail/mechanics/hamilton.ipp>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <furiko/core/forms.hpp>
+#include <furiko/detail/mechanics/continuity.hpp>
 #include <furiko/detail/tape/bound_tape.hpp>
 #include <furiko/mechanics/options.hpp>
 #include <memory>
@@ -13,6 +14,7 @@ namespace furiko::detail {
 struct derived_equations {
     tape rates, energy;
     bool energy_reads_time = false;
+    continuity without_jumps;
 
     void set(tape new_rates, tape new_energy) {
         rates = std::move(new_rates);
@@ -31,6 +33,7 @@ public:
         : equations_(std::move(equations)), parameters_(std::move(parameters)) {
         require_length(parameters_.size(), equations_->rates.inputs - 2 * coordinates() - 1,
                        "the parameter set");
+        equations_->without_jumps.require_for(parameters_);
     }
 
     const parameter_set<T>& parameters() const { return parameters_; }

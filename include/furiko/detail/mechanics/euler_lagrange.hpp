@@ -20,7 +20,8 @@ struct lagrange_equations : derived_equations {
     tape canonical;
 };
 
-/// From the tape of `record_system`. The parameters' values serve only to examine the mass matrix.
+/// From the tape of `record_system`. The parameters' values serve only to examine the mass matrix, and to
+/// look for jumps.
 std::shared_ptr<const lagrange_equations>
 derive_lagrange_equations(const tape& system, const parameter_set<expression>& parameters);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/mechanics/euler_lagrange.hpp>
+#include <furiko/detail/mechanics/lost_terms.hpp>
 #include <furiko/detail/mechanics/mass_matrix.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/regroup.hpp>
@@ -21,6 +22,13 @@ public:
         derive_or_refuse("Lagrangian", [&](recording& session) {
             euler_lagrange(session, system).write(*made, parameters);
         });
+        // A potential may be switched on at any time, but a momentum that jumped would take an infinite
+        // force.
+        const std::size_t n = system.outputs.size() - 1;
+        made->without_jumps =
+            continuity({{"the Lagrangian", system.computing(std::span(system.outputs).last(1)), 2 * n},
+                        {"a momentum of the Lagrangian", made->momenta, 2 * n + 1}},
+                       'v', exact_values(parameters));
         return made;
     }
 
@@ -93,6 +101,12 @@ private:
         return solution;
     }
 
+    expressions rates_with(const expressions& second_half) const {
+        expressions rates = joined(v_, second_half);
+        rates.back() += lost_terms(given_[n_], rates, 2 * n_);
+        return rates;
+    }
+
     expressions at_velocities(std::span<const expression> formulas, std::span<const expression> v) const {
         return replay(session_.finish(formulas), joined(joined(q_, v), std::span(inputs_).subspan(2 * n_)));
     }
@@ -111,14 +125,14 @@ private:
 
         expression energy = -terms_.lagrangian;
         for (std::size_t i = 0; i < n_; ++i) energy += terms_.momenta[i] * v_[i];
-        made.set(session_.finish(joined(v_, solved(std::span(terms_.mass_and_force).last(n_)))),
+        made.set(session_.finish(rates_with(solved(std::span(terms_.mass_and_force).last(n_)))),
                  session_.finish(simplest({energy}, n_)));
         write_canonical_form(made);
     }
 
     void write_canonical_form(lagrange_equations& made) {
         const expressions momenta = simplest(terms_.momenta, n_);
-        const expressions rates = joined(v_, simplest(terms_.push, n_));
+        const expressions rates = rates_with(simplest(terms_.push, n_));
         made.momenta = session_.finish(joined(q_, momenta));
         made.quadratic = !session_.finish(mass_).reads_inputs(n_, n_);
         if (made.quadratic) {

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <furiko/detail/mechanics/hamilton.hpp>
+#include <furiko/detail/mechanics/lost_terms.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/regroup.hpp>
 #include <span>
 
 namespace furiko::detail {
 
-FURIKO_INLINE std::shared_ptr<const derived_equations> hamilton_equations(const tape& system) {
+FURIKO_INLINE std::shared_ptr<const derived_equations>
+hamilton_equations(const tape& system, const std::vector<exact>& parameters) {
     const std::size_t n = system.outputs.size() - 1;
     const auto made = std::make_shared<derived_equations>();
     derive_or_refuse("Hamiltonian", [&](recording& session) {
@@ -19,8 +21,11 @@ FURIKO_INLINE std::shared_ptr<const derived_equations> hamilton_equations(const 
             rates[i] = slopes[n + i];
             rates[n + i] = given[i] - slopes[i];
         }
-        made->set(session.finish(simplest(rates, n)), session.finish(std::span(given).last(1)));
+        rates = simplest(rates, n);
+        rates.back() += lost_terms(given[n], rates, 2 * n);
+        made->set(session.finish(rates), session.finish(std::span(given).last(1)));
     });
+    made->without_jumps = continuity({{"the Hamiltonian", made->energy, 2 * n}}, 'p', parameters);
     return made;
 }
 
