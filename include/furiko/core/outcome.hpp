@@ -15,6 +15,7 @@ enum class outcome {
     unconfirmed,   ///< the digits that were asked for could not be confirmed within the limit of precision
     unproved,      ///< an enclosure could not be proved any further
     step_limit,    ///< it has taken as many steps as it was allowed
+    underflow,     ///< a component fell below the range of the scalar, and what it lost there came to matter
 };
 
 inline std::string to_string(outcome how) {
@@ -27,6 +28,7 @@ inline std::string to_string(outcome how) {
     case outcome::unconfirmed: return "the digits could not be confirmed within the limit of precision";
     case outcome::unproved: return "the proof could not go on";
     case outcome::step_limit: return "the limit on the number of steps was reached";
+    case outcome::underflow: return "a value underflowed, and what it lost came to matter";
     case outcome::singular: break;
     }
     return "the step shrank to nothing, as at a singularity or a blow-up";

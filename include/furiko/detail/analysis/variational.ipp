@@ -70,7 +70,8 @@ FURIKO_INLINE member variational_system::run(const run_job& job, const taylor& m
                              .events = events_,
                              .caller_bits = job.line.bits,
                              .tangents = rules_,
-                             .tangents_follow_stop = tangents_follow_stop};
+                             .tangents_follow_stop = tangents_follow_stop,
+                             .own_components = size_};
     std::vector<member> one{{std::move(start), precise_time(job.line.from, job.line.bits)}};
     run_members(job, {runners({program_, method, steps}), {}}, one, observers);
     one[0].ending = one[0].ending.value_or(outcome::cancelled);

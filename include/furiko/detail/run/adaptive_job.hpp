@@ -25,9 +25,22 @@ struct adaptive_job {
     int tolerance_bits = line.bits;
     /// The engine computes with more bits than the run has.
     bool has_guard_bits = false;
+    /// The steps stay accurate down to the smallest value of a hardware float, and not only to the smallest
+    /// normal one.
+    bool controls_subnormals = false;
+    /// The components after these are tangents, which a tool may rescale at will.
+    std::size_t own_components = SIZE_MAX;
 
     /// Of `any_bits` during the run.
     int working_bits() const { return has_guard_bits ? with_guard_bits(line.bits) : line.bits; }
+
+    /// A step's sum may have more bits than the arithmetic, and a pause must not round it.
+    template <scalar T>
+    T taken(const any_bits& x) const {
+        if constexpr (std::same_as<T, any_bits>)
+            if (has_guard_bits) return x;
+        return narrow<T>(x);
+    }
 };
 
 } // namespace furiko::detail

@@ -9,6 +9,8 @@
 #include <furiko/detail/run/stays_finite.hpp>
 #include <furiko/detail/run/tangent_jumps.hpp>
 #include <furiko/detail/run/timeline.hpp>
+#include <furiko/detail/run/underflow_watch.hpp>
+#include <furiko/detail/run/walls.hpp>
 #include <memory>
 #include <vector>
 
@@ -23,8 +25,9 @@ public:
     template <class... Arguments>
     explicit adaptive_runner(std::shared_ptr<const adaptive_job> job, const Arguments&... arguments)
         : job_(std::move(job)), time_(job_->line.from, job_->line.until, job_->line.bits),
-          stepper_(arguments..., time_), found_(stepper_, *job_), surfaces_(stepper_, *job_, time_),
-          progress_(time_, stepper_.watched_count()), changes_(job_->events) {
+          stepper_(arguments..., time_), changes_(*job_), found_(stepper_, *job_, time_, changes_),
+          surfaces_(stepper_, *job_, time_), walls_(stepper_, *job_, time_, changes_),
+          progress_(time_, stepper_.watched_count()), underflow_(stepper_, *job_, time_) {
         if (job_->tangents) jumps_.emplace(*job_->tangents, time_);
     }
 
@@ -43,14 +46,15 @@ public:
 
     void take_up(member& m, std::size_t index, const segment& part, sample_sink& sink) {
         at_.state.clear();
-        for (const any_bits& x : m.state) at_.state.push_back(taken(x));
-        for (const any_bits& x : m.inputs) at_.state.push_back(taken(x)); // components that stay constant
+        for (const auto* values : {&m.state, &m.inputs}) // the inputs are components that stay constant
+            for (const any_bits& x : *values) at_.state.push_back(job_->taken<T>(x));
         if constexpr (requires { stepper_.take_parameters(m.parameters); })
             if (!is_planned(m)) stepper_.take_parameters(m.parameters);
         size_ = m.state.size();
         at_.elapsed = m.steps == 0 ? distance() : time_.to(m.time);
         at_.sides = restored_sides(m.sides, stepper_.watched_count());
         guess_ = narrow<T>(m.next_step);
+        underflow_.take_up(m);
         member_ = &m;
         index_ = index;
         sink_ = &sink;
@@ -99,6 +103,7 @@ public:
         member_->time = time_.time_at(at_.elapsed);
         member_->sides = stored_sides(at_.sides);
         member_->next_step = widen(guess_);
+        underflow_.put_down(*member_);
     }
 
 private:
@@ -115,12 +120,6 @@ private:
         while (needs_step()) step();
     }
 
-    /// A step's sum may have more bits than the arithmetic, and a pause must not round it.
-    T taken(const any_bits& x) const {
-        if constexpr (std::same_as<T, any_bits>)
-            if (job_->has_guard_bits) return x;
-        return narrow<T>(x);
-    }
     std::span<const T> own(const std::vector<T>& x) const { return std::span(x).first(size_); }
     std::size_t events() const { return job_->events.size(); }
 
@@ -145,9 +144,18 @@ private:
             if ((m.ending = try_settled_switches(*blocked))) return false;
         }
         step_end_ = found_.cut ? distance_at(*found_.cut) : whole_step_end();
+        if (underflow_.is_active() && !follow_underflow(m)) return false;
         planned_for_ = &m;
         planned_steps_ = m.steps;
         return true;
+    }
+
+    [[gnu::noinline]] bool follow_underflow(member& m) {
+        const bool may_wait = !found_.cut && !stepper_.reaches_end();
+        if (!underflow_.plan(
+                at_, found_.cut.value_or(1), may_wait, [&]() -> auto& { return polynomials(); }))
+            m.ending = outcome::underflow;
+        return !m.ending;
     }
 
     /// A switch may have crossed within its rounding, into a branch that has no steps.
@@ -157,26 +165,42 @@ private:
         surfaces_.settle_switches(at_, {});
         if (jumps_) jumps_->carry(before, {}, at_);
         if (at_.sides == before.sides) return failure;
+        member_->stuck_on.reset();
         const std::optional<outcome> again = stepper_.propose(at_, guess_);
         return again ? again : find_crossings();
     }
 
-    /// In the step that is proposed, or in a shorter one if that shows them more sharply.
     [[gnu::noinline]] std::optional<outcome> find_crossings() {
+        std::optional<outcome> failure = look_at_step();
+        if (!failure && walls_.give_sides(at_, found_, size_)) {
+            failure = stepper_.propose(at_, guess_);
+            if (!failure) failure = look_at_step();
+        }
+        if (failure) return failure;
+        if (found_.leaves_domain) return outcome::not_finite;
+        // The function that the event turned back has been pressed through its surface.
+        for (const crossing& each : found_.crossings)
+            if (found_.changes_state(each) && each.from == origin::resting) return stuck_on(each.index);
+        return {};
+    }
+
+    /// At the one that is proposed, or at a shorter one if that shows the crossings more sharply.
+    std::optional<outcome> look_at_step() {
         next_guess_ = stepper_.next_guess(); // a closer look holds no later step back
+        found_.begin(at_, member_->steps);
         while (true) {
             found_.find(at_.sides);
             const std::optional<T> shorter =
                 found_.better_fraction(time_.rounded(at_.elapsed) / stepper_.length(),
                                        time_.resolution(at_.elapsed) / stepper_.length());
-            if (!shorter || !in_range(T(1 / (*shorter * stepper_.length())))) break;
+            if (!shorter || !in_range(T(1 / (*shorter * stepper_.length())))) return {};
             if (const auto failure = stepper_.propose(at_, T(*shorter * stepper_.length()))) return failure;
         }
-        if (found_.leaves_domain) return outcome::not_finite;
-        // The function that the event turned back has been pressed through its surface.
-        for (const crossing& each : found_.crossings)
-            if (found_.changes_state(each) && each.from == origin::resting) return outcome::singular;
-        return {};
+    }
+
+    outcome stuck_on(std::optional<std::size_t> watched) {
+        member_->stuck_on = watched;
+        return outcome::singular;
     }
 
     distance whole_step_end() const {
@@ -222,6 +246,15 @@ private:
                                     widen_state(own(state_at_root(each.fraction)))});
     }
 
+    [[gnu::noinline]] void note_doubts(member& m, const T& advance) const {
+        const auto note = [&](const std::optional<T>& after, any_bits& first) {
+            if (after && *after <= advance && isnan(first))
+                first = time_.time_at(time_.after(at_.elapsed, *after));
+        };
+        note(found_.doubtful_event, m.doubtful_event);
+        note(found_.doubtful_switch, m.doubtful_switch);
+    }
+
     void commit(member& m) {
         if (job_->keeps_solution || !found_.crossings.empty()) record(m);
         ++m.steps;
@@ -229,18 +262,26 @@ private:
         const bool is_stuck =
             found_.cut ? progress_.is_stuck_at_cut(m.stalls, at_.elapsed, advance, chatters(advance))
                        : progress_.is_stuck(m.stalls, at_.elapsed, advance, guess_, next_guess_);
+        if (!at_.sides.empty()) note_doubts(m, advance);
         guess_ = next_guess_;
         at_.elapsed = step_end_;
+        const std::vector<T>& finish = underflow_.is_active() ? underflow_.commit() : stepper_.finish();
         if (found_.cut) {
-            at_.state = state_at_root(*found_.cut);
+            move_state(state_at_root(*found_.cut));
             act(m, advance);
         } else {
-            // A few numbers are copied faster than a call to copy them takes.
-            const std::vector<T>& finish = stepper_.finish();
-            for (std::size_t i = 0; i < finish.size(); ++i) at_.state[i] = finish[i];
+            move_state(finish);
             if (!at_.sides.empty()) at_.sides = found_.sides;
         }
-        if (!m.ending && is_stuck && at_.elapsed != time_.span()) m.ending = outcome::singular;
+        if (!m.ending && is_stuck && at_.elapsed != time_.span()) m.ending = stuck_on(found_.cause_of_cut());
+    }
+
+    /// A few numbers are copied faster than a call to copy them takes.
+    void move_state(const std::vector<T>& to) {
+        for (std::size_t i = 0; i < to.size(); ++i) {
+            underflow_.note(i, at_.state[i], to[i]);
+            at_.state[i] = to[i];
+        }
     }
 
     /// Whether a function crosses back without having left its surface. Faint bounces go on while they
@@ -296,7 +337,7 @@ private:
         for (const fired_event& each : fired) has_fired[each.index] = true;
         for (std::size_t count = 0; count != fired.size();) {
             count = fired.size();
-            for (const std::size_t index : changes_.jumped(at_.state, x, present_time(), time_.direction())) {
+            for (const std::size_t index : changes_.jumped(at_.state, x, present_time())) {
                 if (has_fired[index]) continue;
                 has_fired[index] = true;
                 const recorded_event& event = job_->events[index];
@@ -308,17 +349,14 @@ private:
         }
     }
 
-    /// Applies an event's `.reset` or `.change`.
     void change(std::vector<T>& x, std::size_t index) {
-        if (job_->events[index].reset) {
-            changes_.reset(index, x, present_time());
-        } else {
-            std::vector<any_bits> values = widen_state(own(x));
-            job_->events[index].change(values, time_.time_at(at_.elapsed));
-            if constexpr (!scalar_traits<T>::has_nan)
-                if (!all_in_range(values)) throw std::overflow_error("an event's state is not finite");
-            for (std::size_t i = 0; i < size_; ++i) x[i] = taken(values[i]);
-        }
+        const auto changed = [&](std::vector<T> from) {
+            changes_.apply(index, from, size_, time_.time_at(at_.elapsed));
+            return from;
+        };
+        // A `.change` may do anything, so it is not called just to see how it treats an error.
+        if (underflow_.is_active() && job_->events[index].reset) underflow_.carry(x, changed);
+        x = changed(std::move(x));
     }
 
     /// The watched function whose root sets the time of an event. That is a switch if it has just flipped,
@@ -336,10 +374,12 @@ private:
     std::shared_ptr<const adaptive_job> job_;
     elapsed_time<T> time_;
     Stepper stepper_;
+    event_changes<T> changes_;
     step_crossings<Stepper> found_;
     surface_sides<Stepper> surfaces_;
+    walls<Stepper> walls_;
     progress_watch<T> progress_;
-    event_changes<T> changes_;
+    underflow_watch<Stepper> underflow_;
     std::optional<tangent_jumps<T>> jumps_;
 
     // The member that is taken up.

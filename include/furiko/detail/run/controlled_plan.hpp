@@ -2,6 +2,7 @@
 
 #include <furiko/detail/run/called_field.hpp>
 #include <furiko/detail/run/controlled_runners.hpp>
+#include <furiko/detail/run/endings.hpp>
 #include <furiko/detail/run/member_inputs.hpp>
 #include <furiko/detail/run/plan.hpp>
 #include <furiko/methods/dopri5.hpp>
@@ -75,7 +76,7 @@ plan plan_run(const Model& model, const Method& method, std::vector<member>& mem
             "a model with events of its own must be recorded, but " + failure);
 
     recorded_system system{failure.empty() ? std::move(rates) : zeros_tape(size),
-                           record_events(model, options.events, size, kept, varied)};
+                           record_events(model, options.events, size, kept, varied), component_names(model)};
     if (!failure.empty()) system.rates.inputs = size + 1;
     auto heights = plain_heights<T>(system, options.events, failure.empty());
     system.connect_events();
@@ -85,6 +86,7 @@ plan plan_run(const Model& model, const Method& method, std::vector<member>& mem
             "taylor, or more bits");
     const model_remarks remarks = system.remarks();
     if (failure.empty()) give_member_inputs(system, members, line.bits);
+    auto why_ended = explain_endings(system);
 
     [[maybe_unused]] const Model* const called = &model;
     const auto make_parts = [=](const switched_tapes& tapes) -> method_parts<T> {
@@ -112,7 +114,9 @@ plan plan_run(const Model& model, const Method& method, std::vector<member>& mem
                                   {line, std::move(system.events), options.keep_solution, line.bits}),
             {path::plain, "", line.bits, reason},
             {},
-            remarks};
+            remarks,
+            {},
+            std::move(why_ended)};
 }
 
 } // namespace furiko::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <furiko/detail/run/closer_look.hpp>
+#include <furiko/detail/run/grazes.hpp>
 #include <vector>
 
 namespace furiko::detail {
@@ -28,10 +29,13 @@ public:
     std::vector<int> sides;
     /// The model is undefined right after the start.
     bool leaves_domain = false;
+    /// How long after the start the crossings of an event, and of a switch, are first in doubt.
+    std::optional<T> doubtful_event, doubtful_switch;
 
-    step_crossings(Stepper& stepper, const adaptive_job& job)
+    step_crossings(Stepper& stepper, const adaptive_job& job, const elapsed_time<T>& time,
+                   event_changes<T>& changes)
         : stepper_(stepper), events_(job.events), direction_(job.line.direction()),
-          closer_look_(stepper, job) {}
+          closer_look_(stepper, job), grazes_(stepper, job, time, changes) {}
 
     bool is_event(std::size_t index) const { return index < events_.size(); }
     bool fires(const crossing& each) const {
@@ -43,11 +47,25 @@ public:
         return fires(each) && events_[each.index].changes_state();
     }
 
+    /// The event or the switch that ends the step, if one does.
+    std::optional<std::size_t> cause_of_cut() const {
+        for (const crossing& each : crossings)
+            if (ends_step(each)) return each.index;
+        return {};
+    }
+
     /// For a step that has nothing to watch.
     void clear() {
         crossings.clear();
         cut.reset();
         leaves_domain = false;
+    }
+
+    /// Before the first look at a step, which has this many before it.
+    void begin(const step_start<T>& start, std::uint64_t steps) {
+        doubtful_event.reset();
+        doubtful_switch.reset();
+        grazes_.begin(start, steps);
     }
 
     void find(const std::vector<int>& first_sides) {
@@ -60,10 +78,9 @@ public:
             const bool is_beyond = sign * sides[i] < 0;
             // One that rests a rounding error beyond its surface has crossed only if it moves further out.
             if (sign == 0 || (is_beyond && is_resting_now && can_come_back(stepper_.watched(i), sign))) {
-                scan(i);
-            } else if (is_beyond) { // it jumped, or crossed too slowly for a step to show it
-                const auto from = is_resting_now ? origin::resting : origin::clear;
-                crossings.push_back({{T(0), sign, from}, i, T(0)});
+                follow(i, scan_of(i));
+            } else if (is_beyond) {
+                cross_at_start(i, sign);
             } else {
                 sides[i] = sign;
             }
@@ -98,12 +115,29 @@ private:
         return abs(function.terms[0]) > function.uncertainty || sign_of(function.terms[1]) == -sign;
     }
 
-    void scan(std::size_t i) {
+    /// It has jumped, or crossed too slowly for a step to show it, unless it is in the middle of a touch.
+    void cross_at_start(std::size_t i, int sign) {
+        if (is_event(i) && !is_resting(sides[i]))
+            if (sign_scan<T> scan = scan_of(i); scan.overlooks(0, sides[i]))
+                return follow(i, std::move(scan));
+        crossings.push_back({{T(0), sign, is_resting(sides[i]) ? origin::resting : origin::clear}, i, T(0)});
+    }
+
+    sign_scan<T> scan_of(std::size_t i) {
         std::function<T(const T&)> itself;
         if constexpr (fitting_stepper<Stepper>)
             itself = [this, i](const T& s) { return stepper_.watched_value_at(i, s); };
         sign_scan<T> scan(stepper_.watched(i), sides[i], is_event(i) && events_[i].changes_state(),
                           std::move(itself));
+        const std::optional<T> doubt = grazes_.examine(i, scan, sides[i]);
+        if (doubt && (!is_event(i) || events_[i].changes_state() || events_[i].stop || events_[i].record)) {
+            std::optional<T>& first = is_event(i) ? doubtful_event : doubtful_switch;
+            if (const T after = *doubt * stepper_.length(); !first || after < *first) first = after;
+        }
+        return scan;
+    }
+
+    void follow(std::size_t i, sign_scan<T> scan) {
         auto whole = scan.up_to(1);
         // No later step can confirm a crossing at the very end of the run.
         if (const int old = sign_of_side(whole.side); stepper_.reaches_end() && is_event(i) &&
@@ -114,10 +148,11 @@ private:
         scans_.push_back({i, std::move(scan), std::move(whole)});
     }
 
+    bool ends_step(const crossing& each) const {
+        return !is_event(each.index) || changes_state(each) || (fires(each) && events_[each.index].stop);
+    }
     void note_cut(const crossing& each) {
-        const bool ends_step =
-            !is_event(each.index) || changes_state(each) || (fires(each) && events_[each.index].stop);
-        if (ends_step && (!cut || each.fraction < *cut)) cut = each.fraction;
+        if (ends_step(each) && (!cut || each.fraction < *cut)) cut = each.fraction;
     }
 
     /// The step ends at the edge. Whether the model goes on from there is for the next step to find.
@@ -167,6 +202,7 @@ private:
     const std::vector<recorded_event>& events_;
     int direction_;
     closer_look<Stepper> closer_look_;
+    grazes<Stepper> grazes_;
     std::vector<watch> scans_;
 };
 

@@ -49,6 +49,12 @@ FURIKO_INLINE execution run_members(const run_job& job, plan chosen, std::vector
         chosen.is_stiff && chosen.is_stiff(*std::max_element(members.begin(), members.end(), fewer_steps));
     if (chosen.how.is_stiff)
         chosen.how.reason += "; stiffness holds the steps back, so the method radau would be quicker";
+    const auto doubted = std::find_if(members.begin(), members.end(),
+                                      [](const member& m) { return !isnan(m.doubtful_event); });
+    if (doubted != members.end())
+        chosen.how.reason +=
+            "; near t = " + to_string(doubted->doubtful_event, 6) +
+            " the function of an event comes within the run's error of zero, so its crossings are in doubt";
     const auto failed = std::find_if(members.begin(), members.end(), has_failed);
     if (chosen.why_ended && failed != members.end()) chosen.how.cause = chosen.why_ended(*failed);
     if (!chosen.how.cause.empty()) chosen.how.reason += "; " + chosen.how.cause;

@@ -24,6 +24,12 @@ struct solution_piece {
     std::vector<std::vector<any_bits>> polynomials;
 };
 
+/// What `underflow_errors` keeps of a member.
+struct underflow_record {
+    std::vector<any_bits> errors{}; ///< of each component; empty if none has underflowed
+    any_bits unseen{}, patience{};  ///< the time through which they have yet to be followed, and its limit
+};
+
 /// All that there is to know of one trajectory between two segments of a run. Values are exact, so a run
 /// goes on from here to the same bits as if it had never paused.
 struct member {
@@ -50,6 +56,10 @@ struct member {
     /// might count its crossings otherwise; NaN if it never did. They change no step, and a checkpoint leaves
     /// them out.
     any_bits doubtful_event = wide::nan(), doubtful_switch = wide::nan();
+    /// The watched function whose endless crossings have ended the run. A checkpoint leaves it out too.
+    std::optional<std::size_t> stuck_on{};
+
+    underflow_record underflow{};
 };
 
 inline bool has_failed(const member& m) { return m.ending && !ended_as_asked(*m.ending); }

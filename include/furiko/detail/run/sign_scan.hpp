@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <furiko/detail/methods/stepper.hpp>
 #include <furiko/detail/methods/taylor/polynomial.hpp>
@@ -64,6 +65,9 @@ public:
     const T& uncertainty() const { return uncertainty_; }
     T value(const T& s) const { return horner(terms_, s); }
     T slope(const T& s) const { return roots_ ? roots_->slope(s) : T(0); }
+    T bend(const T& s) const { return roots_ ? roots_->bend(s) : T(0); }
+    bool is_zero() const { return horner_of_sizes(terms_, T(1)) == 0; }
+    const std::vector<T>& ends() const { return ends_; }
     bool is_unknown_at(const T& s) const {
         using std::abs;
         return !(abs(value(s)) > uncertainty_);
@@ -74,6 +78,18 @@ public:
         return abs(slope(T(1))) > uncertainty_ * static_cast<T>(16 * terms_.size());
     }
 
+    /// Between these fractions, a function that comes from the side which it has at `high` only touches zero.
+    void overlook(const T& low, const T& high) {
+        touches_.push_back({low, high, sign_of(value(high))});
+        for (const T& end : {low, high})
+            if (end > 0 && end < 1) ends_.insert(std::upper_bound(ends_.begin(), ends_.end(), end), end);
+    }
+    bool overlooks(const T& s, int side) const {
+        return std::any_of(touches_.begin(), touches_.end(), [&](const touch& each) {
+            return side == each.side && s > each.low && s < each.high;
+        });
+    }
+
     /// What is certain from the step up to `limit`.
     findings up_to(const T& limit) const {
         using origin = typename sign_change<T>::origin;
@@ -81,6 +97,7 @@ public:
         T low = 0, last_certain = 0;
         for (const T& end : ends_) {
             const T s = std::min(end, limit);
+            if (overlooks(s, found.side)) continue;
             const int old = sign_of_side(found.side);
             const int sign = certain_sign(s, found.side);
             if (sign == 0 && s > 0) {
@@ -118,6 +135,11 @@ public:
     }
 
 private:
+    struct touch {
+        T low, high;
+        int side;
+    };
+
     /// A turning point at which the polynomial vanishes is a multiple root, which Newton's method finds
     /// slowly.
     T root(const std::vector<doubt>& doubts, const T& last_certain, const T& low, const T& high) const {
@@ -175,6 +197,7 @@ private:
     std::function<T(const T&)> itself_;
     std::optional<root_finder<T>> roots_;
     std::vector<T> ends_; ///< between two of them the sign changes at most once
+    std::vector<touch> touches_;
 };
 
 } // namespace furiko::detail

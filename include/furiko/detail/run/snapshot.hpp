@@ -9,6 +9,8 @@
 
 namespace furiko::detail {
 
+inline constexpr std::string_view underflow_mark = "underflow ";
+
 /// Writes exact values as words of text, the same on every machine.
 class snapshot_writer {
 public:
@@ -26,6 +28,11 @@ public:
         write_all(event.index, event.direction, event.time, event.state);
     }
     void write(const member& m) {
+        // Few members have this, so it has a mark, and all others are written as in every release.
+        if (!m.underflow.errors.empty()) {
+            text += underflow_mark;
+            write_all(m.underflow.errors, m.underflow.unseen, m.underflow.patience);
+        }
         write_all(m.state, m.time, m.steps, m.ending ? static_cast<int>(*m.ending) : -1, m.last_sample_time,
                   m.next_step, m.sides, m.stalls, m.events);
         text.back() = '\n';
@@ -68,10 +75,18 @@ public:
     void read(any_bits& x);
     void read(event_record& event) { read_all(event.index, event.direction, event.time, event.state); }
     void read(member& m) {
+        m.underflow = {};
+        if (rest_.starts_with(underflow_mark)) {
+            word();
+            read_all(m.underflow.errors, m.underflow.unseen, m.underflow.patience);
+        }
         int ending = 0;
         read_all(m.state, m.time, m.steps, ending, m.last_sample_time, m.next_step, m.sides, m.stalls,
                  m.events);
-        expect(ending >= -1 && ending <= static_cast<int>(outcome::step_limit));
+        expect(ending >= -1 && ending <= static_cast<int>(outcome::underflow));
+        expect(m.underflow.errors.size() <= m.state.size() && m.underflow.unseen >= 0 &&
+               m.underflow.patience >= 0);
+        for (const any_bits& error : m.underflow.errors) expect(!isnan(error));
         expect(all_in_range(m.state) && in_range(m.time) && in_range(m.next_step) && m.next_step >= 0);
         expect(m.stalls >= 0 && m.stalls < 1'000'000'000);
         for (const event_record& event : m.events)

@@ -61,6 +61,15 @@ record_events([[maybe_unused]] const Model& model, const std::vector<event<State
     return recorded;
 }
 
+/// For messages. Only an `ode_system` has any.
+template <class Model>
+std::vector<std::string> component_names([[maybe_unused]] const Model& model) {
+    if constexpr (std::derived_from<Model, ode_system>)
+        return model.names();
+    else
+        return {};
+}
+
 /// The model and the events as a run in this state's scalar takes them. The system's parameters are those
 /// named in `free`, and the others have become constants. `need` begins the message if they cannot be
 /// recorded.
@@ -81,7 +90,7 @@ ode_system system_for_run(const Model& model, std::size_t size, const std::vecto
     if constexpr (has_parameters<Model>)
         for (const std::string& name : free)
             parameters.add(name, model.parameters().exact_value(model.parameters().index_of(name)));
-    return {std::move(system), std::move(parameters), {}};
+    return {std::move(system), std::move(parameters), component_names(model)};
 }
 
 } // namespace furiko::detail

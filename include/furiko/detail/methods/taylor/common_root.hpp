@@ -106,6 +106,22 @@ public:
         return 0;
     }
 
+    /// About where a divisor vanishes, if it may before the fraction `end`, and with what multiplicity.
+    std::optional<std::pair<T, int>> root_of(node_id divisor, const T& end) const {
+        using std::abs;
+        const int roots = std::max(roots_nearby(divisor), 1);
+        derivative_table<T> path(terms_of(divisor));
+        T s = T(1) / 2, height = horner(path[0], s);
+        for (int round = 0; round < 16; ++round) { // Newton's method, for as long as it gains
+            const T slope = horner(path[1], s);
+            if (!(static_cast<T>(roots) * abs(height) < 4 * end * abs(slope))) break;
+            const T next = s - static_cast<T>(roots) * height / slope, lower = horner(path[0], next);
+            if (!(abs(lower) < abs(height))) break;
+            std::tie(s, height) = std::pair(next, lower);
+        }
+        return 8 * s > -1 && 8 * s < 9 * end ? std::optional(std::pair(s, roots)) : std::nullopt;
+    }
+
 private:
     std::vector<T> terms_of(node_id id) const {
         std::vector<T> terms;

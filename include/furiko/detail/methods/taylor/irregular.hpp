@@ -33,6 +33,8 @@ public:
         cancels_ = false;
     }
 
+    bool has_any() const { return !forced_.empty(); }
+
     /// Replaces the series of every operation whose irregular point may lie within the step, and returns
     /// whether there is any. The series must have their terms of order 1.
     bool replace(std::span<const T> point, const T& h, int order) {
@@ -44,7 +46,7 @@ public:
             else
                 expand(point, h, 2);
         }
-        return !forced_.empty();
+        return has_any();
     }
 
     /// Whether some divisor is about to vanish while its numerator grows. That is a pole and no 0/0, whatever
@@ -58,6 +60,18 @@ public:
             const Real top = bounds_.polynomials[a].first, bottom = bounds_.polynomials[b].first;
             return abs(top) > certainty * bounds_[a].noise && series_.rough(a, 1) / top > 0.5 &&
                    series_.rough(b, 1) / bottom < -0.5;
+        });
+    }
+
+    /// Calls `visit(quotient, fraction, multiplicity)` for each quotient that has a bound although its
+    /// divisor may vanish before the fraction `end`, until a call returns true. Returns whether one did.
+    template <class Visit>
+    bool any_zero_over_zero(const T& end, const Visit& visit) const {
+        return std::any_of(points_.begin(), points_.end(), [&](const irregular_point& each) {
+            if (each.node->op != operation::divide || !(bounds_[each.node->out].error < infinity))
+                return false;
+            const auto root = roots_.root_of(each.node->operands[1], end);
+            return root && visit(*each.node, root->first, root->second);
         });
     }
 

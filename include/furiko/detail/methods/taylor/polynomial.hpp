@@ -88,6 +88,7 @@ public:
 
     T value(const T& x) const { return horner(precise_[0], x); }
     T slope(const T& x) const { return horner(precise_[1], x); }
+    T bend(const T& x) const { return horner(precise_[2], x); }
     /// Whether the terms of the slope cancel to half their digits, as they do at a turning point that was
     /// found.
     bool is_level_at(const T& x) const {

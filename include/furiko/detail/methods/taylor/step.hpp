@@ -2,6 +2,7 @@
 
 #include <furiko/detail/methods/taylor/expansion.hpp>
 #include <furiko/detail/methods/taylor/irregular.hpp>
+#include <furiko/detail/methods/taylor/near_pole.hpp>
 #include <furiko/detail/methods/taylor/terms.hpp>
 
 namespace furiko::detail {
@@ -37,7 +38,12 @@ public:
 
         double halved = 0;
         for (int attempts = 0;; ++attempts) {
-            const step_verdict found = attempt(guess == 0 || attempts > 0);
+            step_verdict found = attempt(guess == 0 || attempts > 0);
+            if (found.accepted && hides_pole(start, remaining)) {
+                // Closer steps could not tell it from a 0/0 either.
+                if (length_ <= brief_) return outcome::singular;
+                found = {};
+            }
             if (found.accepted && sum_series()) {
                 reaches_end_ = length_ == remaining;
                 // A step that was cut short, or that took several attempts, is no reason to try a longer one,
@@ -124,6 +130,27 @@ private:
             next_check = order_ + 1 + static_cast<int>(std::min<double>(found.missing_bits / decay, order_));
             before = found;
         }
+    }
+
+    /// Whether the step has taken a pole for a 0/0, because the two roots agree to within its rounding.
+    bool hides_pole(const step_start<T>& start, const T& remaining) const {
+        if (!irregular_.has_any()) return false;
+        // Rounding must not carry the state past a pole that lies just beyond the step.
+        const T end = std::min(T(length_ + brief_), remaining) / length_;
+        return irregular_.any_zero_over_zero(
+            end, [&](const series_node& each, const T& fraction, int multiplicity) {
+                const auto component = [&](node_id id) {
+                    return std::pair(widen_state(this->polynomial(id)),
+                                     from_rough<any_bits>(bounds_[id].noise + bounds_[id].error));
+                };
+
+                const Real size = bounds_.polynomials[each.out].norm + bounds_[each.out].error;
+                return is_pole(program_,
+                               {each, widen(fraction), multiplicity, from_rough<any_bits>(size), widen(end),
+                                time_.time_at(start.elapsed), widen(times_sign(length_, time_.direction())),
+                                component, widen_state(std::span(point_).subspan(program_.rates.size()))},
+                               settings_.bits);
+            });
     }
 
     bool sum_series() {
