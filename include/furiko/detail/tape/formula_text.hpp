@@ -35,7 +35,7 @@ public:
 
     /// The function at whose root a comparison changes its answer.
     std::string surface_of(node_id comparison) const {
-        const auto& [op, args] = tape_.nodes[comparison];
+        const auto& args = tape_.nodes[comparison].args;
         for (std::size_t i = 0; i < 2; ++i)
             if (const exact* value = tape_.constant_at(args[i]))
                 return of(args[1 - i]) +
