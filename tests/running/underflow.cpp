@@ -4,6 +4,8 @@
 
 namespace adaptive_test {
 
+using namespace furiko::literals;
+
 TEST_CASE("an underflow that comes to matter ends the run") {
     with_each_method([](const auto& method) {
         const auto check = [&](const char* text, double until) {
@@ -25,6 +27,17 @@ TEST_CASE("an underflow that comes to matter ends the run") {
     CHECK(run_text("y[1..40]'=(t-40)*y[j]+y1-y[j]; y[1..40](0)=1", taylor{}, 80).outcome ==
           outcome::underflow);
     CHECK(run_text("y'=-y; z'=y^0.01; init y=1", radau{}, 2000).outcome == outcome::underflow);
+}
+
+TEST_CASE("a decay that a method has ended in a wide scalar is watched too") {
+    const precision_scope scope(64);
+    const auto outcome_of = [](const char* text) {
+        return integrate(parse_ode(text), radau{.tolerance = 1e-6_exact}, std::vector<any_bits>{1},
+                         {.until = 120})
+            .outcome;
+    };
+    CHECK(outcome_of("y'=(t-60)*y") == outcome::underflow);
+    CHECK(outcome_of("y'=-t*y") == outcome::finished);
 }
 
 TEST_CASE("no sample is given once an underflow matters") {

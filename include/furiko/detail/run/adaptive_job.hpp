@@ -25,9 +25,6 @@ struct adaptive_job {
     int tolerance_bits = line.bits;
     /// The engine computes with more bits than the run has.
     bool has_guard_bits = false;
-    /// The steps stay accurate down to the smallest value of a hardware float, and not only to the smallest
-    /// normal one.
-    bool controls_subnormals = false;
     /// The components after these are tangents, which a tool may rescale at will.
     std::size_t own_components = SIZE_MAX;
 

@@ -16,7 +16,6 @@ runner_factory taylor_runners(taylor_job job) {
     const taylor_settings settings(job.method, job.run.line.bits, Series::on_engine);
     job.run.tolerance_bits = settings.tolerance_bits;
     job.run.has_guard_bits = Series::on_engine;
-    job.run.controls_subnormals = true;
     return [shared = std::make_shared<const shared_job>(shared_job{std::move(job), settings})] {
         const bits_scope scope(shared->run.working_bits());
         const std::shared_ptr<const adaptive_job> run(shared, &shared->run);

@@ -7,7 +7,7 @@
 
 namespace furiko::detail {
 
-/// Where the range of a hardware float ends, and what that means for a method.
+/// Where the range of a scalar ends, and what that means for a method.
 struct underflow_scales {
     rough_float error;    ///< that a step may make in a component of any size
     rough_float low;      ///< below this, that error is more than the tolerance
@@ -16,14 +16,12 @@ struct underflow_scales {
     rough_float allowed;  ///< a relative error that is as good as those of ordinary steps
     rough_float faint;    ///< an effect on another component that is itself part of the decay
 
-    template <hardware_float T>
-    static underflow_scales of(int tolerance_bits, bool controls_subnormals) {
-        using limits = std::numeric_limits<T>;
+    /// For a scalar of this many bits, in which no method keeps its tolerance below 2^least.
+    static underflow_scales of(std::int64_t least, std::int64_t bits, int tolerance_bits) {
         const auto power = two_to_the<rough_float>;
-        const int least = limits::min_exponent - 1;
-        const int error = controls_subnormals ? least - limits::digits + 5 : least;
-        return {power(error),     power(error + tolerance_bits), power(least + limits::digits),
-                power(least / 2), power(8 - tolerance_bits),     power(-2 * limits::digits)};
+        const std::int64_t error = least + std::max<std::int64_t>(3 - tolerance_bits, 7 - bits);
+        return {power(error),     power(error + tolerance_bits), power(least + bits),
+                power(least / 2), power(8 - tolerance_bits),     power(-2 * bits)};
     }
 };
 
@@ -51,7 +49,7 @@ public:
     underflow_record stored() const;
 
     /// A step has moved one of `size` components to a value below `low`.
-    void note(std::size_t component, std::size_t size, const rough_float& from);
+    void note(std::size_t component, std::size_t size, const rough_float& from, bool rises);
 
     /// Steps that change the errors little are taken together later. Returns whether this is one.
     bool put_off(const rough_float& length);

@@ -20,10 +20,11 @@ FURIKO_INLINE underflow_record underflow_errors::stored() const {
     return record;
 }
 
-FURIKO_INLINE void underflow_errors::note(std::size_t component, std::size_t size, const rough_float& from) {
+FURIKO_INLINE void underflow_errors::note(std::size_t component, std::size_t size, const rough_float& from,
+                                          bool rises) {
     // One that comes from far above has landed on zero. In a long chain that starts at rest, there are always
     // some that rise from below, and following them would cost more than the run.
-    if (abs(from) > scales_.lift || (abs(from) < scales_.low && size > slope_matrix::largest_group)) return;
+    if (abs(from) > scales_.lift || (rises && size > slope_matrix::largest_group)) return;
     if (errors_.empty()) unseen_ = 0;
     errors_.resize(size);
     if (errors_[component] != 0) return;

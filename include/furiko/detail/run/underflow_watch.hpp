@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/methods/runge_kutta/error_scale.hpp>
 #include <furiko/detail/methods/stepper.hpp>
 #include <furiko/detail/methods/taylor/polynomial.hpp>
 #include <furiko/detail/run/adaptive_job.hpp>
@@ -7,8 +8,7 @@
 
 namespace furiko::detail {
 
-/// Notices where a component underflows, and from then on has `underflow_errors` follow the run's steps. Only
-/// a hardware float needs that: the range of any other ends hundreds of millions of bits further down.
+/// Notices where a component underflows, and from then on has `underflow_errors` follow the run's steps.
 template <adaptive_stepper Stepper>
 class underflow_watch {
 public:
@@ -30,13 +30,16 @@ public:
         if (is_active() || !m.underflow.errors.empty()) m.underflow = errors_.stored();
     }
 
-    bool is_active() const { return hardware_float<T> && !errors_.is_empty(); }
+    bool is_active() const { return !errors_.is_empty(); }
 
     /// All that an ordinary step pays.
     void note(std::size_t component, const T& from, const T& to) {
-        if constexpr (hardware_float<T>)
+        if constexpr (hardware_float<T>) {
             if (std::abs(to) < low_ && from != to) [[unlikely]]
-                note_low(component, from);
+                note_low(component, from, to);
+        } else if (to == 0 && from != 0) { // a wider one keeps all its digits until a method drops it
+            note_low(component, from, to);
+        }
     }
 
     /// Follows a planned step up to the fraction `end`, which ends the stepper's proposal. Returns false if
@@ -85,13 +88,16 @@ private:
 
     underflow_scales scales() const {
         if constexpr (hardware_float<T>)
-            return underflow_scales::of<T>(job_.tolerance_bits, job_.controls_subnormals);
+            return underflow_scales::of(std::numeric_limits<T>::min_exponent - 1, bits_of<T>(),
+                                        job_.tolerance_bits);
         else
-            return {};
+            return underflow_scales::of(least_wide_exponent(job_.line.bits), job_.line.bits,
+                                        job_.tolerance_bits);
     }
 
-    [[gnu::noinline]] void note_low(std::size_t component, const T& from) {
-        if (component < size_) errors_.note(component, size_, rough(from));
+    [[gnu::noinline]] void note_low(std::size_t component, const T& from, const T& to) {
+        using std::abs;
+        if (component < size_) errors_.note(component, size_, rough(from), abs(to) > abs(from));
     }
 
     static rough_float rough(const T& x) {
