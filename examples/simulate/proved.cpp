@@ -12,11 +12,23 @@ void run_enclosure(const simulate::job& asked) {
     const furiko::ode_system system = problem.system();
     simulate::output<T, furiko::ode_system> out(asked, problem, system, system.has_energy());
     auto options = out.template options<furiko::enclose_options<state>>();
+    options.columns = problem.further_columns();
     if (asked.radius) options.radius = {*asked.radius};
     const auto result =
         furiko::enclose(system, problem.start<T>(furiko::max_bits), options,
                         [&](const state& x, const T& t, const state& radii) { out.show(x, t, radii); });
     out.finish(result.outcome, result.time, "the proof cannot go on, because " + result.execution.reason);
+}
+
+/// A wait of a few seconds needs no warning.
+void note_cost(double seconds) {
+    if (seconds <= 5) return;
+    const auto [count, unit] = seconds < 120         ? std::pair(seconds, "seconds")
+                               : seconds < 7200      ? std::pair(seconds / 60, "minutes")
+                               : seconds < 2 * 86400 ? std::pair(seconds / 3600, "hours")
+                                                     : std::pair(seconds / 86400, "days");
+    std::cerr << "note: these digits will take about " << furiko::to_string(std::round(count), 2) << ' '
+              << unit << '\n';
 }
 
 } // namespace
@@ -36,6 +48,8 @@ void simulate::to_digits(const job& asked) {
     output<real, furiko::ode_system> out(asked, problem, system, system.has_energy());
     auto options = out.options<furiko::digits_options<real>>();
     options.digits = asked.decimals;
+    options.columns = problem.further_columns();
+    options.cost = note_cost;
     const auto result = integrate_to_digits(
         system, problem.start<real>(furiko::max_bits), options,
         [&](const state& x, const real& t, const std::optional<state>& radii) { out.show(x, t, radii); });

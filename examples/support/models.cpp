@@ -1,6 +1,7 @@
 #include "models.hpp"
 #include "settings.hpp"
 
+#include <furiko/detail/proof/formulas.hpp>
 #include <furiko/io/ode_text.hpp>
 #include <furiko/methods/rk4.hpp>
 
@@ -87,6 +88,28 @@ problem::further_columns() const {
             values.insert(values.end(), {own.tension(x, t), own.residual(x).length});
         }
         return values;
+    };
+}
+
+furiko::detail::start_balls problem::errors_of_own_part() const {
+    if (values.size() == names.size()) return {};
+    const furiko::detail::start_balls own = from_text()->start<wide>(furiko::max_bits).errors();
+    if (!own) return {};
+    return [own, given = names.size()](int bits) {
+        std::vector<furiko::detail::exact_ball> errors = own(bits);
+        std::fill_n(errors.begin(), given, furiko::detail::exact_ball{});
+        return errors;
+    };
+}
+
+furiko::detail::start_balls problem::preloaded() const {
+    // Only a proof asks, so a long chain is not recorded for other runs.
+    return [springs = std::get<furiko::spring_chain<wide>>(model), rigid = values](int bits) {
+        using namespace furiko::detail;
+        return proof::balls_of_formulas(record([&](recording& session) {
+            session.builder().keeps = fidelity::verbatim();
+            return furiko::model_cast<furiko::expression>(springs).from_rigid(copy_state<expressions>(rigid));
+        }))(bits);
     };
 }
 

@@ -65,17 +65,24 @@ struct problem {
     /// The model's own spelling of a parameter's name.
     std::string parameter(const std::string& flag, const std::string& given) const;
 
-    /// A formula in a text's start is rounded to `bits`, if it is not rational.
+    /// A formula in a text's start is rounded to `bits`, if it is not rational. A proof gets the formula
+    /// itself, and so it does for the preloaded springs.
     template <furiko::scalar T>
     furiko::exact_state<std::vector<T>> start(int bits = 0) const {
         const furiko::parameter_set<T> rounded(parameters()); // throws if one is out of T's range
         if (values.empty()) return from_text()->start<T>(bits);
         furiko::exact_state<std::vector<T>> given(values);
+        if (from_text() != nullptr) return furiko::exact_state<std::vector<T>>(values, errors_of_own_part());
         if (!is_rigid_start) return given;
         const std::vector<T> x =
             std::get<furiko::spring_chain<wide>>(model).rebuild(rounded).from_rigid(given);
-        return furiko::exact_state<std::vector<T>>(std::vector<furiko::exact>(x.begin(), x.end()));
+        const std::vector<furiko::exact> held(x.begin(), x.end());
+        return furiko::exact_state<std::vector<T>>(held, furiko::detail::errors_against(preloaded(), held));
     }
+    /// `values` ends with the parameters that a text's events set, which may come from its formulas.
+    furiko::detail::start_balls errors_of_own_part() const;
+    /// The start of the springs, as formulas in the rigid chain's angles and rates.
+    furiko::detail::start_balls preloaded() const;
 };
 
 /// The value of a formula such as 3*pi or 2*pi/w. It is exact if it is rational, and else has this many bits.

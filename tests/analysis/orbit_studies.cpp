@@ -90,6 +90,38 @@ TEST_CASE("a proved radius holds the true orbit") {
     CHECK(abs(found.period - 2 * pi<any_bits>()) <= radius);
 }
 
+TEST_CASE("an orbit at rest at zero is proved") {
+    const auto found = find_periodic_orbit(parse_ode("x'=-x*(2+cos(t))"), doubles{0},
+                                           {.period = 2 * std::numbers::pi, .prove = true});
+    CHECK((found.state[0] == 0 && found.radius.value() < 1e-14));
+}
+
+TEST_CASE("the radius of an orbit covers a rounded constant, and the parameter as it is printed") {
+    const precision_scope scope(200);
+    const ode_system circle = circles("m-s", "par m=1");
+    const auto rounded = find_periodic_orbit(with_parameter(circle, "m", any_bits(0.3)), wides{0.5, 0},
+                                             {.period = 6, .fixed = {1}, .prove = true});
+    CHECK(abs(rounded.state[0] - sqrt(any_bits(3) / 10)) <= rounded.radius.value());
+    CHECK(*rounded.radius < 1e-13);
+    // The steady state of x' = -x + cos(w t) has x = 1 / (1 + w^2) at whole periods.
+    const ode_system driven = with_parameter(parse_ode("par w=1; x'=-x+cos(w*t)"), "w", any_bits(1.1));
+    const auto steady =
+        find_periodic_orbit(driven, wides{0.5}, {.period = drive_period(driven, 300), .prove = true});
+    CHECK(abs(steady.period - 20 * pi<any_bits>() / 11) <= steady.radius.value());
+    CHECK(abs(steady.state[0] - any_bits(100) / 221) <= *steady.radius);
+
+    // So near to where it is born, the orbit moves much further than the parameter.
+    const auto branch =
+        follow_periodic_orbit(with_parameter(circles("1000*(m-0.3333)-s", "par m=1"), "m", exact(1) / 3),
+                              doubles{0.18, 0}, {.period = 6, .fixed = {1}, .prove = true},
+                              {.parameter = "m", .until = exact(1) / 3 + exact(1) / 700'000});
+    REQUIRE(branch);
+    for (const auto& each : branch.points) {
+        const auto printed = parse(to_string(each.parameter)).as<any_bits>();
+        CHECK(abs(each.state[0] - sqrt(1000 * printed - any_bits(3333) / 10)) <= each.radius.value());
+    }
+}
+
 TEST_CASE("a proof lies within that of CAPD, and fails where the orbit is not isolated") {
     const auto found =
         find_periodic_orbit(rossler<double>({.a = 0.2_exact, .b = 0.2_exact, .c = 5.7_exact}),

@@ -141,6 +141,36 @@ TEST_CASE("a proof that stops and resumes again and again is that of an unbroken
     CHECK(resumed.members[7].state == whole.members[7].state);
 }
 
+TEST_CASE("a check that stops and resumes again and again is that of an unbroken run") {
+    const support::scratch_folder folder;
+    furiko::digits_options<double> options{.until = 6, .every = 0.002_exact, .digits = 8};
+    const std::vector starts(2, doubles{1, 1, 0.1});
+    const auto whole = integrate_ensemble_to_digits(forced{}, starts, options);
+    int stops = 0;
+    bool has_advanced = false;
+    options.checkpoint = furiko::checkpoint_file(folder / "saved");
+    options.progress = [&](double done) { has_advanced = done > 0; };
+    options.cancelled = [&] { return std::exchange(has_advanced, false); };
+    while (integrate_ensemble_to_digits(forced{}, starts, options).outcome == outcome::cancelled)
+        REQUIRE(++stops < 100);
+    const auto resumed = integrate_ensemble_to_digits(forced{}, starts, options);
+    CHECK((stops > 6 && resumed && !resumed.proved && resumed.digits == whole.digits));
+    CHECK(resumed.members[1].state == whole.members[1].state);
+}
+
+TEST_CASE("a proof that took a number for exact is not resumed for the rounded number") {
+    const support::scratch_folder folder;
+    const auto radius_from = [&](const auto& start) {
+        const furiko::precision_scope precision(128);
+        return integrate_to_digits(
+                   pendulum, start,
+                   {.until = 1, .digits = 12, .checkpoint = furiko::checkpoint_file(folder / "saved")})
+            .radius.value();
+    };
+    CHECK(radius_from(furiko::exact_state<wide_pair>{exact(0.1), 0}) < 1e-17);
+    CHECK(radius_from(wide_pair{0.1, 0}) > 1e-17);
+}
+
 TEST_CASE("a checkpoint of digits knows its start to every digit") {
     const support::scratch_folder folder;
     const auto run = [&](const exact& angle) {

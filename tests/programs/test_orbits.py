@@ -52,6 +52,21 @@ class Orbits(unittest.TestCase):
         self.assertAlmostEqual(float(row["theta"]), -0.0481465379786838, delta=1e-14)  # from heyoka
         self.assertLess(abs(float(row["period"]) - 3 * math.pi), float(row["radius"]))
 
+    def test_an_orbit_at_rest_is_proved(self) -> None:
+        [row] = self.table("orbit", "--equations", "x'=-x*(2+cos(t))", "--state", 0, "--period", "2*pi",
+                           "--prove")
+        self.assertEqual(row["x"], "0")
+        self.assertLess(abs(Decimal(row["period"]) - Decimal("6.283185307179586476925")), Decimal(row["radius"]))
+
+    def test_a_radius_holds_for_the_parameter_as_printed(self) -> None:
+        # The orbit is a circle of radius sqrt(1000 (m - 0.3333)).
+        circle = "par m=1; g=1000*(m-0.3333)-x^2-y^2; x'=g*x-y; y'=g*y+x"
+        rows = self.table("orbit", "--equations", circle, "--set", "m=1/3", "--state", "0.18,0", "--fixed", "y",
+                          "--period", 6, "--follow", "m=0.333334", "--prove")
+        for row in rows:
+            truth = (1000 * (Decimal(row["parameter"]) - Decimal("0.3333"))).sqrt()
+            self.assertLessEqual(abs(Decimal(row["x"]) - truth), Decimal(row["radius"]))
+
     def test_doublings_agree_with_the_sweep(self) -> None:
         rows = self.table("orbit", "rossler", "--set", "c=2.5", "--follow", "c=4.15", "--doublings", 2)
         found = [float(row["parameter"]) for row in rows if row["kind"] == "period_doubling"]

@@ -87,8 +87,8 @@ TEST_CASE("a result quotes a double that looks like a rounded decimal") {
     const auto reason_of = [&](const ode_system& system) {
         return integrate(system, furiko::taylor{}, start, {.until = 1}).execution.reason;
     };
-    CHECK_THAT(integrate_to_digits(SYSTEM(-0.1 * x[0]), start, {.until = 1, .digits = 50}).execution.reason,
-               ContainsSubstring("the double -0.1,"));
+    CHECK_THAT(integrate_to_digits(SYSTEM(-0.1 * x[0]), start, {.until = 1, .digits = 10}).execution.reason,
+               ContainsSubstring("the double -0.1 "));
     CHECK_THAT(reason_of(SYSTEM(9.81 * 2 - 1e-60 * x[0])),
                ContainsSubstring("19.62") && ContainsSubstring("1e-60"));
     CHECK_THAT(reason_of(SYSTEM(8.0 / 3.0 * x[0])), ContainsSubstring("nearest to 8/3"));

@@ -201,6 +201,7 @@ digits_result<detail::state_for<Start>> integrate_to_digits(
     check_start(starts[0]);
     digits_problem problem = pose_problem(f, options, 1, size_of(starts[0]));
     give_starts(problem, starts);
+    problem.is_single = true;
     problem.start_at = [values = exact_values(starts[0])](const exact&) { return values; };
     if constexpr (sizeof...(observers) == 0)
         problem.run.every.reset();

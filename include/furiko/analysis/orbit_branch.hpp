@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/analysis/periodic_orbit.hpp>
+#include <furiko/core/parse.hpp>
 
 namespace furiko {
 
@@ -65,8 +66,12 @@ follow_periodic_orbit(const Model& model, const Start& guess,
     orbit_guess first = take_guess(problem, std::move(start), options);
     first.parameter = problem.system.parameters().exact_value(0);
 
+    const auto as_printed = [bits = working_bits()](const exact& value) {
+        const bits_scope scope(bits);
+        return parse(to_string(value.as<T>()));
+    };
     const followed_branch followed =
-        follow_orbit(problem, first, {*branch.until, branch.doublings, branch.max_points});
+        follow_orbit(problem, first, {*branch.until, branch.doublings, branch.max_points, as_printed});
     branch_result<State> all{{}, followed.ending, followed.reason};
     for (const followed_branch::point& each : followed.points)
         all.points.push_back(

@@ -72,7 +72,6 @@ TEST_CASE("a failed check is repeated with more bits, and observers see only the
                       "2.71828182845904523536028747135266249775724709369995957496696762772407663") >=
           run.digits);
     CHECK(run.digits >= 30);
-    CHECK_THAT(run.execution.reason, !ContainsSubstring("; 2 passes"));
     CHECK(rewound.times == std::vector<any_bits>{0, 1, 2, 3});
 
     // With too few bits this start would stay on top of the hill.
@@ -83,6 +82,13 @@ TEST_CASE("a failed check is repeated with more bits, and observers see only the
                                           [&](const wide_state& x, const any_bits&) { seen.push_back(x); });
     CHECK(decimals_of(over.state[0], 2) >= 10);
     CHECK((seen.size() == 3 && seen.back() == over.state));
+
+    rewound.times.clear();
+    const auto again =
+        integrate_to_digits(hill, wide_start{1 + 1e-60_exact},
+                            {.until = 200, .every = 100, .digits = 10, .prove = false}, rewound);
+    CHECK_THAT(again.execution.reason, !ContainsSubstring("; 2 passes"));
+    CHECK(rewound.times == std::vector<any_bits>{0, 100, 200});
 }
 
 TEST_CASE("a request that cannot be met is refused early, with the estimate") {

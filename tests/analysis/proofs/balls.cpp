@@ -1,5 +1,6 @@
 // Lemmas 2 and 3, against MPFR with directed rounding.
 #include <furiko/detail/proof/ball_functions.hpp>
+#include <furiko/detail/tape/recording.hpp>
 
 #include "analysis/proofs/proof_support.hpp"
 
@@ -72,6 +73,22 @@ TEST_CASE("a wrong logarithm or arc tangent does not pass its check") {
     // These have the right tangent.
     CHECK(!proof::is_bounded(proof::atan_error(5 * furiko::pi<any_bits>() / 4, {1})));
     CHECK(!proof::is_bounded(proof::atan_error(atan(any_bits(100)) - furiko::pi<any_bits>(), {100})));
+}
+
+TEST_CASE("a formula's ball holds what its rounded constants stand for, and either branch in doubt") {
+    const bits_scope scope(100);
+    const auto value_of = [](const auto& formula) {
+        const keeping_rounded keeping;
+        return proof::evaluate(record([&](recording& /*session*/) { return expressions{formula()}; }), {})[0];
+    };
+    const ball root = value_of([] { return sqrt(expression(0.1)); });
+    CHECK_WITHIN(root.middle, root.radius, sqrt(fine(1) / 10));
+    CHECK(root.radius < 1e-15);
+    const ball size = value_of([] { return abs(expression(0.3) - 0.3_exact); });
+    CHECK_WITHIN(size.middle, size.radius, 0);
+    CHECK_WITHIN(size.middle, size.radius, fine(2e-16));
+    CHECK(!proof::is_bounded(
+        value_of([] { return furiko::select(expression(0.3) < 0.3_exact, 0, 1); }).radius));
 }
 
 } // namespace balls

@@ -105,9 +105,18 @@ inline ball atan(const ball& x) {
     return {y, atan_error(y, x)};
 }
 
+/// 2 pi
+inline ball whole_turn() { return ball{8} * atan(ball{1}); }
+
 /// A condition is 1 or 0.
 inline bool is_certain(const ball& condition) { return condition.radius < 0.25 && !isnan(condition.middle); }
 inline bool holds(const ball& condition) { return 2 * condition.middle > 1; }
+
+inline ball is_less(const ball& a, const ball& b) {
+    const bool is_known =
+        (b - a).least() > 0 || (a.radius == 0 && b.radius == 0 && is_bounded(a.most() + b.most()));
+    return is_known ? ball{a.middle < b.middle ? 1 : 0} : ball::unknown();
+}
 
 /// A choice that is in doubt has a value if its branches meet there, as those of abs do.
 inline ball either(const ball& a, const ball& b) {
@@ -128,7 +137,7 @@ inline ball result_of(operation op, const ball& a, const ball& b, const ball& c)
     case operation::sin: return sin_cos(a).sine;
     case operation::cos: return sin_cos(a).cosine;
     case operation::atan: return atan(a);
-    case operation::less: return (b - a).least() > 0 ? ball{a.middle < b.middle ? 1 : 0} : ball::unknown();
+    case operation::less: return is_less(a, b);
     case operation::select: return !is_certain(a) ? either(b, c) : holds(a) ? b : c;
     case operation::zero_times: return is_bounded(a.most()) ? ball{} : a;
     default: return ball::unknown();

@@ -21,8 +21,7 @@ public:
             first_.push_back(both[i]);
             rates_.push_back(ball{direction} * both[program.clocks() + i]);
         }
-        if (std::count(clocks.is_angle.begin(), clocks.is_angle.end(), true) > 0)
-            turn_ = ball{8} * atan(ball{1});
+        if (std::count(clocks.is_angle.begin(), clocks.is_angle.end(), true) > 0) turn_ = whole_turn();
     }
 
     /// How far clock i is from its polynomial in a step between two distances. Both are straight lines, but

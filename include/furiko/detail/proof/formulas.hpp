@@ -7,14 +7,23 @@
 // Lemma 17: the formulas that stand before and after a run, for its start and for further columns, as balls.
 namespace furiko::detail::proof {
 
-/// A tape that `evaluate` takes. What is rational in exact constants is worked out exactly, so that it can
-/// be zero, or equal to another.
-inline tape for_balls(const tape& function) {
+/// What is rational in exact constants is worked out exactly, so that it can be zero, or equal to another.
+/// Domains and rounded constants are kept.
+inline tape simplified(const tape& written) {
     const keeping_rounded keeping;
     return record([&](recording& session) {
         session.builder().keeps = {.keeps_domains = true};
-        return replay(in_primitives(function), session.inputs(function.inputs));
+        return replay(written, session.inputs(written.inputs));
     });
+}
+
+/// A tape that `evaluate` takes.
+inline tape for_balls(const tape& written) { return simplified(in_primitives(written)); }
+
+/// At least this bound. Fractions hold no sizes as small as the floor of a bound, so they get one of their
+/// own.
+inline exact exact_above(const bound& x) {
+    return exact(static_cast<any_bits>(up(x + power_of_two(-range_exponent))));
 }
 
 /// Which nodes certainly have no value, given the balls of all. This only saves attempts with more bits.
@@ -40,14 +49,13 @@ inline std::vector<bool> undefined_nodes(const tape& function, const std::vector
 /// A formula may cancel, so it gets this many further bits in turn, until it has enough.
 inline constexpr std::array further_bits{32, 256, 2048};
 
-/// The ball of a start's formula, which was evaluated with `bits`. Fractions hold no sizes as small as the
-/// floor of a bound, so the radius gets a floor of its own.
-inline exact_ball as_exact(const ball& value, int bits) {
+inline exact_ball as_exact(const ball& value) {
+    if (value.most() == 0) return {};
     if (!(value.most() < power_of_two(range_exponent))) return {0, unknown_radius()};
-    const bound floor = power_of_two(-range_exponent);
-    if (size_of(value.middle) < floor) return {0, exact(static_cast<any_bits>(up(value.radius + floor)))};
-    const bound radius = up(value.radius + size_of(value.middle) * power_of_two(-bits));
-    return {exact(value.middle), exact(static_cast<any_bits>(radius))};
+    if (size_of(value.middle) < power_of_two(-range_exponent)) return {0, exact_above(value.most())};
+    // The last place keeps the fraction short where the radius is next to nothing.
+    return {exact(value.middle),
+            exact_above(value.radius + size_of(value.middle) * power_of_two(-working_bits()))};
 }
 
 /// The outputs of a tape without inputs.
@@ -66,7 +74,7 @@ inline start_balls balls_of_formulas(const tape& formulas) {
                 found.push_back(
                     known != nullptr
                         ? exact_ball{*known, rounding_radius(*known, function.rounded_bits_at(id))}
-                        : as_exact(value, bits + further));
+                        : as_exact(value));
                 is_enough =
                     is_enough && (known != nullptr || value.radius <= value.least() * power_of_two(-bits));
             }

@@ -35,7 +35,7 @@ inline std::optional<expression> formula(operation op, const expression& a, cons
     case operation::atanh: return log((1 + a) / (1 - a)) / 2;
     case operation::hypot_scale: return 1;
     // A proof shows that these operands are defined.
-    case operation::less_or_nan: return expression::apply(operation::less, a, b);
+    case operation::less_or_nan: return a.id() == b.id() ? 0 * a : expression::apply(operation::less, a, b);
     case operation::zero_times: return 0 * a;
     default: return {};
     }

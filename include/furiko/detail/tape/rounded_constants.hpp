@@ -35,7 +35,7 @@ public:
             return;
         const std::vector<exact_ball> fine = start(128);
         for (std::size_t i = 0; i < fine.size(); ++i)
-            if (const auto& [centre, radius] = fine[i]; radius != 0 && 2 * radius > coarse[i].radius)
+            if (const auto& [centre, radius] = fine[i]; centre != 0 && 2 * radius > coarse[i].radius)
                 add(centre, static_cast<int>(bit_length(fraction::truncated(abs(centre) / radius))) + 2);
     }
 

@@ -2,8 +2,8 @@
 
 #include <furiko/detail/analysis/digits/estimate.hpp>
 #include <furiko/detail/proof/formulas.hpp>
+#include <numeric>
 #include <optional>
-#include <set>
 #include <vector>
 
 namespace furiko::detail {
@@ -15,19 +15,19 @@ class cancellation_probe final : public observer_list {
 public:
     /// For the first, the last and the middle member. Nothing if it was cancelled.
     static std::optional<bit_size> lost_bits(const digits_problem& problem, bit_size growth) {
-        cancellation_probe probe(problem, growth);
+        cancellation_probe cancellation(problem, growth);
         const timeline line{problem.line().from, problem.line().until, 64};
         const run_job job{line, problem.run.caller.without_progress()};
         for (const std::size_t index : problem.typical_members()) {
             std::vector<member> one{start_of(problem, index, line.bits)};
-            probe.index_ = index;
-            probe.before_ = one[0].state;
-            probe.elapsed_ = 0;
+            cancellation.index_ = index;
+            cancellation.before_ = one[0].state;
+            cancellation.elapsed_ = 0;
             run_members(job, {limb_runners(series_of(problem.system.recorded()), line, problem.events()), {}},
-                        one, probe);
+                        one, cancellation);
             if (!one[0].ending) return {};
         }
-        return probe.lost_;
+        return cancellation.lost_;
     }
 
 private:
@@ -56,13 +56,8 @@ private:
         });
     }
 
-    /// Where no precision gives a bound, as on a switch that the state rests on, it looks ever more seldom.
     bool adjust(const any_bits& elapsed, std::span<any_bits> state) override {
-        if (elapsed > elapsed_ && ++waited_ > patience_) {
-            const auto settles = [&](int bits) { return is_bounded_within(elapsed, state, bits); };
-            patience_ = std::any_of(precisions.begin(), precisions.end(), settles) ? 0 : 2 * patience_ + 1;
-            waited_ = 0;
-        }
+        if (elapsed > elapsed_) probe(elapsed, state);
         before_.assign(state.begin(), state.end());
         elapsed_ = elapsed;
         return true;
@@ -89,36 +84,53 @@ private:
         return point;
     }
 
-    bool is_bounded_within(const any_bits& elapsed, std::span<const any_bits> state, int bits) {
+    /// What has no bound gets more bits. Where none help, as on a switch that the state rests on, they are
+    /// tried ever more seldom.
+    void probe(const any_bits& elapsed, std::span<const any_bits> state) {
+        std::vector<std::size_t> open(function_.outputs.size());
+        std::iota(open.begin(), open.end(), 0);
+        open = note_losses(function_, open, elapsed, state, precisions[0]);
+        if (open.empty() || ++waited_ <= patience_) return;
+        for (const int bits : std::span(precisions).subspan(1)) {
+            std::vector<node_id> wanted;
+            for (const std::size_t i : open) wanted.push_back(function_.outputs[i]);
+            if (!open.empty()) open = note_losses(function_.computing(wanted), open, elapsed, state, bits);
+        }
+        patience_ = open.empty() ? 0 : 2 * patience_ + 1;
+        waited_ = 0;
+    }
+
+    /// The tape computes the formulas with these numbers. Returns those that have no bound at this precision.
+    std::vector<std::size_t> note_losses(const tape& part, const std::vector<std::size_t>& numbers,
+                                         const any_bits& elapsed, std::span<const any_bits> state, int bits) {
         const bits_scope scope(bits);
-        const std::vector<proof::ball> values =
-            proof::evaluate_nodes(function_, point_within(elapsed, state));
-        const std::vector<bool> is_undefined = proof::undefined_nodes(function_, values);
+        const std::vector<proof::ball> values = proof::evaluate_nodes(part, point_within(elapsed, state));
+        const std::vector<bool> is_undefined = proof::undefined_nodes(part, values);
         // The estimate has allowed for errors in the last bits of the state.
         const bit_size size = std::max({largest_size(state), largest_size(before_), -growth_});
-        bit_size lost = bits == precisions[0] ? 0 : bits;
-        for (std::size_t i = 0; i < function_.outputs.size(); ++i) {
-            const node_id id = function_.outputs[i];
-            if (is_undefined[id]) continue;
-            if (!proof::is_bounded(values[id].most())) {
-                if (bits == precisions.back()) refuse_noise(values, id);
-                return false;
+        std::vector<std::size_t> open;
+        for (std::size_t k = 0; k < numbers.size(); ++k) {
+            const proof::ball& value = values[part.outputs[k]];
+            if (is_undefined[part.outputs[k]]) continue;
+            if (!proof::is_bounded(value.most())) {
+                open.push_back(numbers[k]);
+                continue;
             }
-            const bit_size error = size_in_bits(static_cast<any_bits>(values[id].radius)) + bits;
-            lost = std::max(
-                lost, i < size_ ? error + size_in_bits(elapsed - elapsed_) - size
-                                : error - std::max<bit_size>({size_in_bits(values[id].middle), size, 0}));
+            const bit_size allowed = numbers[k] < size_
+                                         ? size - size_in_bits(elapsed - elapsed_)
+                                         : std::max<bit_size>({size_in_bits(value.middle), size, 0});
+            const bit_size lost = size_in_bits(static_cast<any_bits>(value.radius)) + bits - allowed;
+            lost_ = std::max<bit_size>({lost_, lost, bits == precisions[0] ? 0 : bits});
         }
-        lost_ = std::max(lost_, lost);
-        return true;
+        if (!open.empty() && bits == precisions.back()) refuse_noise(part, values);
+        return open;
     }
 
     /// Operands that are equal to the last bit compare alike at every precision. Others need not.
-    void refuse_noise(const std::vector<proof::ball>& values, node_id output) const {
-        const std::vector<bool> is_read = function_.needed_by(std::array{output});
-        for (node_id id = 0; id < function_.size(); ++id) {
-            const auto& [op, args] = function_.nodes[id];
-            if (op != operation::less || !is_read[id] || proof::is_certain(values[id])) continue;
+    static void refuse_noise(const tape& part, const std::vector<proof::ball>& values) {
+        for (node_id id = 0; id < part.size(); ++id) {
+            const auto& [op, args] = part.nodes[id];
+            if (op != operation::less || proof::is_certain(values[id])) continue;
             const proof::ball apart = values[args[0]] - values[args[1]];
             require(apart.middle == 0 || !proof::is_bounded(apart.radius),
                     "no digits can be confirmed: the model compares two numbers that differ only by their "

@@ -67,7 +67,10 @@ public:
         const member end =
             system.run(job, taylor{}, taylor_runners<limb_series>, std::move(start), *this, true);
         if (end.ending == outcome::cancelled) return false;
-        note_cells(precision_estimate::cells, end.state);
+        if (has_answer(end))
+            note_cells(precision_estimate::cells, end.state);
+        else
+            forget_singularity();
         estimate.steps = std::max(estimate.steps, end.steps);
         estimate.reaches_end = estimate.reaches_end && has_answer(end);
         raise(estimate);
@@ -98,6 +101,17 @@ private:
         sizes_.resize(passed + 1, largest_size(state.first(size_)));
     }
 
+    /// Errors grow without limit towards a singularity, and more bits would only take a pass nearer to it. So
+    /// the last two cells that the run has entered do not count.
+    void forget_singularity() {
+        const std::size_t kept = std::max<std::size_t>(grown_.size(), 3) - 2;
+        peaks_[kept - 1] = grown_[kept - 1];
+        for (std::vector<bit_size>* each : {&grown_, &peaks_, &sizes_}) {
+            each->resize(kept);
+            each->resize(precision_estimate::cells + 1, each->back());
+        }
+    }
+
     /// A few hundred bits of growth show the rate well enough to refuse a run that is far too long, unless an
     /// event may end it sooner.
     void refuse_if_hopeless(double fraction) const {
@@ -108,17 +122,27 @@ private:
                                  problem_.digits);
     }
 
-    /// This run may itself be long. From time to time its pace shows what the whole will cost, unless it is
-    /// crawling towards a singularity or an event may end it.
+    /// This run may itself be long. Each time that its steps have doubled, their pace shows what the whole
+    /// will cost, unless an event may end it. A pace that is still changing, as after a singular start, is
+    /// given time.
     void foretell_cost(double fraction) {
-        if (++steps_ < 4096 || !std::has_single_bit(steps_)) return;
+        if (++steps_ < 1024 || !std::has_single_bit(steps_)) return;
         const double gained = fraction - std::exchange(fraction_before_, fraction);
-        if (steps_ == 4096 || may_stop_ || gained < fraction / 8 || gained > fraction * 7 / 8) return;
+        const double change = gained / std::exchange(gained_before_, gained); // 2 at a steady pace
+        const bool is_steady = change > 1.25 && change < 4 && gained > fraction / 8 && !may_stop_;
+        const bool piles_up = change < 0.75 && steps_ >= 65'536;
+        if (steps_ < 4096 || !(is_steady || piles_up)) return;
+        const double steps = static_cast<double>(steps_) * (1 + (1 - fraction) / (2 * gained));
+        if (piles_up && steps > 1e10) {
+            const exact time = problem_.line().time_at(problem_.line().span() * exact(fraction));
+            refuse(
+                "the steps pile up near t = " + to_string(time.as<any_bits>(), 6) +
+                ", as where a model oscillates without limit: the run would need over ten billion of them");
+        }
         const double bits =
             binary_digits(problem_.digits) + std::max(static_cast<double>(total_), 0.0) / fraction;
         cost_.announce(
-            static_cast<double>(steps_) / fraction *
-            cost_.step_seconds(static_cast<int>(std::min<double>(bits, max_bits)), problem_.prove));
+            steps * cost_.step_seconds(static_cast<int>(std::min<double>(bits, max_bits)), problem_.prove));
     }
 
     /// An error made now is relative to the state now, and grows until its peak: one that shrinks again has
@@ -150,7 +174,8 @@ private:
     std::vector<bit_size> grown_, sizes_;
     std::vector<bit_size> peaks_; ///< the most that it has gained within each cell
     std::uint64_t steps_ = 0;
-    double fraction_before_ = 0; ///< of the run, after half as many steps
+    /// The part of the run that half as many steps had covered, and what the later half of those had gained.
+    double fraction_before_ = 0, gained_before_ = 0;
 };
 
 /// From the first, the last and the middle member. Nothing if it was cancelled.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/analysis/digits/find.hpp>
+#include <furiko/detail/analysis/digits/held_samples.hpp>
 #include <furiko/detail/analysis/digits/stages.hpp>
 #include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
@@ -57,10 +58,14 @@ FURIKO_INLINE digits_answer find_digits(digits_problem problem, observer_list& o
     const std::size_t threads = std::min(thread_count(job.threads), problem.count);
     executor everyone(job.cluster, threads, job.setup), local({}, threads, job.setup);
     checkpointer checkpoints(job.checkpoint, [&] { return settings_of(problem, can_rewind); });
-    digits_stages search(problem, everyone, local, observers,
-                         everyone.gather(can_rewind ? "1" : "", true)[0] == "1");
-    run_loop(search, everyone, observers, job.caller, checkpoints);
+    held_samples held;
+    const bool is_held = !can_rewind && held_samples::suit(problem);
+    observer_list& seeing = is_held ? held : observers;
+    digits_stages search(problem, everyone, local, seeing,
+                         is_held || everyone.gather(can_rewind ? "1" : "", true)[0] == "1");
+    run_loop(search, everyone, seeing, job.caller, checkpoints);
     digits_answer answer = search.take_answer();
+    if (is_held) held.hand_to(observers, answer.members);
     model_remarks remarks = problem.system.recorded().remarks();
     remarks.forget_rounded();
     answer.how = {path::engine, kernel, answer.how.bits,

@@ -30,6 +30,8 @@ struct digits_problem {
     /// They take the state and the time.
     std::optional<tape> columns{};
     std::function<void(double)> cost{};
+    /// It is no ensemble, not even of one member.
+    bool is_single = false;
 
     // `find_digits` looks for these two.
     rounded_numbers rounded{};

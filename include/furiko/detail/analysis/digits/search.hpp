@@ -242,12 +242,12 @@ private:
             return added == 0;
         }
 
+        require_scalar_holds(problem_.digits, size, problem_.line().bits);
         if (apart > std::max(size - 8, -bit_size{binary_digits(problem_.digits)})) {
             // Nothing agrees, so all that is known is that errors grow faster than was thought.
             plan_.ramp_bits +=
                 std::max<std::int64_t>(2 * check_bits, (plan_.estimate.growth + plan_.ramp_bits) / 2);
         } else {
-            require_scalar_holds(problem_.digits, size, problem_.line().bits);
             plan_.extra_bits += std::max<bit_size>(0, std::max(apart, held) + binary_digits(problem_.digits) +
                                                           8 - 2 * check_bits);
         }

@@ -66,7 +66,7 @@ struct segment_plan {
     bool is_plausible() const {
         return estimate.bits.size() == precision_estimate::cells + 1 &&
                std::all_of(estimate.bits.begin(), estimate.bits.end(), is_bits) && is_bits(estimate.growth) &&
-               is_bits(extra_bits) && is_bits(ramp_bits);
+               (is_bits(extra_bits) || (extra_bits < 0 && extra_bits > -max_bits)) && is_bits(ramp_bits);
     }
 };
 

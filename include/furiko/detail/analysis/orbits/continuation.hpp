@@ -192,18 +192,19 @@ private:
         return false;
     }
 
-    /// Refines an orbit at an exact value of the parameter. That may fail right beside a fold.
+    /// Refines an orbit at an exact value of the parameter. That may fail right beside a fold. A proof is
+    /// for the value that the caller gets to see.
     bool report(const shot& orbit, const exact& parameter) {
-        exactly_.parameter = parameter;
+        exactly_.parameter = given_.written ? request_.as_printed(parameter) : parameter;
         corrector_.iterations = 0;
         orbit_answer found = polished_answer(corrector_, orbit, exactly_);
         stop_if_cancelled(found.ending);
         if (found.ending != outcome::finished) return false;
-        branch_.points.push_back({kind::orbit, parameter, std::move(found)});
+        branch_.points.push_back({kind::orbit, exactly_.parameter, std::move(found)});
         return true;
     }
 
-    /// A decimal near x that prints exactly, so that a proof holds for the parameter as it is printed.
+    /// A decimal near x with no more digits than the step calls for.
     exact short_decimal(const any_bits& x) const {
         exact unit = 1;
         const exact wanted = abs(request_.until - first_) * exact(step_ * step_) / 100;

@@ -4,8 +4,8 @@
 #include <furiko/detail/analysis/orbits/shot.hpp>
 #include <furiko/detail/analysis/proving/enclosure.hpp>
 #include <furiko/detail/core/linear_algebra.hpp>
-#include <furiko/detail/proof/ball_functions.hpp>
 #include <furiko/detail/proof/obstacle.hpp>
+#include <furiko/detail/tape/rounded_constants.hpp>
 
 namespace furiko::detail {
 
@@ -24,6 +24,9 @@ public:
             if (failure.is_cancelled) orbit.ending = outcome::cancelled;
             orbit.reason +=
                 (orbit.reason.empty() ? "" : "; ") + ("there is no proof, because " + failure.reason);
+            rounded_numbers rounded;
+            rounded.add(*given.written);
+            if (!rounded.is_empty() && !failure.is_cancelled) orbit.reason += "; " + rounded.text();
         }
     }
 
@@ -45,10 +48,8 @@ private:
         if (2 * n_ + 1 > proof::most_components)
             throw no_proof{"the state has more than the limit of 31 components"};
         const bits_scope scope(given.bits() + 32);
-        const tape simplified = with_constants(given.system.recorded().rates, n_ + 1,
-                                               std::vector(given.system.parameters().size(), parameter));
         const std::optional<ball> true_period =
-            repetition::period_near(orbit.period, simplified, orbit.turns);
+            repetition::period_near(orbit.period, proof::simplified(rates_), orbit.turns);
         if (!true_period ||
             !(proof::distance(*true_period, orbit.period) < proof::size_of(orbit.period) / 1024))
             throw no_proof{"the model does not repeat itself after this period and these turns, as far as "
@@ -59,7 +60,7 @@ private:
 
         std::size_t held = n_;
         if (given.system.depends_on_time())
-            spare_radii_[n_] = exact(static_cast<any_bits>(proof::distance(*true_period, orbit.period)));
+            spare_radii_[n_] = proof::exact_above(proof::distance(*true_period, orbit.period));
         else
             held = quickest_component();
         for (std::size_t j = 0; j <= n_; ++j)
@@ -72,7 +73,7 @@ private:
             std::min(std::max(given_.bits(), given_.scalar_bits + 3 * growth_) + growth_, max_bits - 64);
         const bits_scope scope(bits + 32);
         std::vector<ball> miss = enclosure(std::nullopt, spare_radii_, bits);
-        const ball turn = ball{2} * ball{pi<any_bits>(), proof::power_of_two(-bits)};
+        const ball turn = proof::whole_turn();
         for (std::size_t i = 0; i < n_; ++i)
             miss[i] = miss[i] - ball{orbit_.start[i]} - ball{orbit_.turns[i]} * turn;
 
@@ -80,10 +81,11 @@ private:
         bound step = 0;
         for (std::size_t i = 0; i < n_; ++i) step = proof::larger(step, product(c[i], miss).most());
         if (!(step < 1)) refuse_singular();
-        const auto reach = static_cast<any_bits>(proof::up(2 * step));
+        const exact reach = proof::exact_above(2 * step);
 
         std::vector<exact> box = spare_radii_;
-        for (const std::size_t j : unknowns_) box[j] = exact(reach);
+        for (const std::size_t j : unknowns_) box[j] = reach;
+        if (box[n_] >= centre_[n_]) throw no_proof{"the period is not known to be positive"};
         proof::bounds row_sums(n_, 0);
         for (std::size_t k = 0; k < n_; ++k) {
             std::vector<ball> column = enclosure(unknowns_[k], box, std::min(bits, 64 + 3 * growth_));
@@ -92,7 +94,7 @@ private:
                 row_sums[i] += (ball{i == k ? 1 : 0} - product(c[i], column)).most();
         }
         if (!(proof::up(proof::largest(row_sums)) <= 0.5)) refuse_singular();
-        return fmax(reach, spare_radii_[n_].as<any_bits>());
+        return static_cast<any_bits>(proof::size_above(std::max(reach, spare_radii_[n_])));
     }
 
     [[noreturn]] static void refuse_singular() {
@@ -145,6 +147,7 @@ private:
     /// With t = from + T s the period becomes a parameter, and every run goes from s = 0 to 1. The state is
     /// x, followed by its derivative if there is an unknown to take it by.
     tape over_one_period(std::optional<std::size_t> by) const {
+        const keeping_rounded keeping;
         return record([&](recording& session) {
             expressions x = session.inputs(n_), change = session.inputs(by ? n_ : 0);
             const expression s = session.input(), period = session.input();

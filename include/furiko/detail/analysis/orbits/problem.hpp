@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <furiko/detail/analysis/variational.hpp>
 #include <optional>
 #include <string>
@@ -77,6 +78,8 @@ found_orbits search_orbits(const orbit_problem& problem, const orbit_search& sea
 struct branch_request {
     exact until;
     int doublings, max_points;
+    /// The number that the caller reads when a value of the parameter is rounded to the scalar and printed.
+    std::function<exact(const exact&)> as_printed;
 };
 
 struct followed_branch {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/detail/proof/ball_functions.hpp>
-#include <furiko/detail/proof/primitives.hpp>
+#include <furiko/core/pi.hpp>
+#include <furiko/detail/proof/formulas.hpp>
 #include <map>
 #include <optional>
 
@@ -20,12 +20,11 @@ public:
         for (const node_id id : rates.outputs)
             if (const auto& change = found.changes_[id]; !change || !change->is_none()) return {};
         if (!found.cycles_) return proof::ball{period};
-        return proof::ball{2} * proof::ball{pi<any_bits>(), proof::power_of_two(3 - working_bits())} *
-               proof::ball::of(*found.cycles_) / found.value_of(found.frequency_);
+        return proof::whole_turn() * proof::ball::of(*found.cycles_) / found.value_of(found.frequency_);
     }
 
 private:
-    /// Nodes that are constant but not rational, each with its power.
+    /// Nodes that are constant but not known to be rational, each with its power.
     using product = std::map<node_id, int>;
 
     /// What becomes of a node: it changes its sign, or it grows by (per_time T + 2 pi turns) w.
@@ -79,7 +78,8 @@ private:
     /// Times a constant to the power 1 or -1.
     std::optional<change> scaled(change a, node_id constant, int power) const {
         const auto& [op, args] = rates_.nodes[constant];
-        if (const exact* value = rates_.constant_at(constant)) {
+        if (const exact* value = rates_.constant_at(constant);
+            value != nullptr && rates_.rounded_bits_at(constant) == 0) {
             if (*value == 0) return {};
             for (exact* each : {&a.per_time, &a.turns}) *each *= power > 0 ? *value : 1 / *value;
         } else if (op == operation::multiply && rates_.constant_at(args[0]) != nullptr) {

@@ -26,12 +26,9 @@ public:
 
     void start(const precision_estimate& estimate) {
         plan_.estimate = estimate;
-        // The estimate lets rounding errors add up at random, whereas a proof takes the worst case. And the
-        // most sensitive member must be covered, since a second pass would cost far more than some spare
-        // bits.
-        plan_.extra_bits = 4 + size_in_bits(static_cast<double>(1 + estimate.steps)) / 2 +
-                           size_in_bits(static_cast<double>(problem_.count)) +
-                           static_cast<int>(std::sqrt(static_cast<double>(estimate.growth)));
+        plan_.extra_bits = usual_extra_bits();
+        // Such a run will probably be refused, which passes with few bits show as well, and much sooner.
+        if (outgrows_rounding()) plan_.extra_bits = std::min(plan_.extra_bits, 128 - estimate.bits[0]);
         if (workers_.leads()) unseen_ = observers_.save();
         begin_pass();
     }
@@ -46,6 +43,10 @@ public:
         const std::uint64_t n = pass_.segment;
         // Where the Jacobian needs far shorter steps than the solution, two passes cost much less.
         const std::uint64_t most_steps = 5000 + 64 * plan_.estimate.steps;
+        // After a failure, the next pass will cost little unless it gets further.
+        if (passes_ == 1 || missing_before_ < size_of_infinity ||
+            problem_.line().distance_to(plan_.start_of(problem_, n)) > exact(furthest_))
+            cost_.announce((is_shown() ? 1 : 2) * plan_.seconds(problem_, cost_, true));
         const timeline line{plan_.start_of(problem_, n), plan_.start_of(problem_, n + 1), bits_at(n)};
         highest_bits_ =
             std::max(highest_bits_, runner_.advance(pass_, line, bits_at(n + 1), is_shown(), most_steps));
@@ -128,6 +129,19 @@ private:
     int bits_at(std::uint64_t segment) const { return plan_.bits_at(problem_, segment); }
     bool is_shown() const { return can_rewind_ || stage_ == stage::replaying; }
 
+    /// The estimate lets rounding errors add up at random, whereas a proof takes the worst case. And the most
+    /// sensitive member must be covered, since a second pass would cost far more than some spare bits.
+    std::int64_t usual_extra_bits() const {
+        return 4 + size_in_bits(static_cast<double>(1 + plan_.estimate.steps)) / 2 +
+               size_in_bits(static_cast<double>(problem_.count)) +
+               static_cast<int>(std::sqrt(static_cast<double>(plan_.estimate.growth)));
+    }
+
+    void add_bits(std::int64_t bits) {
+        const std::int64_t most = plan_.extra_bits < 0 ? usual_extra_bits() : 2 * max_bits;
+        plan_.extra_bits = std::min(plan_.extra_bits + bits, most);
+    }
+
     proof::bound with_rounding(const proof::bound& error, const proof::bound& size) const {
         return proof::up(error + size * proof::power_of_two(1 - problem_.line().bits));
     }
@@ -145,8 +159,6 @@ private:
             plan_.extra_bits = 0;
         }
         if (obstacle_ != proof::obstacle::none) return;
-        const bool is_replayed = !can_rewind_ && stage_ == stage::proving;
-        cost_.announce((is_replayed ? 2 : 1) * plan_.seconds(problem_, cost_, true));
         runner_.doubts.count = 0;
         pass_ = runner_.begin(bits_at(0));
     }
@@ -169,26 +181,34 @@ private:
         return !problem_.rounded.is_empty() && plan_.estimate.reaches_end && plan_.estimate.growth > 53;
     }
 
+    /// Whether twice the bits cost no more than 16 ordinary passes, or a few tenths of a second. The attempts
+    /// at the step that fails cost about as much as 200 steps.
+    bool can_afford_doubling(const member& failed) const {
+        const auto cost = [](std::uint64_t steps, std::int64_t bits) {
+            const double size = static_cast<double>(bits) / 128;
+            return static_cast<double>(steps) * size * size * std::sqrt(size);
+        };
+        return cost(2 * failed.steps + 200, 2 * bits_at(0)) <=
+               10'000 + 16 * cost(plan_.estimate.steps, plan_.estimate.bits[0]);
+    }
+
     /// More bits may tell a sign, or keep the set thin, so they are doubled for as long as that takes the
     /// proof further. One passage may need several doublings, but an exact touch would take them for ever. So
-    /// without progress the next pass must cost no more than 16 ordinary ones, or about a second.
+    /// without progress they have to be cheap. Where the estimate has met a singularity, a check is quicker
+    /// to tell whether it is one.
     void answer_failure(const member& failed) {
         const proved_point point = runner_.point_of(failed);
         const exact reached = problem_.line().distance_to(exact(failed.time));
         const bool is_further = reached > exact(furthest_) + problem_.line().span() / 1024;
         furthest_ = precise_time(std::max(reached, exact(furthest_)), 16);
-        const auto cost = [](std::uint64_t steps, std::int64_t bits) {
-            const double size = static_cast<double>(bits) / 128;
-            return static_cast<double>(steps + 10) * size * size * std::sqrt(size);
-        };
-        const bool is_affordable = cost(2 * failed.steps, 2 * bits_at(0)) <=
-                                   30'000 + 16 * cost(plan_.estimate.steps, plan_.estimate.bits[0]);
         if (!is_further && point.obstacle == proof::obstacle::too_wide && outgrows_rounding())
             problem_.refuse_rounded();
-        if (!is_final(point.obstacle) && (is_further || (is_affordable && problem_.rounded.is_empty()))) {
-            plan_.extra_bits += std::min(bits_at(0), std::max(proved_pass::highest_bits - bits_at(0), 1));
+        if (!is_final(point.obstacle) && plan_.estimate.reaches_end &&
+            (is_further || can_afford_doubling(failed))) {
+            add_bits(std::min(bits_at(0), std::max(proved_pass::highest_bits - bits_at(0), 1)));
             return repeat();
         }
+        plan_.extra_bits = std::max<std::int64_t>(plan_.extra_bits, 0);
         // A check keeps the bits that have shown a switch, and gets those that the radius so far lacks.
         obstacle_ = point.obstacle;
         const bit_size missing =
@@ -221,7 +241,7 @@ private:
         }
         if (missing > 0) {
             missing_before_ = missing;
-            plan_.extra_bits += std::min<bit_size>(missing + 8, bits_at(0));
+            add_bits(std::min<bit_size>(missing + 8, bits_at(0)));
             return repeat();
         }
         if (const int added = stage_ == stage::proving

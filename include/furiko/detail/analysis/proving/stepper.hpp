@@ -40,15 +40,20 @@ public:
         unhelped_guess_.reset();
         any_bits longer_guess;
         for (attempts_ = 0;; ++attempts_) {
-            if (const std::optional<outcome> failed = solver_.propose(start_, guess_)) {
+            if (const std::optional<outcome> failed = propose()) {
                 point.obstacle = proof::obstacle::run_fails;
                 return failed;
             }
             const proof::obstacle found = check(point);
-            const bool is_shortest = attempts_ == 60 || solver_.length() <= shortest_step(found, point);
+            const bool is_shortest =
+                attempts_ >= most_attempts(found, point) || solver_.length() <= shortest_step(found, point);
             if (found == proof::obstacle::none && m.steps == 0 && attempts_ == 0 && checker_.is_wide()) {
                 guess_ = ldexp(solver_.length(), -wide_halvings);
                 continue;
+            }
+            if (found == proof::obstacle::none && is_blind(point) && ++m.stalls > most_blind_steps) {
+                if (!is_final(point.obstacle)) point.obstacle = proof::obstacle::unknown_sign;
+                return outcome::unproved;
             }
             if (found == proof::obstacle::none) {
                 const proof::bound now = excess();
@@ -88,11 +93,21 @@ public:
 private:
     /// A wide set grows less in short steps.
     static constexpr int wide_halvings = 3;
+    static constexpr int most_blind_steps = 2;
 
     static taylor_settings settings_for(int bits) {
         taylor_settings made(taylor{}, bits + proof_guard::tolerance, true);
         made.bits = bits + proof_guard::arithmetic;
         return made;
+    }
+
+    /// The checker refuses every step across a point without a series. Only where the solver has no other is
+    /// it worth asking for one, to tell such a point from a singularity.
+    std::optional<outcome> propose() {
+        solver_.passes_irregular_points = start_.elapsed == 0;
+        const std::optional<outcome> failed = solver_.propose(start_, guess_);
+        if (!failed || std::exchange(solver_.passes_irregular_points, true)) return failed;
+        return solver_.propose(start_, guess_);
     }
 
     proof::obstacle check(const proved_point& point) {
@@ -102,6 +117,22 @@ private:
         step_.emplace(program_, solver_.series(), solver_.bounds().polynomials, solver_.order());
         const proof::obstacle found = checker_.bound_defect(*step_, point, end);
         return found == proof::obstacle::none ? checker_.enclose(point) : found;
+    }
+
+    /// A start that has no series has none in a shorter step either, and these attempts are the dearest.
+    int most_attempts(proof::obstacle found, const proved_point& point) const {
+        return gives_up_early_ && found == proof::obstacle::no_series && point.elapsed == 0 &&
+                       !solver_.series().follows_rules()
+                   ? 8
+                   : 60;
+    }
+
+    /// A function may be so near zero that the checker can tell its sign and the solver cannot. The solver's
+    /// steps then stay minute, and only more bits would take it further.
+    bool is_blind(const proved_point& point) const {
+        for (std::size_t i = 0; i < program_.watched.size(); ++i)
+            if (solver_.certain_sign(i) == 0) return solver_.length() < ldexp(point.elapsed, -32);
+        return false;
     }
 
     /// A set that is wider than its centre is large has nothing left to tell, so it is not followed far.

@@ -31,6 +31,10 @@ public:
         resolution_ = time_.resolution(start.elapsed);
         horizon_ = std::min(remaining, T(1));
         brief_ = start.elapsed == 0 ? horizon_ * time_.last_bits(1) : time_.last_bits(start.elapsed);
+        // Steps that leave a start without rates grow with the time. If they do not, the rates stay
+        // undefined.
+        const T elapsed = time_.rounded(start.elapsed);
+        crawling_ = elapsed < horizon_ * time_.last_bits(1) ? T(elapsed / 1024) : T(0);
         next_guess_ = guess == 0 ? T(1) : guess;
         if (max_step_) next_guess_ = std::min(next_guess_, *max_step_);
         length_ = std::min(next_guess_, remaining);
@@ -69,6 +73,9 @@ public:
         bounds_.update(source, order);
     }
 
+    /// Otherwise its steps shrink towards them, which is cheaper for a caller that could not use such a step.
+    bool passes_irregular_points = true;
+
     const T& length() const { return length_; }
     bool reaches_end() const { return reaches_end_; }
     const T& next_guess() const { return next_guess_; }
@@ -86,8 +93,10 @@ private:
         is_undefined_ = false;
         if (ordinary.accepted) return ordinary;
         starts_finite_ = has_rates();
+        is_undefined_ = !starts_finite_ && length_ < crawling_;
+        if (is_undefined_) return {};
         bounds_.trusts_zero_over_zero = length_ <= brief_ && !irregular_.heads_for_pole();
-        const bool is_irregular = irregular_.replace(point_, h, settings_.order);
+        const bool is_irregular = passes_irregular_points && irregular_.replace(point_, h, settings_.order);
         is_undefined_ = !is_irregular && !starts_finite_;
         if (!is_irregular) return ordinary;
         const bool cancels = irregular_.cancels();
@@ -146,7 +155,7 @@ private:
     term_trend<Series> trend_;
     std::optional<T> max_step_;
     T shortest_ = hardware_float<T> ? std::numeric_limits<T>::min() : power_of_two<T>(-range_exponent);
-    T resolution_ = 0, brief_ = 0, horizon_ = 0;
+    T resolution_ = 0, brief_ = 0, horizon_ = 0, crawling_ = 0;
     bool starts_finite_ = true, is_undefined_ = false;
 
     T length_ = 0, next_guess_ = 0;
