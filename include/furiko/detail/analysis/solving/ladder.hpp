@@ -1,0 +1,200 @@
+#pragma once
+
+#include <furiko/detail/analysis/solving/answer.hpp>
+#include <furiko/detail/analysis/solving/levels.hpp>
+#include <furiko/detail/analysis/solving/passes.hpp>
+
+namespace furiko::detail::solving {
+
+/// Runs pass after pass with more bits, until one meets the aim or the next would cost too much.
+class ladder {
+public:
+    ladder(const solve_problem& problem, observer_list& observers)
+        : problem_(problem), samples_(problem, observers), driver_(problem_, samples_),
+          own_(problem_.own_level()), pass_(driver_.survey(own_.is_wide() ? infinity : unnoticed)),
+          costs_(problem_, *pass_), wanted_{std::max(problem.line().bits - 20, problem.line().bits / 2),
+                                            false},
+          budget_(std::max(10.0, 10 * costs_.plain_seconds(own_))),
+          may_prove_(problem.system && costs_.is_smooth) {}
+
+    solve_answer climb() {
+        if (pass_->trajectory().ending == outcome::cancelled) {
+            pass_.emplace(problem_, own_, 0, sizes());
+            pass_->now.members[0].ending = outcome::cancelled;
+            return answer();
+        }
+        pass_.reset();
+        // A run that is over at once is worth a proof, or at least bits to spare.
+        if (const level wide = own_.is_wide() ? own_ : level::wide(2 * own_.bits);
+            problem_.system && is_unnoticed(wide)) {
+            wanted_.is_strict = true;
+            levels_ = level_history(wide);
+        }
+        while (!is_over())
+            if (const std::optional<shortfall> missed = attempt(); missed && !go_on_from(*missed)) finish();
+        return answer();
+    }
+
+private:
+    /// In seconds: work that nobody notices, and work that is worth a proof or the full aim.
+    static constexpr double unnoticed = 0.12, brief = 1;
+
+    bool is_over() const { return proof_ || (pass_ && pass_->is_over()); }
+    bool is_unnoticed(const level& at) const {
+        return driver_.seconds + costs_.estimated_seconds(at) <= unnoticed;
+    }
+    double seconds_left() const { return budget_ - driver_.seconds; }
+
+    std::optional<shortfall> attempt() {
+        const double before = driver_.seconds;
+        const double for_proof = seconds_for_proof();
+        std::optional<shortfall> missed = for_proof > 0 ? prove(for_proof) : std::nullopt;
+        was_proved_ = missed.has_value();
+        if (!missed && !proof_) missed = estimate();
+        last_seconds_ = driver_.seconds - before;
+        return missed;
+    }
+
+    /// What a proof may take at the present level; 0 if it is not to be tried.
+    double seconds_for_proof() {
+        const level& at = levels_.present;
+        if (!may_prove_ || !at.is_wide()) return 0;
+        const double cost = costs_.proved_seconds(at),
+                     allowed = at != own_ && !wanted_.is_strict ? brief : unnoticed;
+        if (cost <= allowed) return 1.5 * allowed;
+        // A longer proof must replace the twin, and not fail late at a switch.
+        const double estimated = costs_.estimated_seconds(at);
+        if (problem_.has_switches || cost > estimated) return 0;
+        const auto steps = static_cast<std::uint64_t>(std::clamp(costs_.steps() / 32, 2.0, 32.0));
+        may_prove_ = cost * proved_pass::steps_per_plain_step(problem_, at, steps) <= 1.25 * estimated;
+        return may_prove_ ? 2 * estimated : 0;
+    }
+
+    std::optional<shortfall> prove(double seconds) {
+        const level& at = levels_.present;
+        proved_pass pass(problem_, at, wanted_, costs_.peaks);
+        const double step = problem_.proved_seconds(at);
+        pass.run(samples_, 1 + static_cast<std::uint64_t>(std::min(seconds / step, 1e18)));
+        ++passes_;
+        const exact span = problem_.line().span();
+        driver_.seconds += pass.missed && span > 0
+                               ? (pass.missed->distance / span).as<double>() * costs_.proved_seconds(at)
+                               : static_cast<double>(pass.steps) * step;
+        may_prove_ = pass.missed.has_value();
+        if (!pass.end) return pass.missed;
+        proof_.emplace(std::move(pass));
+        return {};
+    }
+
+    /// Goes on with the last pass, if that is at this level.
+    void begin(const level& at) {
+        if (pass_ && pass_->now.at == at) return;
+        pass_.emplace(problem_, at, at.is_wide() ? 1 : 3, costs_.peaks);
+        if (at.is_wide()) pass_->now.methods = costs_.methods_at(at);
+        ++passes_;
+    }
+
+    std::optional<shortfall> estimate() {
+        const level at = levels_.present;
+        begin(at);
+        const double most_seconds = at.bits == own_.bits ? infinity
+                                    : wanted_.is_strict  ? 2 * unnoticed - driver_.seconds
+                                                         : seconds_left();
+        if (std::optional<shortfall> missed = driver_.run(*pass_, wanted_, most_seconds)) return missed;
+        // With more bits a run may take far more steps than its survey, as up the flank of a pulse.
+        if (!pass_->is_over() && wanted_.is_strict) {
+            aim_anew(wanted_.bits, own_);
+        } else if (!pass_->is_over()) {
+            levels_.lowest = at;
+            finish();
+        }
+        if (!pass_->is_over() || !may_fail_for_want_of_bits()) return {};
+        const shortfall missed{pass_->now.reached, at.bits, 0};
+        pass_.reset();
+        return missed;
+    }
+
+    /// A failure in double may be one of its range, or of its last bits.
+    bool may_fail_for_want_of_bits() const {
+        const member& end = pass_->trajectory();
+        return wanted_.insists && problem_.system && !pass_->now.at.is_wide() && has_failed(end) &&
+               end.ending != outcome::step_limit && end.ending != outcome::cancelled &&
+               costs_.estimated_seconds(level::wide(2 * own_.bits)) <= seconds_left();
+    }
+
+    /// Chooses the next level, or a lower aim. Returns false if there is neither.
+    bool go_on_from(const shortfall& missed) {
+        levels_.note(missed);
+        const std::vector<level> ways = levels_.ways_up(problem_, costs_, wanted_);
+        if (wanted_.is_strict && (ways.empty() || !is_unnoticed(ways[0])))
+            return aim_anew(wanted_.bits, levels_.lowest);
+        if (!wanted_.is_strict && !levels_.has_helped && was_proved_) {
+            may_prove_ = false;
+            return aim_anew(wanted_.bits, levels_.lowest);
+        }
+        if (problem_.tolerance && (ways.empty() || costs_.estimated_seconds(ways[0]) > brief))
+            if (const auto loosest = static_cast<int>(1 - wide::top(problem_.tolerance->as<any_bits>()));
+                loosest < wanted_.bits)
+                return aim_anew(loosest, levels_.lowest);
+
+        for (const level& next : ways) {
+            // Some things take several doublings to show, but others would take them for ever.
+            const double again =
+                last_seconds_ * costs_.plain_seconds(next) / costs_.plain_seconds(levels_.present);
+            if (costs_.estimated_seconds(next) > seconds_left() ||
+                (!levels_.has_helped && again > 2 * unnoticed))
+                continue;
+            levels_.climb_to(next);
+            return true;
+        }
+        return false;
+    }
+
+    bool aim_anew(int bits, level from) {
+        wanted_ = {bits, false};
+        levels_ = level_history(from);
+        return true;
+    }
+
+    /// Goes to the end whatever the errors are, with more bits than the scalar's only while they keep some
+    /// digit.
+    void finish() {
+        wanted_.insists = wanted_.is_strict = false;
+        begin(levels_.lowest);
+        if (levels_.lowest.bits > own_.bits) {
+            driver_.run(*pass_, wanted_, seconds_left());
+            if (!pass_->is_over()) pass_->lower_to(own_, problem_.line());
+        }
+        driver_.run(*pass_, wanted_, infinity);
+    }
+
+    solve_answer answer() {
+        if (proof_) return answer_of(problem_, *proof_, samples_, passes_);
+        const pass_state last = pass_->now;
+        solve_answer made = answer_of(problem_, std::move(*pass_), samples_, passes_);
+        if (!made.missed_at) return made;
+        made.remark =
+            missed_text(made, wanted_) + ": " + remedy(problem_, costs_, last, wanted_, levels_.has_helped);
+        made.how.reason += "; " + made.remark;
+        return made;
+    }
+
+    const prepared_problem problem_;
+    held_samples samples_;
+    pass_driver driver_;
+    const level own_;
+    std::optional<estimated_pass> pass_;
+    const forecast costs_;
+    aim wanted_;
+    const double budget_;
+    bool may_prove_;
+
+    level_history levels_{own_};
+    std::optional<proved_pass> proof_;
+    int passes_ = 0;
+    // Of the last attempt.
+    double last_seconds_ = 0;
+    bool was_proved_ = false;
+};
+
+} // namespace furiko::detail::solving
