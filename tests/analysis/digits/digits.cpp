@@ -83,10 +83,13 @@ TEST_CASE("a failed check is repeated with more bits, and observers see only the
     CHECK(decimals_of(over.state[0], 2) >= 10);
     CHECK((seen.size() == 3 && seen.back() == over.state));
 
+    // The reset falls on a sample, which the first two passes cannot compare.
     rewound.times.clear();
+    const furiko::event<wide_state> reset{.when = [](const auto& x, const auto&) { return 3 * x[0] - 100; },
+                                          .reset = [](auto& x, const auto&) { x[0] = -1; }};
     const auto again =
-        integrate_to_digits(hill, wide_start{1 + 1e-60_exact},
-                            {.until = 200, .every = 100, .digits = 10, .prove = false}, rewound);
+        integrate_to_digits(SYSTEM(exact(1) / 3), wide_start{0},
+                            {.until = 200, .every = 100, .digits = 10, .events = {reset}}, rewound);
     CHECK_THAT(again.execution.reason, !ContainsSubstring("; 2 passes"));
     CHECK(rewound.times == std::vector<any_bits>{0, 100, 200});
 }

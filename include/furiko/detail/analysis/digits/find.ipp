@@ -1,8 +1,8 @@
 #pragma once
 
 #include <furiko/detail/analysis/digits/find.hpp>
-#include <furiko/detail/analysis/digits/held_samples.hpp>
 #include <furiko/detail/analysis/digits/stages.hpp>
+#include <furiko/detail/analysis/digits/waiting_samples.hpp>
 #include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 
@@ -58,8 +58,8 @@ FURIKO_INLINE digits_answer find_digits(digits_problem problem, observer_list& o
     const std::size_t threads = std::min(thread_count(job.threads), problem.count);
     executor everyone(job.cluster, threads, job.setup), local({}, threads, job.setup);
     checkpointer checkpoints(job.checkpoint, [&] { return settings_of(problem, can_rewind); });
-    held_samples held;
-    const bool is_held = !can_rewind && held_samples::suit(problem);
+    waiting_samples held;
+    const bool is_held = !can_rewind && waiting_samples::suit(problem);
     observer_list& seeing = is_held ? held : observers;
     digits_stages search(problem, everyone, local, seeing,
                          is_held || everyone.gather(can_rewind ? "1" : "", true)[0] == "1");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/analysis/digits/answer.hpp>
+#include <furiko/detail/analysis/proving/extra_bits.hpp>
 #include <furiko/detail/analysis/proving/pass.hpp>
 
 namespace furiko::detail {
@@ -25,10 +26,7 @@ public:
           runner_(problem, std::move(posed), everyone, local, observers), can_rewind_(can_rewind) {}
 
     void start(const precision_estimate& estimate) {
-        plan_.estimate = estimate;
-        plan_.extra_bits = usual_extra_bits();
-        // Such a run will probably be refused, which passes with few bits show as well, and much sooner.
-        if (outgrows_rounding()) plan_.extra_bits = std::min(plan_.extra_bits, 128 - estimate.bits[0]);
+        plan_ = first_proof_plan(estimate, problem_);
         if (workers_.leads()) unseen_ = observers_.save();
         begin_pass();
     }
@@ -129,19 +127,6 @@ private:
     int bits_at(std::uint64_t segment) const { return plan_.bits_at(problem_, segment); }
     bool is_shown() const { return can_rewind_ || stage_ == stage::replaying; }
 
-    /// The estimate lets rounding errors add up at random, whereas a proof takes the worst case. And the most
-    /// sensitive member must be covered, since a second pass would cost far more than some spare bits.
-    std::int64_t usual_extra_bits() const {
-        return 4 + size_in_bits(static_cast<double>(1 + plan_.estimate.steps)) / 2 +
-               size_in_bits(static_cast<double>(problem_.count)) +
-               static_cast<int>(std::sqrt(static_cast<double>(plan_.estimate.growth)));
-    }
-
-    void add_bits(std::int64_t bits) {
-        const std::int64_t most = plan_.extra_bits < 0 ? usual_extra_bits() : 2 * max_bits;
-        plan_.extra_bits = std::min(plan_.extra_bits + bits, most);
-    }
-
     proof::bound with_rounding(const proof::bound& error, const proof::bound& size) const {
         return proof::up(error + size * proof::power_of_two(1 - problem_.line().bits));
     }
@@ -175,23 +160,6 @@ private:
         return size_in_bits(static_cast<any_bits>(radius)) + binary_digits(problem_.digits) + 2;
     }
 
-    /// Whether errors grow by more than the rounding of a double leaves room for. A check would take long to
-    /// come to the same end.
-    bool outgrows_rounding() const {
-        return !problem_.rounded.is_empty() && plan_.estimate.reaches_end && plan_.estimate.growth > 53;
-    }
-
-    /// Whether twice the bits cost no more than 16 ordinary passes, or a few tenths of a second. The attempts
-    /// at the step that fails cost about as much as 200 steps.
-    bool can_afford_doubling(const member& failed) const {
-        const auto cost = [](std::uint64_t steps, std::int64_t bits) {
-            const double size = static_cast<double>(bits) / 128;
-            return static_cast<double>(steps) * size * size * std::sqrt(size);
-        };
-        return cost(2 * failed.steps + 200, 2 * bits_at(0)) <=
-               10'000 + 16 * cost(plan_.estimate.steps, plan_.estimate.bits[0]);
-    }
-
     /// More bits may tell a sign, or keep the set thin, so they are doubled for as long as that takes the
     /// proof further. One passage may need several doublings, but an exact touch would take them for ever. So
     /// without progress they have to be cheap. Where the estimate has met a singularity, a check is quicker
@@ -201,11 +169,12 @@ private:
         const exact reached = problem_.line().distance_to(exact(failed.time));
         const bool is_further = reached > exact(furthest_) + problem_.line().span() / 1024;
         furthest_ = precise_time(std::max(reached, exact(furthest_)), 16);
-        if (!is_further && point.obstacle == proof::obstacle::too_wide && outgrows_rounding())
+        if (!is_further && point.obstacle == proof::obstacle::too_wide && outgrows_rounding(plan_, problem_))
             problem_.refuse_rounded();
         if (!is_final(point.obstacle) && plan_.estimate.reaches_end &&
-            (is_further || can_afford_doubling(failed))) {
-            add_bits(std::min(bits_at(0), std::max(proved_pass::highest_bits - bits_at(0), 1)));
+            (is_further || can_afford_doubling(plan_, bits_at(0), failed.steps))) {
+            add_bits(plan_, problem_,
+                     std::min(bits_at(0), std::max(proved_pass::highest_bits - bits_at(0), 1)));
             return repeat();
         }
         plan_.extra_bits = std::max<std::int64_t>(plan_.extra_bits, 0);
@@ -241,7 +210,7 @@ private:
         }
         if (missing > 0) {
             missing_before_ = missing;
-            add_bits(std::min<bit_size>(missing + 8, bits_at(0)));
+            add_bits(plan_, problem_, std::min<bit_size>(missing + 8, bits_at(0)));
             return repeat();
         }
         if (const int added = stage_ == stage::proving

@@ -46,7 +46,7 @@ public:
             }
             const proof::obstacle found = check(point);
             const bool is_shortest =
-                attempts_ >= most_attempts(found, point) || solver_.length() <= shortest_step(found, point);
+                attempts_ >= most_attempts(m) || solver_.length() <= shortest_step(found, point);
             if (found == proof::obstacle::none && m.steps == 0 && attempts_ == 0 && checker_.is_wide()) {
                 guess_ = ldexp(solver_.length(), -wide_halvings);
                 continue;
@@ -120,11 +120,8 @@ private:
     }
 
     /// A start that has no series has none in a shorter step either, and these attempts are the dearest.
-    int most_attempts(proof::obstacle found, const proved_point& point) const {
-        return gives_up_early_ && found == proof::obstacle::no_series && point.elapsed == 0 &&
-                       !solver_.series().follows_rules()
-                   ? 8
-                   : 60;
+    int most_attempts(const member& m) const {
+        return gives_up_early_ && m.steps == 0 && !solver_.series().follows_rules() ? 2 : 60;
     }
 
     /// A function may be so near zero that the checker can tell its sign and the solver cannot. The solver's

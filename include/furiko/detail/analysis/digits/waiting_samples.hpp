@@ -9,7 +9,7 @@ namespace furiko::detail {
 
 /// Holds the samples of a pass until it is known to be the last. That spares observers which cannot be
 /// rewound a further pass.
-class held_samples final : public observer_list {
+class waiting_samples final : public observer_list {
 public:
     /// A checkpoint would have to hold them too, and so many values take some tens of megabytes.
     static bool suit(const digits_problem& problem) {
@@ -18,7 +18,7 @@ public:
         return problem.is_single && !problem.run.checkpoint && problem.run.samples.count() <= 100'000 / row;
     }
 
-    held_samples() {
+    waiting_samples() {
         add_saver([] { return std::string(); }, [this](std::string_view /*unseen*/) { samples_.clear(); });
     }
 
