@@ -21,7 +21,8 @@ class Digits(unittest.TestCase):
 
     def test_the_radius_holds_at_few_bits(self) -> None:
         for bits in (16, 22, 29):
-            rows = table("--equations", "x'=0; init x=1.000001010001", "--t-end", 1, "--enclose", "--bits", bits)
+            rows = table("--equations", "x'=0; init x=1.000001010001", "--t-end", 1, "--enclose",
+                         "--bits", bits)
             self.assert_holds(rows[-1], "x", "1.000001010001")
 
     def test_a_column_has_the_digits(self) -> None:
@@ -31,8 +32,8 @@ class Digits(unittest.TestCase):
 
     def test_the_preloaded_springs_start_as_their_formula_says(self) -> None:
         # A rod that hangs at rest stretches its spring by m g / k, which no binary fraction holds.
-        first = table("springs", "--set", "l=1", "--set", "m=1", "--set", "k=3", "--rigid-state", "0,0", "--t-end", 1,
-                      "--enclose")[0]
+        first = table("springs", "--set", "l=1", "--set", "m=1", "--set", "k=3", "--rigid-state", "0,0",
+                      "--t-end", 1, "--enclose")[0]
         self.assert_holds(first, "y1", Decimal(5) / 6)
 
     def test_a_long_wait_is_announced(self) -> None:

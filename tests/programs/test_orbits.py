@@ -56,13 +56,14 @@ class Orbits(unittest.TestCase):
         [row] = self.table("orbit", "--equations", "x'=-x*(2+cos(t))", "--state", 0, "--period", "2*pi",
                            "--prove")
         self.assertEqual(row["x"], "0")
-        self.assertLess(abs(Decimal(row["period"]) - Decimal("6.283185307179586476925")), Decimal(row["radius"]))
+        turn = Decimal("6.283185307179586476925")
+        self.assertLess(abs(Decimal(row["period"]) - turn), Decimal(row["radius"]))
 
     def test_a_radius_holds_for_the_parameter_as_printed(self) -> None:
         # The orbit is a circle of radius sqrt(1000 (m - 0.3333)).
         circle = "par m=1; g=1000*(m-0.3333)-x^2-y^2; x'=g*x-y; y'=g*y+x"
-        rows = self.table("orbit", "--equations", circle, "--set", "m=1/3", "--state", "0.18,0", "--fixed", "y",
-                          "--period", 6, "--follow", "m=0.333334", "--prove")
+        rows = self.table("orbit", "--equations", circle, "--set", "m=1/3", "--state", "0.18,0",
+                          "--fixed", "y", "--period", 6, "--follow", "m=0.333334", "--prove")
         for row in rows:
             truth = (1000 * (Decimal(row["parameter"]) - Decimal("0.3333"))).sqrt()
             self.assertLessEqual(abs(Decimal(row["x"]) - truth), Decimal(row["radius"]))

@@ -140,6 +140,7 @@ public:
     explicit exact_state(const std::vector<Given>& values)
         : exact_state(std::vector<exact>(values.begin(), values.end())) {
         std::vector<detail::exact_ball> errors;
+        errors.reserve(values.size());
         for (const Given& each : values) errors.push_back(detail::rounding_error(each));
         errors_ = detail::fixed_errors(std::move(errors));
     }

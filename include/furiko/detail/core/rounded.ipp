@@ -38,8 +38,10 @@ inline bool is_typed_float(const exact& value) {
     const auto nearest = value.as<float>();
     if (!std::isfinite(nearest) || exact(nearest) != value) return false;
     std::array<char, 32> text{};
-    char* end = std::to_chars(text.begin(), text.end(), std::abs(nearest), std::chars_format::scientific).ptr;
-    return std::find(text.begin(), end, 'e') - text.begin() <= 7;
+    char* const first = text.data();
+    char* const end =
+        std::to_chars(first, first + text.size(), std::abs(nearest), std::chars_format::scientific).ptr;
+    return std::find(first, end, 'e') - first <= 7;
 }
 
 /// A rounded double passes for a short number if over half of its bits happen to be zero, which one in 500

@@ -41,6 +41,7 @@ inline std::vector<exact_ball> with_errors(const std::vector<exact>& values, con
 
 inline std::vector<exact> centres_of(const std::vector<exact_ball>& balls) {
     std::vector<exact> centres;
+    centres.reserve(balls.size());
     for (const exact_ball& each : balls) centres.push_back(each.centre);
     return centres;
 }

@@ -93,6 +93,7 @@ private:
         if (open.empty() || ++waited_ <= patience_) return;
         for (const int bits : std::span(precisions).subspan(1)) {
             std::vector<node_id> wanted;
+            wanted.reserve(open.size());
             for (const std::size_t i : open) wanted.push_back(function_.outputs[i]);
             if (!open.empty()) open = note_losses(function_.computing(wanted), open, elapsed, state, bits);
         }

@@ -22,7 +22,8 @@ struct fingerprint {
             const std::uint64_t number = row * values.size() + i;
             std::uint64_t mixed = (number + 1) * 0x9e3779b97f4a7c15U;
             mixed = (mixed ^ mixed >> 31U) * 0xbf58476d1ce4e5b9U >> 43U;
-            const double weight = (mixed % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(mixed / 2) * 0x1p-20);
+            const double weight =
+                (mixed % 2 == 0 ? 1 : -1) * (1 + static_cast<double>(mixed >> 1U) * 0x1p-20);
             places[number % places.size()] +=
                 weight * (isnan(values[i]) ? any_bits(0x1.234567p9) : values[i]);
         }

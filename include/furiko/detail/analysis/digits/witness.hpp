@@ -84,9 +84,10 @@ public:
             if (has_ended) note_if_ambiguous(i, m.time);
             if (m.ending == outcome::stopped && columns_)
                 fingerprint::add(prints_[i].samples, 0, last_row(m));
-            for (auto hit = m.events.rbegin(); hit != m.events.rend(); ++hit) {
-                if (distance_to(exact(hit->time)) < distances_[0] - tolerance_) break;
-                if (problem_.events()[hit->index].changes_state()) note_if_ambiguous(i, hit->time);
+            for (std::size_t left = m.events.size(); left-- > 0;) {
+                const event_record& hit = m.events[left];
+                if (distance_to(exact(hit.time)) < distances_[0] - tolerance_) break;
+                if (problem_.events()[hit.index].changes_state()) note_if_ambiguous(i, hit.time);
             }
             std::erase_if(m.events,
                           [&](const event_record& hit) { return !problem_.events()[hit.index].record; });
@@ -161,6 +162,7 @@ private:
         if (!columns_) return row;
         const bits_scope scope(bits_);
         std::vector<proof::ball> state;
+        state.reserve(row.size());
         for (const any_bits& x : row)
             state.push_back({x, (1 + proof::size_of(x)) * proof::power_of_two(-final_bits_)});
         for (const proof::ball& value : columns_->at(state, time, doubts)) {
