@@ -2,6 +2,7 @@
 
 #include <furiko/analysis/digits.hpp>
 #include <furiko/analysis/enclose.hpp>
+#include <furiko/detail/analysis/cost.hpp>
 
 namespace {
 
@@ -22,13 +23,8 @@ void run_enclosure(const simulate::job& asked) {
 
 /// A wait of a few seconds needs no warning.
 void note_cost(double seconds) {
-    if (seconds <= 5) return;
-    const auto [count, unit] = seconds < 120         ? std::pair(seconds, "seconds")
-                               : seconds < 7200      ? std::pair(seconds / 60, "minutes")
-                               : seconds < 2 * 86400 ? std::pair(seconds / 3600, "hours")
-                                                     : std::pair(seconds / 86400, "days");
-    std::cerr << "note: these digits will take about " << furiko::to_string(std::round(count), 2) << ' '
-              << unit << '\n';
+    if (seconds > 5)
+        std::cerr << "note: these digits will take about " << furiko::detail::duration_text(seconds) << '\n';
 }
 
 } // namespace
@@ -53,6 +49,6 @@ void simulate::to_digits(const job& asked) {
     const auto result = integrate_to_digits(
         system, problem.start<real>(furiko::max_bits), options,
         [&](const state& x, const real& t, const std::optional<state>& radii) { out.show(x, t, radii); });
-    out.finish(result.outcome, result.time, furiko::to_string(result.outcome));
+    out.finish(result.outcome, result.time, simulate::failure_text(result.outcome, result.execution));
     if (!result.proved) std::cerr << "note: " << result.execution.reason << '\n';
 }

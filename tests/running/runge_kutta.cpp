@@ -90,6 +90,24 @@ TEST_CASE("the error follows the tolerance, at the samples too") {
         }
 }
 
+TEST_CASE("radau's samples of a stiff component are as good as the ends of its steps") {
+    const ode_system slaved = parse_ode("y'=1e6*(cos(t)-y)-sin(t); init y=1");
+    double worst = 0;
+    CHECK(
+        integrate(slaved, radau{}, doubles{1}, {.until = 90, .every = 0.25}, [&](const doubles& y, double t) {
+            worst = std::max(worst, std::abs(y[0] - std::cos(t)));
+        }));
+    CHECK(worst < 2e-12);
+}
+
+TEST_CASE("radau keeps a large component's rounding out of a small one that drives it") {
+    const auto run = integrate(parse_ode("a'=-a; b'=1e6*a-b/2"), radau{}, doubles{1, 0},
+                               {.until = 300, .max_steps = 3000});
+    REQUIRE(run);
+    CHECK_THAT(run.state[0], WithinRel(std::exp(-300.0), 1e-10));
+    CHECK_THAT(run.state[1], WithinRel(2e6 * std::exp(-150.0), 1e-10));
+}
+
 TEST_CASE("an event may be any function") {
     with_both([](const auto& method) {
         // The ball lands at t = 1, 2 and 2.5, and is at its tops at t = 1.5 and 2.25.
@@ -269,6 +287,7 @@ TEST_CASE("a run that cannot go on says so") {
         const auto blow_up = integrate(parse_ode("x'=x^2"), method, doubles{1}, {.until = 2});
         CHECK(!blow_up);
         CHECK_THAT(blow_up.time, WithinAbs(1, 1e-9));
+        CHECK(!integrate(parse_ode("x'=sin(t-1)/(t-1-1e-17)"), method, doubles{0}, {.until = 2}));
         CHECK(integrate(parse_ode("x'=sqrt(x)"), method, doubles{-1}, {.until = 2}).outcome ==
               outcome::not_finite);
     });

@@ -36,10 +36,18 @@ inline double dopri5_step_seconds(std::size_t operations, int bits) {
     return 1e-6 * (0.1 + 0.03 * static_cast<double>(operations)) * slowness_of(bits);
 }
 
-inline double radau_step_seconds(std::size_t size, std::size_t operations, std::size_t stages, int bits) {
-    const auto unknowns = static_cast<double>(size * stages);
-    return 1e-6 * (4 + 0.02 * unknowns * unknowns + 0.06 * static_cast<double>(stages * operations)) *
+/// Its Jacobian takes as long to factor as a full one of `full_size`.
+inline double radau_step_seconds(std::size_t size, std::size_t full_size, std::size_t operations,
+                                 std::size_t stages, int bits) {
+    const auto unknowns = static_cast<double>(full_size * stages);
+    const double evaluations = 20 * static_cast<double>(stages) + static_cast<double>(size);
+    return 1e-6 * (4 + 0.02 * unknowns * unknowns + 0.003 * evaluations * static_cast<double>(operations)) *
            slowness_of(bits);
+}
+
+/// Finding the root of an event or a switch.
+inline double crossing_seconds(int bits) {
+    return 1e-6 * (bits <= 64 ? 12 : 5 * bits * (1 + bits * (bits / 1e6)));
 }
 
 /// Reading a state of this size off a step's polynomials.

@@ -52,13 +52,22 @@ public:
     }
 
     /// False if the matrix is singular or not finite. Zeros are skipped, which makes a banded one cheap.
-    [[nodiscard]] bool factor() {
+    /// Rows of different units need `weights` for the choice of pivots, which are exchanged with them.
+    [[nodiscard]] bool factor(std::span<T> weights = {}) {
         using std::abs, std::swap;
         lu_matrix& a = *this;
         const auto choose_largest = [&](std::size_t k) {
             std::size_t& pivot = pivots_[k] = k;
+            const auto size = [&](std::size_t i) {
+                return weights.empty() ? T(abs(a(i, k))) : T(abs(a(i, k)) * weights[i]);
+            };
+            T largest = size(k);
             for (std::size_t i = k + 1; i < n_; ++i)
-                if (abs(a(i, k)) > abs(a(pivot, k))) pivot = i;
+                if (T own = size(i); own > largest) {
+                    largest = std::move(own);
+                    pivot = i;
+                }
+            if (!weights.empty()) swap(weights[k], weights[pivot]);
             if (a(pivot, k) == 0 || !in_range(a(pivot, k))) return false;
             if (pivot != k)
                 for (std::size_t j = 0; j < n_; ++j) swap(a(k, j), a(pivot, j));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <furiko/detail/core/linkage.hpp>
-#include <furiko/detail/engine/rounded_constants.hpp>
+#include <furiko/detail/engine/scattered_constants.hpp>
 #include <furiko/detail/mechanics/continuity.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/evaluator.hpp>

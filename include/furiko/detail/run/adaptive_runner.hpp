@@ -233,6 +233,7 @@ private:
     /// Keeps what the result needs of the step.
     [[gnu::noinline]] void record(member& m) {
         const int direction = time_.direction();
+        m.crossings += found_.crossings.size();
         if (job_->keeps_solution) {
             m.pieces.push_back(
                 {time_.time_at(at_.elapsed), widen(times_sign(stepper_.length(), direction)), {}});

@@ -59,6 +59,9 @@ struct member {
     /// The watched function whose endless crossings have ended the run. A checkpoint leaves it out too.
     std::optional<std::size_t> stuck_on{};
 
+    /// Of all watched functions, as a measure of work. A checkpoint leaves it out too.
+    std::uint64_t crossings = 0;
+
     underflow_record underflow{};
 };
 

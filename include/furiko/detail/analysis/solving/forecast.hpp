@@ -9,14 +9,14 @@ class forecast {
 public:
     /// The sizes that the components reach.
     sizes peaks;
-    /// The survey has neither failed nor met an event.
+    /// The survey has neither failed nor met an event or a switch.
     bool is_smooth;
 
     forecast(const prepared_problem& problem, const estimated_pass& survey)
         : peaks(survey.now.scale.peaks),
-          is_smooth(survey.events.empty() && survey.trajectory().events.empty() &&
-                    !has_failed(survey.trajectory())),
+          is_smooth(survey.trajectory().crossings == 0 && !has_failed(survey.trajectory())),
           problem_(problem), methods_(survey.now.methods),
+          crossings_(static_cast<double>(survey.trajectory().crossings)),
           length_(survey.is_over() ? survey.now.reached : problem.line().span()) {
         if (survey.now.reached > 0) scale_ = (length_ / survey.now.reached).as<double>();
     }
@@ -35,7 +35,7 @@ public:
 
     double plain_seconds(const level& at) const {
         return scale_ * (at.is_wide() && keeps_to_taylor(at) ? with_taylor(at) : as_surveyed(at)) +
-               sampling(at);
+               scale_ * crossings_ * crossing_seconds(at.bits) + sampling(at);
     }
     double estimated_seconds(const level& at) const { return 2 * plain_seconds(at); }
     /// A proof takes Taylor's steps, and computes its samples as balls.
@@ -75,6 +75,7 @@ private:
 
     const prepared_problem& problem_;
     method_choice methods_;
+    double crossings_;
     exact length_;     ///< of the run, which may end early
     double scale_ = 1; ///< that over the length of the survey
 };

@@ -62,9 +62,9 @@ private:
         const double cost = costs_.proved_seconds(at),
                      allowed = at != own_ && !wanted_.is_strict ? brief : unnoticed;
         if (cost <= allowed) return 1.5 * allowed;
-        // A longer proof must replace the twin, and not fail late at a switch.
+        // A longer proof must replace the twin.
         const double estimated = costs_.estimated_seconds(at);
-        if (problem_.has_switches || cost > estimated) return 0;
+        if (cost > estimated) return 0;
         const auto steps = static_cast<std::uint64_t>(std::clamp(costs_.steps() / 32, 2.0, 32.0));
         may_prove_ = cost * proved_pass::steps_per_plain_step(problem_, at, steps) <= 1.25 * estimated;
         return may_prove_ ? 2 * estimated : 0;
@@ -115,12 +115,15 @@ private:
         return missed;
     }
 
-    /// A failure in double may be one of its range, or of its last bits.
+    /// A failure in double may be one of its range or of its last bits, and more bits widen radau's range
+    /// too.
     bool may_fail_for_want_of_bits() const {
         const member& end = pass_->trajectory();
-        return wanted_.insists && problem_.system && !pass_->now.at.is_wide() && has_failed(end) &&
-               end.ending != outcome::step_limit && end.ending != outcome::cancelled &&
-               costs_.estimated_seconds(level::wide(2 * own_.bits)) <= seconds_left();
+        const level& at = pass_->now.at;
+        return wanted_.insists && problem_.system && has_failed(end) &&
+               (!at.is_wide() || end.ending == outcome::underflow) && end.ending != outcome::step_limit &&
+               end.ending != outcome::cancelled &&
+               costs_.estimated_seconds(level::wide(2 * at.bits)) <= seconds_left();
     }
 
     /// Chooses the next level, or a lower aim. Returns false if there is neither.

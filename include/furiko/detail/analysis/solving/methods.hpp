@@ -5,6 +5,7 @@
 #include <furiko/detail/analysis/solving/problem.hpp>
 #include <furiko/detail/analysis/solving/rounding.hpp>
 #include <furiko/detail/tape/rounded_constants.hpp>
+#include <map>
 
 namespace furiko::detail::solving {
 
@@ -27,6 +28,12 @@ struct level {
     bool operator==(const level&) const = default;
 };
 
+struct work_done {
+    std::uint64_t steps, crossings;
+
+    explicit work_done(const member& m) : steps(m.steps), crossings(m.crossings) {}
+};
+
 inline exact two_to(int exponent) { return exact(ldexp(any_bits(1), exponent)); }
 
 /// What the passes derive from a problem once.
@@ -35,7 +42,6 @@ public:
     /// Of the rates and of the columns, from `with_shaken_operands`.
     std::optional<tape> shaken_rates, shaken_columns;
     std::optional<tape> twin_columns;
-    bool has_switches = false;
 
     explicit prepared_problem(const solve_problem& given) : solve_problem(given), operations_(10 * size) {
         if (written_columns) {
@@ -43,11 +49,10 @@ public:
             twin_columns = as_run(with_rounded_moved(*written_columns));
         }
         if (!system) return;
-        const tape rates = as_run(system->recorded().rates);
-        shaken_rates = with_shaken_operands(rates, size);
-        operations_ = rates.size();
+        rates_ = as_run(system->recorded().rates);
+        shaken_rates = with_shaken_operands(rates_, size);
+        operations_ = rates_.size();
         program_ = series_of(system->recorded());
-        has_switches = program_->switches() > 0;
     }
 
     std::size_t column_count() const { return shaken_columns ? shaken_columns->outputs.size() / 2 : 0; }
@@ -71,12 +76,22 @@ public:
         if (kind == method_kind::ordinary)
             return system ? taylor_step_seconds(*program_, at.bits)
                           : dopri5_step_seconds(operations_, at.bits);
+        const auto [known, is_new] = stiff_seconds_.try_emplace(at.bits, infinity);
         try {
-            return radau_step_seconds(size, operations_, stages_for({}, at.bits - at.slack, at.bits, size),
-                                      at.bits);
+            if (is_new) {
+                const std::size_t stages = stages_for({}, at.bits - at.slack, at.bits, rates_, size);
+                known->second =
+                    radau_step_seconds(size, equivalent_size(rates_, size), operations_, stages, at.bits);
+            }
         } catch (const std::invalid_argument&) {
-            return infinity;
+            // It stays infinite.
         }
+        return known->second;
+    }
+    /// Of what a member has done since an earlier moment.
+    double seconds_since(const work_done& before, const member& m, method_kind kind, const level& at) const {
+        return static_cast<double>(m.steps - before.steps) * step_seconds(kind, at) +
+               static_cast<double>(m.crossings - before.crossings) * crossing_seconds(at.bits);
     }
     double proved_seconds(const level& at) const { return proved_step_seconds(*program_, at.bits); }
     double sample_seconds(const level& at) const { return detail::sample_seconds(size, at.bits); }
@@ -114,7 +129,9 @@ private:
         return {std::move(twin), {}, {}};
     }
 
+    tape rates_ = failed_tape(why_called);
     std::size_t operations_;
+    mutable std::map<int, double> stiff_seconds_; ///< by the bits
     std::shared_ptr<const series_program> program_;
 };
 

@@ -56,7 +56,8 @@ private:
         if (shown < most_samples && (times.empty() || times.back() != line_.time_at(distance)))
             times.push_back(line_.time_at(distance));
 
-        const std::uint64_t limit = problem_.run.max_steps.value_or(UINT64_MAX), first_step = own.steps;
+        const std::uint64_t limit = problem_.run.max_steps.value_or(UINT64_MAX);
+        const work_done before(own);
         own_.begin(own, now_.methods.present);
         own_runners_.advance(now_.methods.present, own,
                              segment_to(times, std::min(limit, own.steps + 4 * usual_steps())), own_);
@@ -66,7 +67,8 @@ private:
             times.resize(taken);
             probe_where_it_stands(times);
         }
-        const std::uint64_t steps = own.steps - first_step;
+        const std::uint64_t steps = own.steps - before.steps;
+        pass_.seconds += problem_.seconds_since(before, own, now_.methods.present, now_.at);
         const bool goes_on = compare_with_twins(times, shown, steps);
 
         const exact length = line_.distance_to(times.back()) - now_.reached;
@@ -108,7 +110,8 @@ private:
 
     /// The twin's states at these times. One that has ended stays where it is.
     std::vector<std::vector<T>> follow_twin(member& twin, std::span<const exact> times, std::uint64_t steps) {
-        const std::uint64_t first_step = twin.steps, limit = first_step + 16 * (steps + usual_steps());
+        const work_done before(twin);
+        const std::uint64_t limit = twin.steps + 16 * (steps + usual_steps());
         const auto go_to = [&](std::span<const exact> list) {
             twin_.begin(twin, now_.methods.present);
             twin_runners_.advance(now_.methods.present, twin, segment_to(list, limit), twin_);
@@ -121,8 +124,7 @@ private:
             states.pop_back();
         }
         states.resize(times.size(), cast_state<std::vector<T>>(twin.state));
-        pass_.seconds += static_cast<double>(twin.steps - first_step) *
-                         problem_.step_seconds(now_.methods.present, now_.at);
+        pass_.seconds += problem_.seconds_since(before, twin, now_.methods.present, now_.at);
         return states;
     }
 
@@ -139,7 +141,6 @@ private:
     bool compare_with_twins(std::span<const exact> times, std::size_t shown, std::uint64_t steps) {
         member& own = now_.members[0];
         pass_.seconds +=
-            static_cast<double>(steps) * problem_.step_seconds(now_.methods.present, now_.at) +
             static_cast<double>(times.size() * now_.members.size()) * problem_.sample_seconds(now_.at);
         std::vector<std::vector<std::vector<T>>> twins;
         for (member& twin : std::span(now_.members).subspan(1))

@@ -45,8 +45,10 @@ public:
             }
             // The step's end is about as much better than the estimate as that is better than the tolerance.
             const T error = estimated_error(h, allowed);
-            if (stalls || newton_margin * change <= error * error || change <= rounding_level(allowed))
-                return {error, true, 2 * round > most_rounds ? 0.0 : 3.0};
+            if (stalls || newton_margin * change <= error * error || change <= rounding_level(allowed)) {
+                const T within = error <= 1 ? error_within(t, h, allowed) : error;
+                return {within <= error ? error : within, true, 2 * round > most_rounds ? 0.0 : 3.0};
+            }
         }
         return {undefined, false};
     }
@@ -84,6 +86,7 @@ private:
           estimate_(n_), z_(n_ * s_), change_(n_ * s_), gamma_(1 / static_cast<T>(s_ + 1)),
           newton_(a_, s_, n_), filter_({gamma_}, 1, n_) {
         this->degree = static_cast<int>(s_);
+        weigh_middle();
     }
 
     void linearise(std::span<const T> x, const T& t) {
@@ -110,7 +113,20 @@ private:
         if (is_factored_ && h == factored_h_ && jacobian_ == factored_jacobian_) return true;
         factored_h_ = h;
         factored_jacobian_ = jacobian_;
-        return newton_.factor(jacobian_, h) && filter_.factor(jacobian_, h);
+        weigh_components(h);
+        return newton_.factor(jacobian_, h, weights_) && filter_.factor(jacobian_, h, weights_);
+    }
+
+    /// A small component must not be solved for from the row of a large one, whose rounding would swamp it.
+    /// The weights are inverse sizes, and keep a distance from the end of the range.
+    void weigh_components(const T& h) {
+        using std::abs;
+        T least = 0;
+        for (std::size_t k = 0; k < n_; ++k) {
+            const T& size = weights_[k] = abs(x_[k] != 0 ? x_[k] : T(h * first_rates_[k]));
+            if (least == 0 || (size > 0 && size < least)) least = size;
+        }
+        for (T& each : weights_) each = each > least ? std::max<T>(least / each, least_weight_) : T(1);
     }
 
     /// One round of Newton's method. Returns its largest change, in units of the allowed error.
@@ -150,14 +166,30 @@ private:
         return largest * last_bits_;
     }
 
-    /// By how much the polynomial misses the equation at the start of the step, which is no collocation
-    /// point. Stiff components would swell that, so it is filtered by 1 / (1 - gamma h J), as in Hairer and
-    /// Wanner's RADAU5. This is the size of the error all along the step; at its end the error is far
-    /// smaller.
-    T estimated_error(const T& h, const error_scale<T>& allowed) {
+    /// The polynomial's value and slope at a fraction of the step that is no collocation point, as weights of
+    /// the moves. Each is a polynomial of Lagrange's basis.
+    void weigh_middle() {
+        middle_ = s_ == 1 ? T(c_[0] / 2) : T((c_[s_ / 2 - 1] + c_[s_ / 2]) / 2);
+        for (std::size_t j = 0; j < s_; ++j) {
+            T value = middle_ / c_[j], slope = 1 / middle_;
+            for (std::size_t i = 0; i < s_; ++i) {
+                if (i == j) continue;
+                value *= (middle_ - c_[i]) / (c_[j] - c_[i]);
+                slope += 1 / (middle_ - c_[i]);
+            }
+            middle_value_.push_back(value);
+            middle_slope_.push_back(value * slope);
+        }
+    }
+
+    /// By how much the polynomial misses the equation at a point where it has these rates and these weights
+    /// for its slope. Stiff components would swell that, so it is filtered by 1 / (1 - gamma h J), as in
+    /// Hairer and Wanner's RADAU5.
+    T filtered_defect(const std::vector<T>& rates, const std::vector<T>& slope, const T& h,
+                      const error_scale<T>& allowed) {
         for (std::size_t k = 0; k < n_; ++k) {
-            T defect = h * first_rates_[k];
-            for (std::size_t j = 0; j < s_; ++j) defect -= start_slope_[j] * z_[k * s_ + j];
+            T defect = h * rates[k];
+            for (std::size_t j = 0; j < s_; ++j) defect -= slope[j] * z_[k * s_ + j];
             estimate_[k] = gamma_ * defect;
         }
         filter_.solve(estimate_);
@@ -168,12 +200,33 @@ private:
         return largest;
     }
 
+    /// At the start. This is the size of the error all along the step; at its end the error is far smaller.
+    T estimated_error(const T& h, const error_scale<T>& allowed) {
+        return filtered_defect(first_rates_, start_slope_, h, allowed);
+    }
+
+    /// A stiff component is right at the start and at every collocation point however long the step is, so
+    /// only a point between those shows the error that its samples have.
+    T error_within(const T& t, const T& h, const error_scale<T>& allowed) {
+        for (std::size_t k = 0; k < n_; ++k) {
+            T move = 0;
+            for (std::size_t j = 0; j < s_; ++j) move += middle_value_[j] * z_[k * s_ + j];
+            y_[k] = x_[k] + move;
+        }
+        model_.field.rates(y_, t + middle_ * h, estimate_);
+        return filtered_defect(estimate_, middle_slope_, h, allowed);
+    }
+
     field_model model_;
     linearisation<std::vector<T>> slopes_;
     std::size_t n_, s_;
     std::vector<T> c_, a_, start_slope_;
     std::vector<T> x_, y_, first_rates_, estimate_, z_, change_;
     T gamma_, last_bits_ = power_of_two<T>(2 - bits_of<T>());
+    T middle_ = 0;
+    std::vector<T> middle_value_, middle_slope_;
+    std::vector<T> weights_ = std::vector<T>(n_);
+    T least_weight_ = power_of_two<T>(-2 * bits_of<T>());
     sparsity entries_;
     std::vector<T> jacobian_;
 

@@ -35,8 +35,8 @@ public:
         blocks_.resize(count * s_ * s_);
     }
 
-    /// The slopes are the entries of J. False if the matrix is singular.
-    bool factor(const std::vector<T>& slopes, const T& h) {
+    /// The slopes are the entries of J, and each component has a weight. False if the matrix is singular.
+    bool factor(const std::vector<T>& slopes, const T& h, const std::vector<T>& weights) {
         if (pivots_.empty()) {
             lu_matrix<T>& whole = diagonal_[0];
             whole.set_identity();
@@ -47,7 +47,9 @@ public:
                     for (std::size_t j = 0; j < s_; ++j)
                         whole(k * s_ + i, l * s_ + j) -= a_[i * s_ + j] * scaled;
             }
-            return whole.factor();
+            weights_.clear();
+            for (const T& each : weights) weights_.insert(weights_.end(), s_, each);
+            return whole.factor(weights_);
         }
         std::fill(blocks_.begin(), blocks_.end(), T(0));
         for (std::size_t e = 0; e < slopes.size(); ++e) {
@@ -116,7 +118,7 @@ private:
     std::vector<pivot> pivots_;
     std::vector<lu_matrix<T>> diagonal_; ///< or the whole matrix, if there are no pivots
     std::vector<std::map<std::size_t, std::size_t>> places_;
-    std::vector<T> blocks_, column_;
+    std::vector<T> blocks_, column_, weights_;
 };
 
 } // namespace furiko::detail
