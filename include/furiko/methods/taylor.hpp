@@ -32,6 +32,8 @@ struct taylor_settings {
     int max_order;
     int rounding_bits; ///< an operation's relative error is 2^-rounding_bits
     std::optional<exact> max_step;
+    /// A component that leaves zero may err by 2^-this tolerances, which a double can still hold.
+    int floor_bits = 950;
 
     taylor_settings(const taylor& method, int run_bits, bool on_engine)
         : bits(run_bits), tolerance_bits(run_bits + (on_engine ? 2 : 0)),

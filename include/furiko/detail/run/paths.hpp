@@ -41,6 +41,8 @@ struct taylor_job {
     adaptive_job run;
     /// If set, members in double share the SIMD lanes of this kernel.
     const limbs::kernel* lanes = nullptr;
+    /// In place of that of `taylor_settings`.
+    std::optional<int> floor_bits{};
 };
 
 template <class Series>

@@ -13,7 +13,8 @@ runner_factory taylor_runners(taylor_job job) {
     struct shared_job : taylor_job {
         taylor_settings settings;
     };
-    const taylor_settings settings(job.method, job.run.line.bits, Series::on_engine);
+    taylor_settings settings(job.method, job.run.line.bits, Series::on_engine);
+    settings.floor_bits = job.floor_bits.value_or(settings.floor_bits);
     job.run.tolerance_bits = settings.tolerance_bits;
     job.run.has_guard_bits = Series::on_engine;
     return [shared = std::make_shared<const shared_job>(shared_job{std::move(job), settings})] {

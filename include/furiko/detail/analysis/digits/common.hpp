@@ -10,9 +10,16 @@
 // What the parts of the search for digits share.
 namespace furiko::detail {
 
+/// Leaving zero as t^0.8 does takes two steps for each bit of the floor. Digits need no deep one: it falls
+/// with the tolerance, so the next pass shows it if it matters.
+inline runner_factory runners_for_digits(taylor_job job) {
+    job.floor_bits = 64;
+    return taylor_runners<limb_series>(std::move(job));
+}
+
 inline runner_factory limb_runners(std::shared_ptr<const series_program> program, const timeline& line,
                                    std::vector<recorded_event> events = {}) {
-    return taylor_runners<limb_series>({std::move(program), taylor{}, {line, std::move(events)}});
+    return runners_for_digits({std::move(program), taylor{}, {line, std::move(events)}});
 }
 
 inline member start_of(const digits_problem& problem, const exact& position, int bits) {

@@ -64,8 +64,7 @@ public:
         for (std::size_t i = 0; i < size_; ++i) start.emplace_back(1 + static_cast<double>(i * 7 % 11) / 16);
         const run_job job{{problem_.line().from, problem_.line().until, bits},
                           problem_.run.caller.without_progress()};
-        const member end =
-            system.run(job, taylor{}, taylor_runners<limb_series>, std::move(start), *this, true);
+        const member end = system.run(job, taylor{}, runners_for_digits, std::move(start), *this, true);
         if (end.ending == outcome::cancelled) return false;
         if (has_answer(end))
             note_cells(precision_estimate::cells, end.state);

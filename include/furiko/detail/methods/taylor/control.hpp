@@ -26,7 +26,7 @@ public:
     step_control(const series_program& program, const taylor_settings& settings,
                  const series_bounds<Real>& bounds)
         : program_(program), settings_(settings), bounds_(bounds), typical_(program, bounds),
-          floor_(program, bounds, settings.tolerance_bits),
+          floor_(program, bounds, settings.tolerance_bits, settings.floor_bits),
           tolerance_(two_to_the<Real>(-settings.tolerance_bits)) {}
 
     step_verdict judge(const step_attempt<Real>& step) {

@@ -19,17 +19,19 @@ struct step_attempt {
 template <bound_number Real>
 class error_floor {
 public:
-    error_floor(const series_program& program, const series_bounds<Real>& bounds, int tolerance_bits)
-        : program_(program), bounds_(bounds), tolerance_bits_(tolerance_bits),
+    error_floor(const series_program& program, const series_bounds<Real>& bounds, int tolerance_bits,
+                int floor_bits)
+        : program_(program), bounds_(bounds), tolerance_bits_(tolerance_bits), floor_bits_(floor_bits),
           tolerance_(two_to_the<Real>(-tolerance_bits)) {}
 
-    /// A first step may err by 2^-950 tolerances, which a double can still hold, if it is so brief that the
+    /// A first step may err by 2^-floor_bits tolerances, if it is so brief that the
     /// error is below the tolerance from 2^-64 of the horizon on. An error that comes from last terms grows
     /// with the order's power of the time, and one that comes from ranges at least in proportion.
     Real of(node_id id, const step_attempt<Real>& step) {
         const Real underflow = certainty * bounds_.rounding().underflow;
         if (bounds_.polynomials[id].first != 0) return underflow;
-        return underflow + (is_leaving_zero(id, step) ? tolerance_ * two_to_the<Real>(-950) : threshold());
+        return underflow +
+               (is_leaving_zero(id, step) ? tolerance_ * two_to_the<Real>(-floor_bits_) : threshold());
     }
 
     bool is_leaving_zero(node_id id, const step_attempt<Real>& step) const {
@@ -65,7 +67,7 @@ private:
 
     const series_program& program_;
     const series_bounds<Real>& bounds_;
-    int tolerance_bits_;
+    int tolerance_bits_, floor_bits_;
     Real tolerance_;
     Real threshold_ = -1;
 };
