@@ -1,3 +1,4 @@
+#include "checkpoint_samples.hpp"
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -192,6 +193,16 @@ TEST_CASE("a sample checkpoint of a proof resumes") {
     });
     REQUIRE((resumed.proved && first_report > 0.3));
     CHECK(abs(resumed.members[7].state[0] - prove_swings([](auto&) {}).members[7].state[0]) < 2e-30_exact);
+}
+
+TEST_CASE("sample checkpoints resume where the model is now recorded or derived differently") {
+    const support::scratch_folder folder;
+    for (const auto& [name, run] : checkpoint_samples::runs()) {
+        INFO(name);
+        const std::optional<double> resumed = run(sample(folder, name + "_v2"), false);
+        REQUIRE(resumed);
+        CHECK_THAT(*resumed, WithinAbs(run({}, false).value_or(0), 1e-9));
+    }
 }
 
 } // namespace checkpoint_models

@@ -112,6 +112,7 @@ public:
 
     // The rest is for the library.
     const detail::recorded_system& recorded() const { return *recorded_; }
+    const std::function<detail::tape()>& former_rates() const { return recorded_->former_rates; }
     /// Its events, with the parameters named in `free` as inputs and the others as constants.
     std::vector<detail::recorded_event> events_with(const std::vector<std::string>& free,
                                                     detail::fidelity kept) const;

@@ -15,6 +15,9 @@ struct derived_equations {
     tape rates, energy;
     bool energy_reads_time = false;
     continuity without_jumps;
+    /// Derives the rates as version 1.1 did, without `lost_terms` and with rounded constants folded. Its
+    /// checkpoints know the model by their hash.
+    std::function<tape()> former_rates;
 
     void set(tape new_rates, tape new_energy) {
         rates = std::move(new_rates);
@@ -53,6 +56,9 @@ public:
         require(!equations_->energy_reads_time, "this energy depends on the time: call energy(state, t)");
         return energy(x, T(0));
     }
+
+    /// For the library.
+    const std::function<tape()>& former_rates() const { return equations_->former_rates; }
 
 protected:
     const std::shared_ptr<const Equations>& equations() const { return equations_; }

@@ -29,6 +29,13 @@ public:
             continuity({{"the Lagrangian", system.computing(std::span(system.outputs).last(1)), 2 * n},
                         {"a momentum of the Lagrangian", made->momenta, 2 * n + 1}},
                        'v', exact_values(parameters));
+        made->former_rates = [system, values = parameter_set<any_bits>(parameters)] {
+            return record([&](recording& session) {
+                euler_lagrange equations(session, system);
+                equations.examine_mass_matrix(parameter_set<expression>(values));
+                return joined(equations.v_, equations.accelerations());
+            });
+        };
         return made;
     }
 
@@ -111,22 +118,28 @@ private:
         return replay(session_.finish(formulas), joined(joined(q_, v), std::span(inputs_).subspan(2 * n_)));
     }
 
-    void write(lagrange_equations& made, const parameter_set<expression>& parameters) {
-        made.pivots = session_.finish(pivots_of(mass_, n_, true));
-        definite_ = survey(made.pivots, parameters) == std::set{matrix_kind::definite};
+    /// Returns its pivots.
+    tape examine_mass_matrix(const parameter_set<expression>& parameters) {
+        tape pivots = session_.finish(pivots_of(mass_, n_, true));
+        definite_ = survey(pivots, parameters) == std::set{matrix_kind::definite};
         if (!definite_) {
-            made.pivots = session_.finish(pivots_of(mass_, n_, false));
+            pivots = session_.finish(pivots_of(mass_, n_, false));
             require(
-                survey(made.pivots, parameters) != std::set{matrix_kind::singular},
+                survey(pivots, parameters) != std::set{matrix_kind::singular},
                 "the mass matrix (the second derivatives of the Lagrangian by the velocities) is singular "
                 "everywhere: some motion has no inertia, as when a velocity is missing or a coordinate is "
                 "redundant");
         }
+        return pivots;
+    }
 
+    expressions accelerations() const { return solved(std::span(terms_.mass_and_force).last(n_)); }
+
+    void write(lagrange_equations& made, const parameter_set<expression>& parameters) {
+        made.pivots = examine_mass_matrix(parameters);
         expression energy = -terms_.lagrangian;
         for (std::size_t i = 0; i < n_; ++i) energy += terms_.momenta[i] * v_[i];
-        made.set(session_.finish(rates_with(solved(std::span(terms_.mass_and_force).last(n_)))),
-                 session_.finish(simplest({energy}, n_)));
+        made.set(session_.finish(rates_with(accelerations())), session_.finish(simplest({energy}, n_)));
         write_canonical_form(made);
     }
 

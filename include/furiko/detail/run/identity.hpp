@@ -44,7 +44,25 @@ struct model_identity {
     int bits = 0; ///< of the caller's scalar
     bool has_events = false;
     std::function<setting()> events{};
+    /// The model as version 1.1 recorded it, if that may differ.
+    std::function<tape()> formerly_recorded{};
 };
+
+template <class Model>
+std::function<tape()> former_recording([[maybe_unused]] const Model& model,
+                                       [[maybe_unused]] std::size_t size) {
+    if constexpr (requires { model.former_rates(); })
+        if (model.former_rates())
+            return [&model, size] {
+                const tape rates = model.former_rates()();
+                return record([&](recording& session) {
+                    session.builder().keeps = fidelity::verbatim();
+                    return replay_with(rates, session.inputs(size + 1), size + 1,
+                                       parameter_set<expression>(model.parameters()));
+                });
+            };
+    return {};
+}
 
 /// What version 1.0 kept of the events.
 inline std::string old_events_checksum(const std::vector<recorded_event>& events) {
@@ -118,7 +136,8 @@ model_identity recorded_identity_of(const Model& model, std::size_t size,
                 },
             .bits = bits,
             .has_events = !events.empty() || has_own_events(model),
-            .events = events_identity(model, size, events)};
+            .events = events_identity(model, size, events),
+            .formerly_recorded = former_recording(model, size)};
 }
 
 /// For any run.
@@ -134,6 +153,7 @@ model_identity identity_of(const Model& model, std::size_t size, const std::vect
             made.recorded = [&model, size](fidelity kept) {
                 return record_rates<State>(model, size, {}, kept);
             };
+        made.formerly_recorded = former_recording(model, size);
         made.rates_at = [&model](const auto& start, const auto& shift, const exact& t) {
             auto x = cast_state<Working>(start);
             for (std::size_t i = 0; i < start.size(); ++i) at(x, i) += shift[i].template as<T>();

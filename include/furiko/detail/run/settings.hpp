@@ -21,10 +21,11 @@ public:
     [[gnu::cold]] setting model() const {
         const tape written = model_.recorded ? model_.recorded(fidelity::verbatim()) : failed_tape("none");
         const bool has_hash = written.failure.empty();
-        const std::string text = has_hash ? "model = hash " + std::to_string(written.hash())
-                                          : std::string(probes_mark) + encode(probes());
+        const std::string text = has_hash ? hash_text(written) : std::string(probes_mark) + encode(probes());
         return {text, [*this](const std::string& stored) {
                     if (stored.starts_with(probes_mark)) return has_rates(stored.substr(probes_mark.size()));
+                    if (model_.formerly_recorded && stored == hash_text(model_.formerly_recorded()))
+                        return true;
                     return stored == "model = " + old_model_checksum();
                 }};
     }
@@ -33,6 +34,10 @@ private:
     static constexpr std::string_view probes_mark = "model = rates ";
     static constexpr int probed_times = 65;
     static constexpr std::size_t sums = 8;
+
+    static std::string hash_text(const tape& written) {
+        return "model = hash " + std::to_string(written.hash());
+    }
 
     /// Empty if the model throws, as it may where it is not defined.
     [[gnu::cold]] std::vector<any_bits> rates_at(bool away, const exact& time) const {

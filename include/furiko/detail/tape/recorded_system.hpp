@@ -42,6 +42,8 @@ struct recorded_system {
     std::function<drawing(const std::vector<exact>&)> make_drawing{};
     /// If the parameters had to be recorded as constants, why.
     std::string why_fixed{};
+    /// That of a model from a Lagrangian or a Hamiltonian.
+    std::function<tape()> former_rates{};
 
     // Only a system from text has these. The start's tape takes the parameters alone.
     std::optional<tape> start{}, columns{};

@@ -79,6 +79,7 @@ recorded_system record_as_written(const Model& model, std::size_t size) {
     }
     require(system.rates.failure.empty(),
             "an ode_system needs a model that can be recorded, but " + system.rates.failure);
+    if constexpr (requires { model.former_rates(); }) system.former_rates = model.former_rates();
     if constexpr (recordable<Held, State>) add_forms<State, Held>(system, model, free);
     return system;
 }

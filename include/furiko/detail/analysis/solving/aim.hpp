@@ -21,6 +21,8 @@ struct shortfall {
     int bits;
     /// log2 of the largest error over its component's size.
     double error;
+    /// Up to here it had met the aim.
+    exact passed{};
 
     /// How many of the pass's bits that has taken.
     double loss() const { return bits + error; }

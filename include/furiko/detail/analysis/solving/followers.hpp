@@ -138,10 +138,7 @@ private:
         }
         const std::vector<T> memories = noise_ && this->is_stiff_ ? noise_->memories(h) : std::vector<T>();
         for (std::size_t i = 0; i < x.size(); ++i) {
-            // A counter, or a value that an event has just set to zero, is exact, and the model may rely on
-            // that.
-            const bool moves = noise_ ? noise_->value(i) != 0 || noise_->change(i) != 0 : x[i] != state_[i];
-            if (moves && (x[i] != 0 || state_[i] == 0)) {
+            if (is_rounded(i, x[i])) {
                 x[i] += x[i] * (this->unit_ * draw(this->random_));
                 if (noise_) x[i] += (memories.empty() ? h : memories[i]) * noise_->change(i);
             }
@@ -150,6 +147,15 @@ private:
         return all_in_range(x);
     }
     using observer_list::adjust;
+
+    /// A counter is exact, as is a value that an event has just set to zero, and the model may rely on that.
+    /// One that stays at zero below a pulse would, if it were moved, have to be followed up all the flank.
+    bool is_rounded(std::size_t i, const T& x) const {
+        using std::abs;
+        if (!noise_) return x != state_[i];
+        if (x == 0) return state_[i] == 0 && abs(noise_->change(i)) > abs(noise_->value(i)) / 1024;
+        return noise_->value(i) != 0 || noise_->change(i) != 0;
+    }
 
     std::vector<T> middle_;
 };

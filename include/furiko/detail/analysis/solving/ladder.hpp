@@ -110,7 +110,7 @@ private:
             finish();
         }
         if (!pass_->is_over() || !may_fail_for_want_of_bits()) return {};
-        const shortfall missed{pass_->now.reached, at.bits, 0};
+        const shortfall missed{pass_->now.reached, at.bits, 0, pass_->now.reached};
         pass_.reset();
         return missed;
     }

@@ -16,8 +16,10 @@ public:
     explicit level_history(const level& first) : present(first), lowest(first) {}
 
     void note(const shortfall& missed) {
-        has_helped = !earlier_ || missed.distance * 1024 > earlier_->distance * 1025 ||
-                     2 * (earlier_->error - missed.error) > missed.bits - earlier_->bits;
+        has_helped =
+            !earlier_ ||
+            (missed.passed >= earlier_->distance && missed.distance * 1024 > earlier_->distance * 1025) ||
+            2 * (earlier_->error - missed.error) > missed.bits - earlier_->bits;
         if (has_helped) lowest = present;
         missed_ = missed;
     }

@@ -83,8 +83,14 @@ private:
                                                        : rough_float(infinity));
         }
         const double error = scale_.measure(values, sample.errors, x.size(), wanted_);
-        if (error <= -wanted_.bits) return sample;
-        missed = {problem_.line().distance_to(time), at_.bits, error < infinity ? error : 0};
+        const exact distance = problem_.line().distance_to(time);
+        if (error <= -wanted_.bits) {
+            passed_ = distance;
+            return sample;
+        }
+        // An enclosure that has become too wide ends by itself, soon after it has lost the aim.
+        missed = {distance, at_.bits, error < infinity ? error : 0,
+                  steps > 0 && distance < problem_.line().span() ? distance : passed_};
         return {};
     }
 
@@ -92,6 +98,7 @@ private:
     level at_;
     const aim& wanted_;
     yardstick scale_;
+    exact passed_ = 0;
 };
 
 } // namespace furiko::detail::solving

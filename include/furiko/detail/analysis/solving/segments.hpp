@@ -23,7 +23,11 @@ public:
     /// If the segment misses the aim, the pass stays where it was.
     std::optional<shortfall> advance() {
         pass_state before = now_;
-        if (!take_segment()) return std::exchange(now_, std::move(before)).last_error;
+        if (!take_segment()) {
+            shortfall missed = std::exchange(now_, std::move(before)).last_error;
+            missed.passed = now_.reached;
+            return missed;
+        }
         if (now_.lost_at) now_.members.resize(1);
         for (member& m : now_.members) {
             const auto kept = m.events.end() - (m.events.empty() || m.ending ? 0 : 1);
