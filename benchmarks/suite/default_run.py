@@ -24,14 +24,16 @@ def default_run(bench: Bench, report: Report) -> None:
         problem = dict(job="solve", text=text, until=bench.size(end, end // 10), bits=bits)
         solved = ours.ask(**problem)
         require_agreement(solved, ours.ask(plain=1, **problem), 9 if bits == 53 else 70)
-        times = Rounds(bench.size(5, 1), {"solve": ours.timer(**problem), "plain": ours.timer(plain=1, **problem)})
+        timers = {"solve": ours.timer(**problem), "plain": ours.timer(plain=1, **problem)}
+        times = Rounds(bench.size(5, 1), timers)
         plain = times.median("plain")
         share = times.ratio("solve", "plain") * plain / (3 * plain + 1 / 3)
-        rows.append([name, problem["until"], bits, plain, times.median("solve"), Decimal(solved["largest error"]),
-                     solved["reason"].split(";")[0], share])
+        rows.append([name, problem["until"], bits, plain, times.median("solve"),
+                     Decimal(solved["largest error"]), solved["reason"].split(";")[0], share])
         report.target(f"solve, {name}, {bits} bits: time over three plain runs and 1/3 s", share, "≤", 1)
     report.table("solve", "The default run where a plain Taylor run is right:",
-                 ["Model", "Until t", "Bits", "Plain, s", "solve, s", "Its error", "Which is", "Share of the allowed time"], rows)
+                 ["Model", "Until t", "Bits", "Plain, s", "solve, s", "Its error", "Which is",
+                  "Share of the allowed time"], rows)
 
     problem = dict(job="solve", text=LORENZ, until=100, bits=53)
     solved = ours.ask(**problem)

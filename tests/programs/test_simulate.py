@@ -156,7 +156,8 @@ class DefaultRun(unittest.TestCase):
         for name, case in REFERENCES.items():
             with self.subTest(name):
                 settings = " ".join(f"--set {key}={value}" for key, value in case["set"].items())
-                last = table(f"{case['model']} {settings} --state={case['state']} --t-end {case['t_end']}")[-1]
+                flags = f"{settings} --state={case['state']} --t-end {case['t_end']}"
+                last = table(f"{case['model']} {flags}")[-1]
                 self.assertLess(gap(last[1:], [Fraction(text) for text in case["final"]]), 10 * last[-1])
                 self.assertLess(last[-1], 1e-8)
 
@@ -188,7 +189,8 @@ class DefaultRun(unittest.TestCase):
             self.assertIn(cause, done.stderr)
 
     def test_a_step_alone_means_rk4(self) -> None:
-        self.assertEqual(run("lorenz --t-end 1 --dt 0.1").stdout, run("lorenz --t-end 1 --dt 0.1 --method rk4").stdout)
+        self.assertEqual(run("lorenz --t-end 1 --dt 0.1").stdout,
+                         run("lorenz --t-end 1 --dt 0.1 --method rk4").stdout)
 
     def test_a_text_may_lower_the_aim(self) -> None:
         pendulum = "x'=v; v'=-sin(x); init x=3"

@@ -234,6 +234,13 @@ TEST_CASE("each component is controlled by its own size, as far as rounding lets
     check("z'=x-z; x'=sin(u)^2+cos(u)^2-1; u'=1", 50, 0, 1e-13);
 }
 
+TEST_CASE("radau keeps its pace where a stiff component underflows") {
+    const ode_system chain = parse_ode("x'=-x; y'=x-1e12*y; init x=1");
+    const auto run = integrate(chain, radau{}, chain.start<double>(), {.until = 1000, .max_steps = 20'000});
+    CHECK(run);
+    CHECK(run.state == doubles{0, 0});
+}
+
 TEST_CASE("radau takes PLATE from rest in few steps") {
     // The plate of Hairer and Wanner's stiff test set has 8 by 5 points, with a car on rows 2 and 4.
     const auto plate = [](const std::vector<expression>& y, const expression& t) {

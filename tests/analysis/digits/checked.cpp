@@ -26,6 +26,12 @@ TEST_CASE("errors that shrink again count with their peak") {
     CHECK_THAT(at_peak, WithinAbs(-4.046990758, 1e-6));
 }
 
+TEST_CASE("growth at a reset counts from the step before it") {
+    const auto found = run("x'=0; global 1 t-1.1 {x=1+x*1e-40}; global 1 t-2.1 {x=(x-1)*1e40}; init x=2",
+                           {.until = 3, .digits = 10});
+    CHECK_THAT(found.state[0], WithinAbs(2, 1e-10));
+}
+
 TEST_CASE("a check compares every sample") {
     // A cheap run stays on top of the hill, so no growth is foreseen. Every pass ends at the bottom.
     const std::string hill =

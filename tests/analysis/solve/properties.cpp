@@ -62,7 +62,7 @@ void check(const problem& asked) {
                 continue;
             }
             // The closed forms are rounded too.
-const truth off = abs(scalar_cast<truth>(x[i]) - right[i]) - 1e-170;
+            const truth off = abs(scalar_cast<truth>(x[i]) - right[i]) - 1e-170;
             CHECK(static_cast<double>(off / scalar_cast<truth>(error[i])) <= (run.proved ? 1 : 10));
         }
     }

@@ -81,6 +81,36 @@ TEST_CASE("solve notices what two plain runs would share") {
     CHECK(peak.error[0] < 1e-8);
 }
 
+TEST_CASE("solve notices a trajectory that rounding has put on an equilibrium") {
+    CHECK_THAT(solved("z'=-20*(z-1)*sin(t); init z=2", 63).state[0],
+               WithinAbs(1 + std::exp(20 * (std::cos(63.0) - 1)), 1e-10));
+    CHECK_THAT(solved("x'=(t-20)*(x-0.1)*2; init x=1.1", 40).state[0], WithinAbs(1.1, 1e-10));
+    // A run in double goes astray here, and reaches 1e158.
+    CHECK_THAT(solved("x'=(t-20)*(x-sin(t))*2+cos(t); init x=1", 40).state[0],
+               WithinAbs(1 + std::sin(40.0), 1e-10));
+    // The return to 2 would take a billion bits, and radau's steps damp the growth.
+    CHECK(solved("x'=1e9*(t-1)*(x-1); init x=2", 2).lost_at);
+    const auto stable = solved("x'=1-x^2", exact("1e30"));
+    CHECK(stable.state[0] == 1);
+    CHECK(!stable.missed_at);
+}
+
+TEST_CASE("the errors of solve cover resets and the jumps of columns") {
+    CHECK_THAT(solved("x'=0; global 1 t-1 {x=(sqrt(1+x*1e-40)-1)*1e40}; init x=3", 2).state[0],
+               WithinAbs(1.5, 1e-10));
+    CHECK_THAT(solved("x'=0; global 1 t-1 {x=1+x*1e-40}; global 1 t-2 {x=(x-1)*1e40}; init x=2", 3).state[0],
+               WithinAbs(2, 1e-10));
+    const auto beyond = [](const auto& x, const auto& /*t*/) {
+        using T = std::decay_t<decltype(x[0])>;
+        return std::vector<T>{select(10 * x[0] > 3, T(1), T(0))};
+    };
+    for (const char* text : {"x'=0.1", "x'=-0.1; init x=0.6"}) {
+        const ode_system ramp = parse_ode(text);
+        solve(ramp, ramp.start<double>(), {.times = {3}, .columns = beyond},
+              [](const doubles& x, double, const doubles& error) { CHECK(x[1] <= error[1]); });
+    }
+}
+
 TEST_CASE("solve turns to radau where the system is stiff, and only there") {
     // The values are those of the test set for initial value problems of the University of Bari.
     const auto reactions =

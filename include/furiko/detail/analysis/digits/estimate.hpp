@@ -66,10 +66,12 @@ public:
                           problem_.run.caller.without_progress()};
         const member end = system.run(job, taylor{}, runners_for_digits, std::move(start), *this, true);
         if (end.ending == outcome::cancelled) return false;
-        if (has_answer(end))
-            note_cells(precision_estimate::cells, end.state);
-        else
+        if (has_answer(end)) {
+            note_cells(precision_estimate::cells, end.state, total_);
+            grown_.back() = total_;
+        } else {
             forget_singularity();
+        }
         estimate.steps = std::max(estimate.steps, end.steps);
         estimate.reaches_end = estimate.reaches_end && has_answer(end);
         raise(estimate);
@@ -80,23 +82,25 @@ private:
     /// Scales the tangent back to about 1, and counts the bits by which it had grown.
     bool adjust(const any_bits& elapsed, std::span<any_bits> state) override {
         const std::span direction = state.subspan(size_);
+        const bit_size before = total_;
         if (const bit_size size = largest_size(direction); size != size_of_zero && size != 1) {
             for (any_bits& value : direction) value = ldexp(value, 1 - size);
             total_ += size - 1;
         }
         const double fraction = std::min(static_cast<double>(elapsed / span_), 1.0);
-        note_cells(static_cast<std::size_t>(fraction * precision_estimate::cells), state);
+        note_cells(static_cast<std::size_t>(fraction * precision_estimate::cells), state, before);
         refuse_if_hopeless(fraction);
         foretell_cost(fraction);
         return true;
     }
     using observer_list::adjust;
 
-    void note_cells(std::size_t passed, std::span<const any_bits> state) {
+    /// The tangent may have gained its bits at the very end of the step, as at a reset.
+    void note_cells(std::size_t passed, std::span<const any_bits> state, bit_size before_step) {
         peaks_.back() = std::max(peaks_.back(), total_);
         if (passed < grown_.size()) return;
         peaks_.resize(passed + 1, total_);
-        grown_.resize(passed + 1, total_);
+        grown_.resize(passed + 1, std::min(before_step, total_));
         sizes_.resize(passed + 1, largest_size(state.first(size_)));
     }
 

@@ -23,7 +23,11 @@ struct shortfall {
     double error;
     /// Up to here it had met the aim.
     exact passed{};
+    /// log2 of that error itself, which still falls with the bits where it makes up all of the size.
+    double absolute = 0;
 
+    /// Otherwise it is a doubt or a failure.
+    bool is_measured() const { return error != 0; }
     /// How many of the pass's bits that has taken.
     double loss() const { return bits + error; }
 };
@@ -32,11 +36,13 @@ struct shortfall {
 class yardstick {
 public:
     sizes peaks;
+    /// log2 of the error that was the worst of the last sample.
+    double worst_error = 0;
 
     yardstick() = default;
     /// `later` holds the sizes that a survey has found the components to reach.
     yardstick(std::size_t count, sizes later)
-        : peaks(count), later_(std::move(later)), has_left_zero_(count) {
+        : peaks(count), later_(std::move(later)), has_left_zero_(count), has_relied_(count) {
         later_.resize(count);
     }
 
@@ -50,9 +56,24 @@ public:
         }
         rough_float worst = 0;
         for (std::size_t i = 0; i < count; ++i)
-            if (values[i] < infinity && errors[i] > 0)
-                worst = std::max(worst, errors[i] / size(i, errors[i], wanted));
+            if (values[i] < infinity && errors[i] > 0) {
+                const rough_float against = size(i, errors[i], wanted);
+                if (errors[i] / against > worst) {
+                    worst = errors[i] / against;
+                    worst_error = about_log2(errors[i]);
+                }
+                if (against > peaks[i] && errors[i] > peaks[i] * two_to_the<rough_float>(-wanted.bits))
+                    has_relied_[i] = true;
+            }
         return about_log2(worst);
+    }
+
+    /// Whether an error has been excused by a size that is still to come. At the end of a pass that means
+    /// that the survey had gone astray.
+    bool lacks_promised_size() const {
+        for (std::size_t i = 0; i < peaks.size(); ++i)
+            if (has_relied_[i] && has_left_zero_[i] && later_[i] > 1024 * peaks[i]) return true;
+        return false;
     }
 
 private:
@@ -68,7 +89,7 @@ private:
     }
 
     sizes later_;
-    std::vector<bool> has_left_zero_;
+    std::vector<bool> has_left_zero_, has_relied_;
     rough_float largest_ = 0;
 };
 

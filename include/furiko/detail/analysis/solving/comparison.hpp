@@ -45,6 +45,19 @@ public:
         return true;
     }
 
+    /// Whether the trajectory has come so near a surface that the pass is to stop, whatever the twins do.
+    bool stops_at_doubt() {
+        const member& own = pass_.members[0];
+        const auto stops_at = [&](const any_bits& doubt) {
+            if (isnan(doubt)) return false;
+            pass_.last_error = {problem_.line().distance_to(exact(doubt)), pass_.at.bits, 0};
+            return true;
+        };
+        return wanted_.insists &&
+               (((wanted_.is_strict || problem_.has_acting_events) && stops_at(own.doubtful_event)) ||
+                (wanted_.is_strict && stops_at(own.doubtful_switch)));
+    }
+
 private:
     /// From a sixteenth of a component's size on, a twin's distance no longer grows as the error does.
     static constexpr double most_error = -4;
@@ -67,22 +80,19 @@ private:
                                            : pass_.scale.measure(values, wanted_.is_strict ? errors : lasting,
                                                                  values.size(), wanted_);
 
-        const member& own = pass_.members[0];
-        const bool event_in_doubt = has_passed(own.doubtful_event, now.time);
-        const bool course_in_doubt = event_in_doubt && problem_.has_acting_events;
+        const bool course_in_doubt =
+            problem_.has_acting_events && has_passed(pass_.members[0].doubtful_event, now.time);
         const bool is_lost = of_state > most_error || now.lacks_twin || course_in_doubt;
         pass_.last.meets_aim = !is_lost && (!now.is_shown || error <= -wanted_.bits);
-        const bool stops =
-            (wanted_.insists && !pass_.last.meets_aim) ||
-            (wanted_.is_strict && (event_in_doubt || has_passed(own.doubtful_switch, now.time)));
+        const bool stops = wanted_.insists && !pass_.last.meets_aim;
         if (stops || is_lost || now.is_probe) {
             const bool is_measured = error < infinity && error > (is_lost ? most_error
                                                                   : stops ? -wanted_.bits
                                                                           : -infinity);
-            pass_.last_error = {problem_.line().distance_to(now.time), pass_.at.bits,
-                                is_measured ? error : 0};
+            pass_.last_error = {problem_.line().distance_to(now.time), pass_.at.bits, is_measured ? error : 0,
+                                0, is_measured ? pass_.scale.worst_error : 0};
         }
-        if (is_lost) pass_.lost_at = now.time;
+        if (is_lost) pass_.lost_at = course_in_doubt ? exact(pass_.members[0].doubtful_event) : now.time;
         pass_.is_lost_by_doubt = course_in_doubt;
         return !stops;
     }
@@ -129,10 +139,18 @@ private:
             std::vector<T> point(twin.begin(), twin.end());
             point.push_back(t);
             twin_columns_->run(point);
+            sizes apart;
+            for (std::size_t i = 0; i < values.size(); ++i)
+                apart.push_back(in_range(twin_columns_->output(i) - values[i])
+                                    ? size_of_value<T>(twin_columns_->output(i) - values[i])
+                                    : rough_float(infinity));
+            // A column may jump on the other side of the trajectory.
+            for (std::size_t i = 0; i < n_; ++i) point[i] = now.states[0][i] - (twin[i] - now.states[0][i]);
+            twin_columns_->run(point);
             for (std::size_t i = 0; i < values.size(); ++i) {
-                const T apart = twin_columns_->output(i) - values[i];
-                errors[i] +=
-                    in_range(apart) ? size_of_value(apart) + last_place(values[i]) : rough_float(infinity);
+                if (const T other = twin_columns_->output(i) - values[i]; in_range(other))
+                    apart[i] = std::max(apart[i], size_of_value(other));
+                errors[i] += apart[i] + last_place(values[i]);
             }
         }
     }

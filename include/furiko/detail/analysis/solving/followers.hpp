@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/analysis/solving/hidden_growth.hpp>
 #include <furiko/detail/analysis/solving/methods.hpp>
 
 // What happens after each step of the trajectory and of its twins.
@@ -91,7 +92,11 @@ public:
         if (rate_noise_.empty() && h > 0) {
             noise_->shake(x, time, this->random_);
             rate_noise_ = noise_->sizes();
-            memories_ = this->is_stiff_ ? noise_->memories(h) : std::vector<T>();
+            // Taylor's steps too outlast the decay, if they are on an equilibrium.
+            bool outlasts = this->is_stiff_;
+            for (std::size_t i = 0; i < x.size(); ++i)
+                outlasts |= noise_->value(i) == 0 && rate_noise_[i] != 0;
+            memories_ = outlasts ? noise_->memories(h) : std::vector<T>();
         }
         for (std::size_t i = 0; i < rate_noise_.size(); ++i)
             noise[i] = size_of_value(rate_noise_[i]) * size_of_value(memories_.empty() ? h : memories_[i]);
@@ -125,28 +130,72 @@ class twin_follower final : public follower<T> {
     using typename base::given;
 
 public:
-    using base::base;
+    twin_follower(const prepared_problem& problem, const level& at, std::minstd_rand& random)
+        : base(problem, at, random) {
+        if (problem.system) rates_.emplace(problem.rates);
+    }
+
+    void begin(const member& m, method_kind kind) {
+        base::begin(m, kind);
+        member_ = &m;
+        crossings_ = m.crossings;
+        if (!rates_) return;
+        find_rates(state_);
+        if (this->is_stiff_ && !growth_ && state_.size() <= hidden_growth<T>::most_components)
+            growth_.emplace(this->problem_.rates);
+    }
 
 private:
     bool adjust(given elapsed, std::span<T> x) override {
         const T h = elapsed - std::exchange(elapsed_, elapsed);
         if (noise_) {
             // The ends of a step may lie on switches, where the model has two branches.
-            middle_.resize(x.size());
-            for (std::size_t i = 0; i < x.size(); ++i) middle_[i] = x[i] / 2 + state_[i] / 2;
-            noise_->shake(middle_, this->time_at(elapsed - h / 2), this->random_);
+            point_.resize(x.size());
+            for (std::size_t i = 0; i < x.size(); ++i) point_[i] = x[i] / 2 + state_[i] / 2;
+            noise_->shake(point_, this->time_at(elapsed - h / 2), this->random_);
         }
         const std::vector<T> memories = noise_ && this->is_stiff_ ? noise_->memories(h) : std::vector<T>();
+        kicks_.assign(x.size(), 0);
         for (std::size_t i = 0; i < x.size(); ++i) {
-            if (is_rounded(i, x[i])) {
-                x[i] += x[i] * (this->unit_ * draw(this->random_));
-                if (noise_) x[i] += (memories.empty() ? h : memories[i]) * noise_->change(i);
-            }
-            state_[i] = x[i];
+            if (!is_rounded(i, x[i])) continue;
+            if (x[i] != 0) kicks_[i] = draw(this->random_);
+            if (noise_) x[i] += (memories.empty() ? h : memories[i]) * noise_->change(i);
         }
-        return all_in_range(x);
+        const bool was_cut = std::exchange(crossings_, member_->crossings) != member_->crossings;
+        if (growth_ && this->is_stiff_ && !was_cut) add_hidden_growth(x, h);
+        for (std::size_t i = 0; i < x.size(); ++i) kick(x[i], kicks_[i]);
+        if (!all_in_range(x)) return false;
+        if (rates_) {
+            // If it came to lie on an equilibrium, as the trajectory may, it would stay there for ever.
+            find_rates(x);
+            for (std::size_t i = 0; i < x.size(); ++i)
+                if (rates_->output(i) == 0) kick(x[i], kicks_[i]);
+        }
+        std::copy(x.begin(), x.end(), state_.begin());
+        return true;
     }
     using observer_list::adjust;
+
+    void kick(T& x, double units) const { x += x * (this->unit_ * units); }
+
+    void find_rates(std::span<const T> x) {
+        point_.assign(x.begin(), x.end());
+        point_.push_back(this->time_at(elapsed_));
+        rates_->run(point_);
+    }
+
+    /// A quarter of a component is enough to show that no digit is left.
+    void add_hidden_growth(std::span<T> x, const T& h) {
+        const std::vector<double> added =
+            growth_->added_to(kicks_, x, this->time_at(elapsed_), times_sign(h, this->direction_));
+        for (std::size_t i = 0; i < x.size(); ++i) {
+            if (std::abs(added[i]) <= 2) continue;
+            if (in_range(added[i]) && this->unit_ * std::abs(added[i]) < 0.25)
+                kick(x[i], added[i]);
+            else if (kicks_[i] != 0)
+                x[i] += x[i] / 4;
+        }
+    }
 
     /// A counter is exact, as is a value that an event has just set to zero, and the model may rely on that.
     /// One that stays at zero below a pulse would, if it were moved, have to be followed up all the flank.
@@ -154,10 +203,15 @@ private:
         using std::abs;
         if (!noise_) return x != state_[i];
         if (x == 0) return state_[i] == 0 && abs(noise_->change(i)) > abs(noise_->value(i)) / 1024;
-        return noise_->value(i) != 0 || noise_->change(i) != 0;
+        return rates_->output(i) != 0 || noise_->value(i) != 0 || noise_->change(i) != 0;
     }
 
-    std::vector<T> middle_;
+    const member* member_ = nullptr;
+    std::uint64_t crossings_ = 0;
+    std::optional<tape_evaluator<T>> rates_; ///< at the start of the step
+    std::optional<hidden_growth<T>> growth_;
+    std::vector<T> point_;
+    std::vector<double> kicks_; ///< in units of the twin's rounding
 };
 
 } // namespace furiko::detail::solving

@@ -45,6 +45,7 @@ public:
         if (held_.size() > most) release();
     }
 
+    void discard() { held_.clear(); }
     void release() {
         for (; !held_.empty(); held_.pop_front(), ++shown_) show(held_.front());
     }

@@ -18,7 +18,7 @@ public:
           may_prove_(problem.system && costs_.is_smooth) {}
 
     solve_answer climb() {
-        if (pass_->trajectory().ending == outcome::cancelled) {
+        if (is_cancelled()) {
             pass_.emplace(problem_, own_, 0, sizes());
             pass_->now.members[0].ending = outcome::cancelled;
             return answer();
@@ -30,8 +30,16 @@ public:
             wanted_.is_strict = true;
             levels_ = level_history(wide);
         }
-        while (!is_over())
-            if (const std::optional<shortfall> missed = attempt(); missed && !go_on_from(*missed)) finish();
+        climb_to_the_end();
+        if ((proof_ ? proof_->scale() : pass_->now.scale).lacks_promised_size() && wanted_.insists &&
+            !is_cancelled()) {
+            later_.clear();
+            samples_.discard();
+            may_prove_ = proof_.has_value();
+            proof_.reset();
+            pass_.reset();
+            climb_to_the_end();
+        }
         return answer();
     }
 
@@ -39,7 +47,14 @@ private:
     /// In seconds: work that nobody notices, and work that is worth a proof or the full aim.
     static constexpr double unnoticed = 0.12, brief = 1;
 
-    bool is_over() const { return proof_ || (pass_ && pass_->is_over()); }
+    void climb_to_the_end() {
+        while (!proof_ && !(pass_ && pass_->is_over()))
+            if (const std::optional<shortfall> missed = attempt(); missed && !go_on_from(*missed)) finish();
+    }
+
+    bool is_cancelled() const {
+        return proof_ ? proof_->is_cancelled : pass_->trajectory().ending == outcome::cancelled;
+    }
     bool is_unnoticed(const level& at) const {
         return driver_.seconds + costs_.estimated_seconds(at) <= unnoticed;
     }
@@ -72,7 +87,7 @@ private:
 
     std::optional<shortfall> prove(double seconds) {
         const level& at = levels_.present;
-        proved_pass pass(problem_, at, wanted_, costs_.peaks);
+        proved_pass pass(problem_, at, wanted_, later_);
         const double step = problem_.proved_seconds(at);
         pass.run(samples_, 1 + static_cast<std::uint64_t>(std::min(seconds / step, 1e18)));
         ++passes_;
@@ -90,7 +105,7 @@ private:
     /// Goes on with the last pass, if that is at this level.
     void begin(const level& at) {
         if (pass_ && pass_->now.at == at) return;
-        pass_.emplace(problem_, at, at.is_wide() ? 1 : 3, costs_.peaks);
+        pass_.emplace(problem_, at, at.is_wide() ? 1 : 3, later_);
         if (at.is_wide()) pass_->now.methods = costs_.methods_at(at);
         ++passes_;
     }
@@ -193,6 +208,7 @@ private:
     const double budget_;
     bool may_prove_;
 
+    sizes later_ = costs_.peaks;
     level_history levels_{own_};
     std::optional<proved_pass> proof_;
     int passes_ = 0;

@@ -19,7 +19,10 @@ public:
         has_helped =
             !earlier_ ||
             (missed.passed >= earlier_->distance && missed.distance * 1024 > earlier_->distance * 1025) ||
-            2 * (earlier_->error - missed.error) > missed.bits - earlier_->bits;
+            2 * std::max(earlier_->error - missed.error, missed.is_measured() && earlier_->is_measured()
+                                                             ? earlier_->absolute - missed.absolute
+                                                             : 0) >
+                missed.bits - earlier_->bits;
         if (has_helped) lowest = present;
         missed_ = missed;
     }
@@ -49,13 +52,18 @@ public:
         const double least = present.bits + 27;
         for (const double bits :
              {std::max(needed, is_foreseen ? least : blind), blind, present.is_wide() ? blind : least})
-            if (bits <= highest_bits) ways.push_back(level::wide(static_cast<int>(bits)));
+            if (bits <= (has_helped || missed_.is_measured()
+                             ? highest_bits
+                             : std::min(lowest.bits + most_bits_for_doubt, highest_bits)))
+                ways.push_back(level::wide(static_cast<int>(bits)));
         return ways;
     }
 
 private:
     /// A proof needs some for itself.
     static constexpr int highest_bits = max_bits - 64;
+    /// A touch stays in doubt at any precision, and the search for its roots grows costly.
+    static constexpr int most_bits_for_doubt = 640;
 
     shortfall missed_{};
     std::optional<shortfall> earlier_;

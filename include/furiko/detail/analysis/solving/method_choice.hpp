@@ -49,17 +49,17 @@ public:
         for (member& m : members) hand_over(problem, m);
     }
 
+    /// The methods have the same events, but each has switches of its own.
+    static void hand_over(const prepared_problem& problem, member& m) {
+        m.sides.resize(std::min(m.sides.size(), problem.is_listed.size()));
+    }
+
 private:
     /// A step grows eightfold at most, so in these it can grow by 14 powers of ten.
     static constexpr std::uint64_t trial_steps = 16;
 
     method_kind other() const {
         return present == method_kind::stiff ? method_kind::ordinary : method_kind::stiff;
-    }
-
-    /// The methods have the same events, but each has switches of its own.
-    static void hand_over(const prepared_problem& problem, member& m) {
-        m.sides.resize(std::min(m.sides.size(), problem.is_listed.size()));
     }
 
     bool wins_trial(const prepared_problem& problem, const level& at, runner_pair& runners, const member& m) {

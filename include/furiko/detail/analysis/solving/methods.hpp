@@ -39,6 +39,7 @@ inline exact two_to(int exponent) { return exact(ldexp(any_bits(1), exponent)); 
 /// What the passes derive from a problem once.
 class prepared_problem : public solve_problem {
 public:
+    tape rates = failed_tape(why_called);
     /// Of the rates and of the columns, from `with_shaken_operands`.
     std::optional<tape> shaken_rates, shaken_columns;
     std::optional<tape> twin_columns;
@@ -49,9 +50,9 @@ public:
             twin_columns = as_run(with_rounded_moved(*written_columns));
         }
         if (!system) return;
-        rates_ = as_run(system->recorded().rates);
-        shaken_rates = with_shaken_operands(rates_, size);
-        operations_ = rates_.size();
+        rates = as_run(system->recorded().rates);
+        shaken_rates = with_shaken_operands(rates, size);
+        operations_ = rates.size();
         program_ = series_of(system->recorded());
     }
 
@@ -79,9 +80,9 @@ public:
         const auto [known, is_new] = stiff_seconds_.try_emplace(at.bits, infinity);
         try {
             if (is_new) {
-                const std::size_t stages = stages_for({}, at.bits - at.slack, at.bits, rates_, size);
+                const std::size_t stages = stages_for({}, at.bits - at.slack, at.bits, rates, size);
                 known->second =
-                    radau_step_seconds(size, equivalent_size(rates_, size), operations_, stages, at.bits);
+                    radau_step_seconds(size, equivalent_size(rates, size), operations_, stages, at.bits);
             }
         } catch (const std::invalid_argument&) {
             // It stays infinite.
@@ -126,10 +127,12 @@ private:
         recorded_system twin = with_rounded_moved(system->recorded());
         if (!at.is_wide() && kind == method_kind::ordinary)
             twin.rates = with_constants_rounded_worse(as_run(twin.rates), size, 1 << at.gain);
+        for (recorded_event& each : twin.events)
+            if (each.reset)
+                each.change = reset_rounded_worse(*std::exchange(each.reset, {}), at.bits, at.gain);
         return {std::move(twin), {}, {}};
     }
 
-    tape rates_ = failed_tape(why_called);
     std::size_t operations_;
     mutable std::map<int, double> stiff_seconds_; ///< by the bits
     std::shared_ptr<const series_program> program_;

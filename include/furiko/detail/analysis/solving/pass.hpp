@@ -12,6 +12,8 @@ struct pass_state {
     std::vector<member> members;
     yardstick scale;
     method_choice methods{};
+    /// Each twin may have turned to radau by itself.
+    std::vector<bool> is_twin_stiff{};
     /// What is left of the errors at earlier probes.
     sizes recent_errors{};
     std::minstd_rand random{};
@@ -41,6 +43,7 @@ struct estimated_pass {
         now.members.assign(1 + twins, {{}, precise_time(problem.line().from, at.bits)});
         // Without a recording nothing tells how many steps the fifth order would take for so many digits.
         if (!problem.system && at.bits > 64) now.methods.present = method_kind::stiff;
+        now.is_twin_stiff.resize(twins);
         now.recent_errors.resize(problem.size);
         for (const auto& [centre, radius] : start) {
             const auto x = centre.as<any_bits>();
@@ -61,6 +64,11 @@ struct estimated_pass {
     /// For the rest of the run. What is below the range of double would be lost to the twins as well.
     void lower_to(const level& at, const timeline& line) {
         now.at = at;
+        // Or else the twins would be rounded on to the trajectory.
+        for (member& twin : std::span(now.members).subspan(1))
+            for (std::size_t i = 0; i < twin.state.size(); ++i)
+                if (const any_bits& x = trajectory().state[i]; twin.state[i] != x)
+                    twin.state[i] += ldexp(x, at.gain - at.bits) * draw(now.random);
         if (at.is_wide()) return;
         now.methods.stop_following();
         for (const any_bits& x : trajectory().state)

@@ -59,8 +59,9 @@ private:
         while (!pass.is_over() && pass.seconds < until_seconds) {
             if (std::optional<shortfall> missed = segments.advance()) return missed;
             if (members.size() > 1 + twins_after(pass.seconds)) members.pop_back();
-            if (samples != nullptr && (!wanted.insists || others + pass.seconds > seconds_of_holding))
-                samples->release();
+            const bool is_awaited =
+                others + pass.seconds > seconds_of_holding && !pass.now.scale.lacks_promised_size();
+            if (samples != nullptr && (!wanted.insists || is_awaited)) samples->release();
             if (!pass.is_over() &&
                 !caller_.goes_on([&] { return span == 0 ? 1 : (pass.now.reached / span).as<double>(); }))
                 members[0].ending = outcome::cancelled;

@@ -66,6 +66,8 @@ public:
         return proved == 0 ? infinity : (line.distance_to(exact(plain.time)) / proved).as<double>();
     }
 
+    const yardstick& scale() const { return scale_; }
+
 private:
     using state = std::vector<any_bits>;
     struct stop {};
@@ -90,7 +92,8 @@ private:
         }
         // An enclosure that has become too wide ends by itself, soon after it has lost the aim.
         missed = {distance, at_.bits, error < infinity ? error : 0,
-                  steps > 0 && distance < problem_.line().span() ? distance : passed_};
+                  steps > 0 && distance < problem_.line().span() ? distance : passed_,
+                  error < infinity ? scale_.worst_error : 0};
         return {};
     }
 

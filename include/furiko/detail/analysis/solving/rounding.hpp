@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <furiko/detail/bounds/rough_float.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
 #include <furiko/detail/tape/recording.hpp>
@@ -60,6 +61,33 @@ inline tape with_constants_rounded_worse(const tape& function, std::size_t size,
         for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i] = worse(function.outputs[i], outputs[i]);
         return outputs;
     });
+}
+
+/// An event's reset at so many bits, with its errors 2^gain times as large. What it computes exactly, as it
+/// does a counter, stays exact. The errors show against so many more bits that no double is too small to
+/// count.
+inline std::function<void(std::vector<any_bits>&, const any_bits&)> reset_rounded_worse(const tape& reset,
+                                                                                        int bits, int gain) {
+    const auto at = [&](int precision) {
+        const bits_scope scope(precision);
+        return [precision, function = tape_evaluator<any_bits>(reset)](std::vector<any_bits> x,
+                                                                       const any_bits& t) mutable {
+            const bits_scope own(precision);
+            x.push_back(t);
+            function.run(x);
+            x.pop_back();
+            for (std::size_t i = 0; i < function.outputs(); ++i) x[i] = function.output(i);
+            return x;
+        };
+    };
+    return [bits, gain, rounded = at(bits), precise = at(std::min(bits + 1100, max_bits))](
+               std::vector<any_bits>& x, const any_bits& t) mutable {
+        const std::vector<any_bits> truth = precise(x, t);
+        x = rounded(x, t);
+        for (std::size_t i = 0; i < x.size(); ++i)
+            if (const any_bits error = x[i] - truth[i]; error != 0 && in_range(error))
+                x[i] += ldexp(error + times_sign(ldexp(abs(x[i]), -bits), sign_of(error)), gain);
+    };
 }
 
 /// The function's values, and then how they change if each rounded operand is off by the relative error that

@@ -73,6 +73,7 @@ private:
         }
         const std::uint64_t steps = own.steps - before.steps;
         pass_.seconds += problem_.seconds_since(before, own, now_.methods.present, now_.at);
+        if (compare_.stops_at_doubt()) return false;
         const bool goes_on = compare_with_twins(times, shown, steps);
 
         const exact length = line_.distance_to(times.back()) - now_.reached;
@@ -113,22 +114,36 @@ private:
     }
 
     /// The twin's states at these times. One that has ended stays where it is.
-    std::vector<std::vector<T>> follow_twin(member& twin, std::span<const exact> times, std::uint64_t steps) {
-        const work_done before(twin);
-        const std::uint64_t limit = twin.steps + 16 * (steps + usual_steps());
+    std::vector<std::vector<T>> follow_twin(std::size_t number, std::span<const exact> times,
+                                            std::uint64_t steps) {
+        member& twin = now_.members[1 + number];
+        const auto method = [&] {
+            return now_.is_twin_stiff[number] ? method_kind::stiff : now_.methods.present;
+        };
         const auto go_to = [&](std::span<const exact> list) {
-            twin_.begin(twin, now_.methods.present);
-            twin_runners_.advance(now_.methods.present, twin, segment_to(list, limit), twin_);
+            const work_done before(twin);
+            twin_.begin(twin, method());
+            twin_runners_.advance(method(), twin, segment_to(list, twin.steps + 16 * (steps + usual_steps())),
+                                  twin_);
+            pass_.seconds += problem_.seconds_since(before, twin, method(), now_.at);
             return std::move(twin_.samples);
         };
         std::vector<std::vector<T>> states = go_to(times);
+        // A trajectory that rests on an equilibrium leaps ahead, but beside it the system is stiff.
+        if (twin.ending == outcome::step_limit && method() == method_kind::ordinary &&
+            states.size() < times.size() && problem_.step_seconds(method_kind::stiff, now_.at) < infinity) {
+            twin.ending.reset();
+            now_.is_twin_stiff[number] = true;
+            method_choice::hand_over(problem_, twin);
+            for (std::vector<T>& each : go_to(times.subspan(states.size())))
+                states.push_back(std::move(each));
+        }
         // The end of a stopped run is the state at its event, whenever that is.
         if (now_.members[0].ending == outcome::stopped && !twin.ending) {
             go_to(std::array{line_.until});
             states.pop_back();
         }
         states.resize(times.size(), cast_state<std::vector<T>>(twin.state));
-        pass_.seconds += problem_.seconds_since(before, twin, now_.methods.present, now_.at);
         return states;
     }
 
@@ -147,8 +162,8 @@ private:
         pass_.seconds +=
             static_cast<double>(times.size() * now_.members.size()) * problem_.sample_seconds(now_.at);
         std::vector<std::vector<std::vector<T>>> twins;
-        for (member& twin : std::span(now_.members).subspan(1))
-            twins.push_back(follow_twin(twin, times, steps));
+        for (std::size_t j = 0; j + 1 < now_.members.size(); ++j)
+            twins.push_back(follow_twin(j, times, steps));
 
         for (std::size_t k = 0; k < times.size(); ++k) {
             if (!problem_.holds(own_.samples[k])) {

@@ -118,14 +118,21 @@ private:
     }
 
     /// A small component must not be solved for from the row of a large one, whose rounding would swamp it.
-    /// The weights are inverse sizes, and keep a distance from the end of the range.
+    /// The weights are the inverse sizes of the rows' terms (Skeel's scaling), and keep a distance from the
+    /// end of the range.
     void weigh_components(const T& h) {
         using std::abs;
+        const auto size = [&](std::size_t k) -> T {
+            const T own = abs(x_[k] != 0 ? x_[k] : T(h * first_rates_[k]));
+            if constexpr (hardware_float<T>) return std::max(own, std::numeric_limits<T>::min());
+            return own;
+        };
+        for (std::size_t k = 0; k < n_; ++k) weights_[k] = size(k);
+        for (std::size_t e = 0; e < entries_.size(); ++e)
+            weights_[entries_[e].first] += abs(h * jacobian_[e]) * size(entries_[e].second);
         T least = 0;
-        for (std::size_t k = 0; k < n_; ++k) {
-            const T& size = weights_[k] = abs(x_[k] != 0 ? x_[k] : T(h * first_rates_[k]));
-            if (least == 0 || (size > 0 && size < least)) least = size;
-        }
+        for (const T& each : weights_)
+            if (least == 0 || (each > 0 && each < least)) least = each;
         for (T& each : weights_) each = each > least ? std::max<T>(least / each, least_weight_) : T(1);
     }
 
