@@ -234,6 +234,17 @@ TEST_CASE("each component is controlled by its own size, as far as rounding lets
     check("z'=x-z; x'=sin(u)^2+cos(u)^2-1; u'=1", 50, 0, 1e-13);
 }
 
+TEST_CASE("a sharp tent of nested switches is not taken for sliding") {
+    for (const char* text :
+         {"x'=1e6*max(0,1-abs(1e6*(t-2.428))); init x=1", "x'=1e12*max(0,1-abs(1e12*(t-3.22))); init x=1"})
+        with_both([&](const auto& method) {
+            const ode_system tent = parse_ode(text);
+            const auto run = integrate(tent, method, tent.start<double>(), {.until = 8});
+            CHECK(run);
+            CHECK_THAT(run.state[0], WithinAbs(2, 1e-9));
+        });
+}
+
 TEST_CASE("radau keeps its pace where a stiff component underflows") {
     const ode_system chain = parse_ode("x'=-x; y'=x-1e12*y; init x=1");
     const auto run = integrate(chain, radau{}, chain.start<double>(), {.until = 1000, .max_steps = 20'000});

@@ -75,7 +75,11 @@ public:
                 const int sign = now[i].value > 0 ? 1 : -1;
                 const bool has_jumped =
                     i < before.size() && abs(now[i].value - before[i].value) > before[i].uncertainty;
-                if (abs(now[i].value) > now[i].uncertainty)
+                // A step places a crossing less sharply than a value shows it, so it may end just short of
+                // it.
+                const bool is_crossing = i < before.size() && !has_jumped && is_resting(at.sides[i]) &&
+                                         sign != was && sign_of(now[i].slope) == was;
+                if (abs(now[i].value) > now[i].uncertainty && !is_crossing)
                     at.sides[i] = sign;
                 else if (was == 0 || has_jumped)
                     at.sides[i] = resting_on(sign);

@@ -166,10 +166,16 @@ private:
         for (std::size_t i = 0; i < x.size(); ++i) kick(x[i], kicks_[i]);
         if (!all_in_range(x)) return false;
         if (rates_) {
-            // If it came to lie on an equilibrium, as the trajectory may, it would stay there for ever.
             find_rates(x);
-            for (std::size_t i = 0; i < x.size(); ++i)
-                if (rates_->output(i) == 0) kick(x[i], kicks_[i]);
+            // Rounding makes every step of a series a little too long or too short, and all of them alike.
+            const T lead = this->is_stiff_ || was_cut ? T(0) : T(h * this->unit_ / 2);
+            for (std::size_t i = 0; i < x.size(); ++i) {
+                // If it came to lie on an equilibrium, as the trajectory may, it would stay there for ever.
+                if (rates_->output(i) == 0)
+                    kick(x[i], kicks_[i]);
+                else if (kicks_[i] != 0 && in_range(rates_->output(i)))
+                    x[i] += lead * rates_->output(i);
+            }
         }
         std::copy(x.begin(), x.end(), state_.begin());
         return true;
