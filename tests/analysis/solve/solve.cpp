@@ -90,7 +90,7 @@ TEST_CASE("solve notices a trajectory that rounding has put on an equilibrium") 
                WithinAbs(1 + std::sin(40.0), 1e-10));
     // The return to 2 would take a billion bits, and radau's steps damp the growth.
     CHECK(solved("x'=1e9*(t-1)*(x-1); init x=2", 2).lost_at);
-    const auto stable = solved("x'=1-x^2", exact("1e30"));
+    const auto stable = solved("x'=1-x^2", 1e30_exact);
     CHECK(stable.state[0] == 1);
     CHECK(!stable.missed_at);
 }
@@ -106,8 +106,8 @@ TEST_CASE("the errors of solve cover resets and the jumps of columns") {
     };
     for (const char* text : {"x'=0.1", "x'=-0.1; init x=0.6"}) {
         const ode_system ramp = parse_ode(text);
-        solve(ramp, ramp.start<double>(), {.times = {3}, .columns = beyond},
-              [](const doubles& x, double, const doubles& error) { CHECK(x[1] <= error[1]); });
+        CHECK(solve(ramp, ramp.start<double>(), {.times = {3}, .columns = beyond},
+                    [](const doubles& x, double, const doubles& error) { CHECK(x[1] <= error[1]); }));
     }
 }
 

@@ -101,8 +101,9 @@ private:
     /// another twin beside it may drift close for longer, so its errors fade only over the length of the run.
     void remember(const sizes& errors) {
         const bool is_alone = !pass_.at.is_wide() && pass_.members.size() == 2 && !is_controlled();
-        const double kept = std::max(1 - 2 / static_cast<double>(++pass_.probes), 0.25);
-        for (std::size_t i = 0; i < n_; ++i) pass_.recent_errors[i] = errors[i] * (is_alone ? kept : 0.25);
+        const double kept = std::max(1 - 2 / static_cast<double>(++pass_.probes), 0.75);
+        for (std::size_t i = 0; i < n_; ++i)
+            pass_.recent_errors[i] = errors[i] * (is_alone ? kept : pass_.at.is_wide() ? 0.25 : 0.75);
     }
 
     bool is_controlled() const { return !problem_.system || pass_.methods.has_been_stiff(); }
