@@ -62,7 +62,8 @@ public:
                     worst = errors[i] / against;
                     worst_error = about_log2(errors[i]);
                 }
-                if (against > peaks[i] && errors[i] > peaks[i] * two_to_the<rough_float>(-wanted.bits))
+                const auto share = two_to_the<rough_float>(-wanted.bits);
+                if (against > peaks[i] && against <= later_[i] * share && errors[i] > peaks[i] * share)
                     has_relied_[i] = true;
             }
         return about_log2(worst);
@@ -72,7 +73,7 @@ public:
     /// that the survey had gone astray.
     bool lacks_promised_size() const {
         for (std::size_t i = 0; i < peaks.size(); ++i)
-            if (has_relied_[i] && has_left_zero_[i] && later_[i] > 1024 * peaks[i]) return true;
+            if (has_relied_[i] && later_[i] > 1024 * peaks[i]) return true;
         return false;
     }
 
