@@ -1,4 +1,4 @@
-// The baseline for compile times: the first program of the README, written for Boost.Odeint.
+// The baseline for compile times: the RK4 program of the README, written for Boost.Odeint.
 #include <array>
 #include <boost/numeric/odeint.hpp>
 #include <iostream>
