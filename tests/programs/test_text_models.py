@@ -61,7 +61,8 @@ class TextModels(unittest.TestCase):
                                                    "dopri5", "radau")]
         choices += [["--method", "rk4", "--bits", "512", "--backend", name]
                     for name in ("lanes", "cpp_bin_float", "gmp", "mpfr")]
-        for flags in [*choices, ["--enclose"], []]:
+        choices += [["--enclose"], []]
+        for flags in choices:
             with self.subTest(flags):
                 end = self.table("simulate", *spring, *flags)[-1]
                 self.assertAlmostEqual(float(end["x"]), math.cos(1), delta=1e-8)
