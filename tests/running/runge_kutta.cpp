@@ -274,8 +274,8 @@ TEST_CASE("radau takes PLATE from rest in few steps") {
             }
         return rates;
     };
-    std::vector<std::string> names;
-    for (int i = 0; i < 80; ++i) names.push_back('y' + std::to_string(i));
+    std::vector<std::string> names(80);
+    for (std::size_t i = 0; i < 80; ++i) names[i] = 'y' + std::to_string(i);
     const ode_system system(plate, names);
     const auto run = integrate(system, radau{}, doubles(80), {.until = 7, .max_steps = 500});
     CHECK(run);

@@ -9,7 +9,8 @@ namespace adaptive_test {
 TEST_CASE("a ball that starts on its floor does not fall through") {
     with_each_method([](const auto& method) {
         for (const std::string floor : {"0", "1000.1"}) {
-            const std::string ball = "y'=v; v'=-2; global -1 y-" + floor + " {v=-v/2}; init y=" + floor;
+            std::string ball = "y'=v; v'=-2; global -1 y-" + floor;
+            ball += " {v=-v/2}; init y=" + floor;
             const auto resting = run_text(ball, method, 1);
             CHECK(resting.outcome == outcome::singular);
             CHECK_THAT(resting.state[0], WithinAbs(std::stod(floor), 1e-6));

@@ -82,7 +82,7 @@ problem orbit(random_numbers& random, int size) {
     return {with("r3=(x^2+y^2)^1.5; x'=u; y'=v; u'=-x/r3; v'=-y/r3; init x=1, v=?", v), until,
             [=](const truth& t) {
                 const truth mean = fmod(t / sqrt((a * a * a).as<truth>()), 2 * pi<truth>());
-                truth angle = pi<truth>();
+                auto angle = pi<truth>();
                 for (int round = 0; round < 40; ++round)
                     angle -= (angle - e * sin(angle) - mean) / (1 - e * cos(angle));
                 return truths{a * (cos(angle) - e), a * sqrt((1 - e * e).as<truth>()) * sin(angle)};

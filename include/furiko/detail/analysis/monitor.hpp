@@ -8,8 +8,9 @@ namespace furiko::detail {
 /// For work that consists of many runs: calls the caller's `progress` and `cancelled` a few times a second.
 class monitor {
 public:
+    explicit monitor(controls caller) : caller_(std::move(caller)) {}
     template <class Options>
-    explicit monitor(const Options& options) : caller_(options) {}
+    explicit monitor(const Options& options) : monitor(controls(options)) {}
 
     /// False if the work is to end. fraction() says how much is done.
     template <std::invocable Fraction>

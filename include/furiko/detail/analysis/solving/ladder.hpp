@@ -11,7 +11,8 @@ class ladder {
 public:
     ladder(const solve_problem& problem, observer_list& observers)
         : problem_(problem), samples_(problem, observers), driver_(problem_, samples_),
-          own_(problem_.own_level()), pass_(driver_.survey(own_.is_wide() ? infinity : unnoticed)),
+          own_(problem_.own_level()),
+          pass_(own_.is_wide() ? driver_.survey(infinity) : driver_.survey(unnoticed)),
           costs_(problem_, *pass_), wanted_{std::max(problem.line().bits - 20, problem.line().bits / 2),
                                             false},
           budget_(std::max(10.0, 10 * costs_.plain_seconds(own_))),
@@ -156,17 +157,19 @@ private:
                 loosest < wanted_.bits)
                 return aim_anew(loosest, levels_.lowest);
 
-        for (const level& next : ways) {
-            // Some things take several doublings to show, but others would take them for ever.
-            const double again =
-                last_seconds_ * costs_.plain_seconds(next) / costs_.plain_seconds(levels_.present);
-            if (costs_.estimated_seconds(next) > seconds_left() ||
-                (!levels_.has_helped && again > 2 * unnoticed))
-                continue;
-            levels_.climb_to(next);
-            return true;
-        }
-        return false;
+        const auto next =
+            std::find_if(ways.begin(), ways.end(), [&](const level& at) { return is_affordable(at); });
+        if (next == ways.end()) return false;
+        levels_.climb_to(*next);
+        return true;
+    }
+
+    /// Some things take several doublings to show, but others would take them for ever.
+    bool is_affordable(const level& next) const {
+        const double again =
+            last_seconds_ * costs_.plain_seconds(next) / costs_.plain_seconds(levels_.present);
+        return !(costs_.estimated_seconds(next) > seconds_left() ||
+                 (!levels_.has_helped && again > 2 * unnoticed));
     }
 
     bool aim_anew(int bits, level from) {

@@ -65,7 +65,7 @@ private:
     bool wins_trial(const prepared_problem& problem, const level& at, runner_pair& runners, const member& m) {
         const double own = problem.step_seconds(present, at), others = problem.step_seconds(other(), at);
         // The first trial comes early. All later ones together add an eighth to the work.
-        if (!(steps_since_trial_ * own >= (has_tried_ ? 8 : 2) * trial_steps * others)) return false;
+        if (!(steps_since_trial_ * own >= (has_tried_ ? 8.0 : 2.0) * trial_steps * others)) return false;
         steps_since_trial_ = 0;
         has_tried_ = true;
 

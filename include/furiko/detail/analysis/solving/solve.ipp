@@ -6,6 +6,7 @@
 namespace furiko::detail {
 
 FURIKO_INLINE solve_answer find_solution(const solve_problem& problem, observer_list& observers) {
+    // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
     require(!problem.tolerance || (*problem.tolerance > 0 && *problem.tolerance < 1),
             "the tolerance must lie between 0 and 1");
     solve_answer answer = solving::ladder(problem, observers).climb();

@@ -241,6 +241,7 @@ private:
     /// It is only a hint, so one that makes no sense is passed over, and the run keeps its own aim.
     void note_tolerance(std::string_view given) {
         try {
+            // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
             if (const exact value = parse(given); value > 0 && value < 1) all_.defaults.tolerance = value;
         } catch (const std::invalid_argument&) {
             all_.defaults.tolerance.reset();

@@ -41,7 +41,7 @@ struct switched_tapes {
             heights.inputs = rates.inputs;
             return;
         }
-        const auto program = series();
+        auto program = series();
         series = [program] { return program; };
         rates = values_of(*program, std::span(program->rates).first(n), n);
         heights = values_of(*program, program->watched, n);

@@ -123,7 +123,7 @@ private:
     void weigh_components(const T& h) {
         using std::abs;
         const auto size = [&](std::size_t k) -> T {
-            const T own = abs(x_[k] != 0 ? x_[k] : T(h * first_rates_[k]));
+            T own = abs(x_[k] != 0 ? x_[k] : T(h * first_rates_[k]));
             if constexpr (hardware_float<T>) return std::max(own, std::numeric_limits<T>::min());
             return own;
         };

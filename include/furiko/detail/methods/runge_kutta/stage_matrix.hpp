@@ -69,9 +69,11 @@ public:
             divide(&b[k * s_], k);
             for (const std::size_t row : below) subtract(&b[row * s_], block(row, k), &b[k * s_]);
         }
-        for (auto each = pivots_.rbegin(); each != pivots_.rend(); ++each)
-            for (const std::size_t column : each->right)
-                subtract(&b[each->index * s_], block(each->index, column), &b[column * s_]);
+        for (std::size_t place = pivots_.size(); place-- > 0;) {
+            const pivot& each = pivots_[place];
+            for (const std::size_t column : each.right)
+                subtract(&b[each.index * s_], block(each.index, column), &b[column * s_]);
+        }
     }
 
 private:
