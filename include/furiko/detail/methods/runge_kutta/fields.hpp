@@ -42,7 +42,7 @@ struct switched_tapes {
             return;
         }
         auto program = series();
-        series = [program] { return program; };
+        series = [program] { return program; }; // NOLINT(performance-no-automatic-move): it is called again
         rates = values_of(*program, std::span(program->rates).first(n), n);
         heights = values_of(*program, program->watched, n);
         clock = program->clock;
