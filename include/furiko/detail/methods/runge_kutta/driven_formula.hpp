@@ -31,9 +31,9 @@ public:
         step_formula<T>* const chosen = may_round ? compiled_.formula.get() : on_tape_.get();
         if (std::exchange(last_, chosen) != chosen) to_last = relation::none;
         last_->finish.resize(x.size());
-        verdict found =
-            may_round ? last_->attempt(x, first, h, field_.clocks->callers_time(end), to_last, allowed)
-                      : last_->attempt(x, t, h, end, to_last, allowed);
+        verdict found = may_round
+                            ? last_->attempt(x, first, h, field_.clocks->callers_time(end), to_last, allowed)
+                            : last_->attempt(x, t, h, end, to_last, allowed);
         for (std::size_t i = 0; i < x.size(); ++i) this->finish[i] = last_->finish[i];
         return found;
     }
