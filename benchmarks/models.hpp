@@ -1,9 +1,9 @@
 #pragma once
 
-#include <furiko/core/parse.hpp>
 #include <furiko/models/free_pendulum.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <furiko/models/rigid_chain.hpp>
+#include <furiko/numbers/parse.hpp>
 
 namespace bench {
 

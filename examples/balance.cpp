@@ -13,6 +13,7 @@
 
 #include <numbers>
 #include <random>
+#include <iostream>
 
 using state = std::array<double, 4>;
 using policy = std::array<double, 4>; // the push is a weighted sum of what the agent sees

@@ -8,6 +8,7 @@
 #include <furiko/methods/verlet.hpp>
 #include <furiko/models/spring_chain.hpp>
 #include <furiko/run/ensemble.hpp>
+#include <iostream>
 
 using namespace furiko::literals;
 

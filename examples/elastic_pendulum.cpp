@@ -4,7 +4,9 @@
 #include "support/program.hpp"
 
 #include <furiko/mechanics/lagrangian.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/integrate.hpp>
+#include <iostream>
 
 using namespace furiko::literals;
 

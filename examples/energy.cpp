@@ -9,6 +9,7 @@
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/models/spring_chain.hpp>
 #include <furiko/run/integrate.hpp>
+#include <iostream>
 
 using namespace furiko::literals;
 

@@ -3,10 +3,12 @@
 #include "support/plot.hpp"
 #include "support/program.hpp"
 
+#include <furiko/bin_bits.hpp>
 #include <furiko/methods/euler.hpp>
 #include <furiko/methods/heun.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/run/integrate.hpp>
+#include <iostream>
 
 using real = furiko::bin_bits<512>;
 

@@ -3,10 +3,12 @@
 #include "support/plot.hpp"
 #include "support/program.hpp"
 
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/ensemble.hpp>
 
 #include <numbers>
+#include <iostream>
 
 namespace {
 
@@ -81,7 +83,7 @@ int main(int argc, char** argv) {
             bar(static_cast<double>(first + starts.size()) / static_cast<double>(size * size));
         }
         bar.clear();
-        furiko::detail::write_atomically(out / "flip_map.csv", table);
+        furiko::write_file(out / "flip_map.csv", table);
         figure.save(out / "flip_map.png", "t_end = " + furiko::to_string(t_end.as<double>(), 6) + R"(
             set title sprintf('Time until a double pendulum at rest first flips (white: not by t = %g)', t_end)
             set xlabel 'θ_1'; set ylabel 'θ_2'; set size square; unset key; unset grid

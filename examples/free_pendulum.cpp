@@ -3,6 +3,7 @@
 #include "support/plot.hpp"
 #include "support/program.hpp"
 
+#include <furiko/bin_bits.hpp>
 #include <furiko/io/html_player.hpp>
 #include <furiko/methods/projected.hpp>
 #include <furiko/methods/rk4.hpp>
@@ -10,6 +11,7 @@
 #include <furiko/run/integrate.hpp>
 
 #include <numbers>
+#include <iostream>
 
 using namespace furiko::literals;
 

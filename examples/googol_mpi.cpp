@@ -5,6 +5,7 @@
 #include <furiko/interop/mpi.hpp>
 
 #include <sstream>
+#include <iostream>
 
 int main(int argc, char** argv) {
     furiko::mpi_session mpi;
@@ -14,10 +15,11 @@ int main(int argc, char** argv) {
 
     // The first process writes the files and speaks for all.
     const std::filesystem::path* out = &asked.out;
+    std::string unused;
     if (mpi.rank() == 0) {
         out = &app.out();
     } else {
-        app.add_option("--out", asked.out);
+        app.text("--out", "DIR", unused, "");
         auto* unheard = new std::stringbuf; // the streams use it until the process ends
         std::cout.rdbuf(unheard);
         std::cerr.rdbuf(unheard);

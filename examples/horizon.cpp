@@ -5,7 +5,9 @@
 
 #include <furiko/analysis/horizon.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
+#include <iostream>
 
 using namespace furiko::literals;
 

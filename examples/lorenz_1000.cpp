@@ -2,8 +2,11 @@
 
 #include "support/program.hpp"
 
+#include <furiko/bin_bits.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <furiko/run/integrate.hpp>
+#include <iostream>
 
 using namespace furiko::literals;
 using real = furiko::bin_bits<1600>;

@@ -4,7 +4,9 @@
 #include "support/program.hpp"
 
 #include <furiko/mechanics/lagrangian.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/integrate.hpp>
+#include <iostream>
 
 using real = furiko::any_bits;
 using state = std::array<real, 12>; // x and y of the masses 3, 4 and 5, then their velocities

@@ -20,12 +20,7 @@ elseif(Catch2_FOUND)
     set_target_properties(furiko_catch2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
-# Writes a source file that includes the given files.
-function(furiko_write_unit path)
-    list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"\n")
-    string(JOIN "" text ${ARGN})
-    file(CONFIGURE OUTPUT ${path} CONTENT "@text@" @ONLY)
-endfunction()
+
 
 # One Catch2 program from some folders. As one unit it parses Boost and instantiates each template only once.
 function(furiko_add_unit_tests name)
@@ -45,14 +40,15 @@ function(furiko_add_unit_tests name)
     target_link_libraries(test_${name} PRIVATE furiko_program ${libraries})
     if(furiko::compiled IN_LIST libraries)
         # The linker keeps the first copy of each inline function, and the library's is the optimised one.
-        target_link_options(test_${name} PRIVATE $<TARGET_OBJECTS:furiko_compiled>)
+        target_link_options(test_${name} PRIVATE $<TARGET_OBJECTS:furiko_compiled_core>)
     endif()
     add_test(NAME ${name} COMMAND ${plain_addresses} $<TARGET_FILE:test_${name}>)
 endfunction()
 
-# Only the first spends long enough outside furiko::compiled to repay optimising. The tests of run/ are in
+# Only numerics spends long enough outside furiko::compiled to repay optimising. The tests of run/ are in
 # running/, since `run` is the script.
-furiko_add_unit_tests(numerics FOLDERS core models methods FLAGS -O1 LIBRARIES furiko::compiled)
+furiko_add_unit_tests(core FOLDERS core LIBRARIES furiko_compiled_core)
+furiko_add_unit_tests(numerics FOLDERS numbers models methods FLAGS -O1 LIBRARIES furiko::compiled)
 furiko_add_unit_tests(runs FOLDERS detail/tape detail/engine methods/taylor running analysis analysis/digits
                       analysis/proofs analysis/solve
                       LIBRARIES furiko::compiled)

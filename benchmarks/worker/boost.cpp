@@ -1,5 +1,6 @@
 #include "common.hpp"
 
+#include <furiko/bin_bits.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/mpfr.hpp>
 

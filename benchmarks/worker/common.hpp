@@ -3,8 +3,8 @@
 #include "jobs.hpp"
 #include "models.hpp"
 
-#include <furiko/core/model.hpp>
-#include <furiko/core/print.hpp>
+#include <furiko/basics/model.hpp>
+#include <furiko/numbers/print.hpp>
 
 namespace bench {
 

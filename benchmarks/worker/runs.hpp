@@ -4,6 +4,7 @@
 #include "support/chain_lagrangians.hpp"
 
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/ensemble.hpp>
 
 namespace bench {

@@ -3,6 +3,7 @@
 #include <furiko/analysis/orbit_search.hpp>
 #include <furiko/analysis/solve.hpp>
 #include <furiko/io/ode_text.hpp>
+#include <furiko/methods/taylor.hpp>
 
 using namespace furiko::literals;
 

@@ -1,5 +1,6 @@
 #include "run.hpp"
 
+#include <furiko/bin_bits.hpp>
 #include <furiko/mpfr.hpp>
 
 namespace {

@@ -16,7 +16,7 @@ googol::findings googol::to_digits(const job& asked) {
     const int needed = std::max(members.bits_needed(), furiko::detail::binary_digits(asked.digits));
     const furiko::precision_scope precision(std::min(needed + 64, furiko::max_bits));
     oversight watch;
-    auto options = watch.options_for<furiko::digits_options<real>>(asked);
+    auto options = watch.options_for<furiko::digits_options<real, state<real>>>(asked);
     options.digits = asked.digits;
 
     files out(asked);

@@ -21,9 +21,8 @@ inline void add_flags(examples::program& app, job& asked) {
               "For taylor: choose the bits so that N decimals are right at the end");
     app.choice("--backend", asked.backend, {"lanes", "cpp_bin_float", "gmp", "mpfr"}, "The arithmetic");
     app.count("--threads", asked.threads, 1, 4096, "Threads [every core that the process may use]");
-    app.add_option("--checkpoint", asked.checkpoint, "Save progress here; the same command then resumes")
-        ->type_name("FILE");
-    app.number("--checkpoint-every", asked.checkpoint_every, "The time between saves")->type_name("SECONDS");
+    app.text("--checkpoint", "FILE", asked.checkpoint, "Save progress here; the same command then resumes");
+    app.number("--checkpoint-every", asked.checkpoint_every, "The seconds between saves");
 }
 
 /// A checkpoint under the name of a result would be replaced by it, or the other way round.
@@ -46,10 +45,10 @@ inline void check_flags(const examples::program& app, const job& asked) {
     if (asked.digits > 0) {
         require(asked.method == "taylor",
                 "--digits needs --method taylor, since rk4 leaves the true trajectory");
-        require(app.count("--bits") == 0, "--digits chooses the bits itself: leave out --bits");
+        require(!app.has("--bits"), "--digits chooses the bits itself: leave out --bits");
         require(asked.backend == "lanes", "--digits runs on --backend lanes only");
     }
-    if (app.count("--checkpoint") + app.count("--checkpoint-every") > 0) {
+    if (app.has("--checkpoint") || app.has("--checkpoint-every")) {
         require(!asked.checkpoint.empty(), "--checkpoint needs the name of a file");
         require(!checkpoint_is_a_result(asked), "--checkpoint must not be one of the result files");
     }
@@ -69,7 +68,7 @@ inline void carry_out(const examples::program& app, job asked) {
     if (asked.bits == 53 && asked.backend != "lanes")
         std::cerr << "note: 53 bits are double, so --backend has no effect\n";
     if (asked.bits == 53) asked.backend = "lanes";
-    if (asked.method == "taylor" && app.count("--dt") > 0)
+    if (asked.method == "taylor" && app.has("--dt"))
         std::cerr << "note: taylor chooses its own steps, so --dt has no effect\n";
     const findings found = run_backend(asked);
     if (asked.cluster.rank == 0) std::cout << summary(asked, found);

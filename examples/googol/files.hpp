@@ -91,7 +91,8 @@ private:
         for (std::size_t i = 0; i < last.size(); ++i) {
             furiko::any_bits largest = 0;
             for (std::size_t c = 0; !radii.empty() && c < last[i].size(); ++c)
-                largest = fmax(largest, examples::radius_of_text(last[i][c], radii[i]));
+                largest = fmax(largest, examples::radius_of_text(furiko::core::real(last[i][c]),
+                                                                 furiko::core::real(radii[i])));
             proof_->write(std::to_string(i) + ',' + (radii.empty() ? "" : examples::radius_text(largest)) +
                           '\n');
         }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/outcome.hpp>
-#include <furiko/core/parse.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/numbers/parse.hpp>
 #include <furiko/run/cluster.hpp>
 
 #include <filesystem>

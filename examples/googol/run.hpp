@@ -112,7 +112,7 @@ findings run(const job& asked) {
     const auto members = members_of<T>(asked);
     oversight watch;
     auto options = watch.options_for<furiko::run_options<state<T>>>(asked);
-    if constexpr (boost::multiprecision::is_number<T>::value) options.path = furiko::path::plain;
+    if constexpr (requires { typename T::backend_type; }) options.path = furiko::path::plain; // Boost's own
 
     files out(asked);
     const auto all = asked.method == "rk4"

@@ -4,7 +4,7 @@
 
 #include "job.hpp"
 
-#include <furiko/core/print.hpp>
+#include <furiko/numbers/print.hpp>
 
 #include <sstream>
 #include <string>

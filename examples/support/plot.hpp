@@ -1,12 +1,11 @@
 #pragma once
 
-#include <furiko/detail/io/atomic_file.hpp>
-
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <furiko/io/write_file.hpp>
 #include <map>
 #include <memory>
 #include <stdexcept>
@@ -47,7 +46,7 @@ public:
                             std::to_string(height_) + " font 'sans,13' background 'white'\n" + style;
         for (const auto& [name, rows] : blocks_)
             input.append("$" + name).append(" << END\n" + rows + "END\n");
-        furiko::detail::write_atomically(path, run_gnuplot(input + script + '\n', path));
+        furiko::write_file(path, run_gnuplot(input + script + '\n', path));
     }
 
 private:

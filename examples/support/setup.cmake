@@ -18,9 +18,11 @@ target_link_libraries(furiko_program INTERFACE furiko::furiko)
 target_compile_options(furiko_program INTERFACE ${furiko_warnings})
 
 # A program that also links furiko::compiled shares one build of the library's code.
-target_compile_options(furiko_compiled PRIVATE ${furiko_warnings})
-set_target_properties(furiko_compiled PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
-                                                 EXPORT_COMPILE_COMMANDS ON)
+foreach(part furiko_compiled_core furiko_compiled)
+    target_compile_options(${part} PRIVATE ${furiko_warnings})
+    set_target_properties(${part} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
+                                             EXPORT_COMPILE_COMMANDS ON)
+endforeach()
 
 # Each optional dependency that is found becomes a target furiko_NAME.
 function(furiko_find_c_library name)
@@ -52,7 +54,7 @@ furiko_find_package(mpi MPI MPI::MPI_CXX COMPONENTS CXX)
 
 if(TARGET furiko_cli11)
     add_library(furiko_example_support STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/program.cpp)
-    target_link_libraries(furiko_example_support PUBLIC furiko_program furiko::compiled furiko_cli11)
+    target_link_libraries(furiko_example_support PUBLIC furiko_program furiko_compiled_core PRIVATE furiko_cli11)
 endif()
 
 # Sets `available` if each further argument names a target or a true variable; otherwise says why `job` is left out.
@@ -68,4 +70,11 @@ function(furiko_check_available job)
             set(available FALSE PARENT_SCOPE)
         endif()
     endforeach()
+endfunction()
+
+# Writes a source file that includes the given files.
+function(furiko_write_unit path)
+    list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"\n")
+    string(JOIN "" text ${ARGN})
+    file(CONFIGURE OUTPUT ${path} CONTENT "@text@" @ONLY)
 endfunction()

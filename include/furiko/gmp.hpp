@@ -3,14 +3,14 @@
 // Opt-in: GMP's floats as scalars. Link with -lgmp.
 
 #include <boost/multiprecision/gmp.hpp>
-#include <furiko/core/scalar.hpp>
+#include <furiko/detail/numbers/boost_bridge.hpp>
 #include <iterator>
 #include <stdexcept>
 #include <vector>
 
 #ifdef FURIKO_COMPILED
 // The compiled library cannot know these scalars, so Taylor's method in them is built with the program.
-#include <furiko/detail/run/taylor_runners.hpp>
+#include <furiko/detail/planning/taylor_runners.hpp>
 
 #endif
 
@@ -24,17 +24,16 @@ using gmp_bits = boost::multiprecision::number<boost::multiprecision::gmp_float<
 namespace detail {
 
 inline boost::multiprecision::mpz_int to_mpz(const big_int& magnitude) {
-    std::vector<std::uint64_t> words;
-    export_bits(magnitude, std::back_inserter(words), 64);
+    const std::span<const big_int::word> words = magnitude.words();
     boost::multiprecision::mpz_int result;
-    mpz_import(result.backend().data(), words.size(), 1, sizeof(std::uint64_t), 0, 0, words.data());
+    mpz_import(result.backend().data(), words.size(), -1, sizeof(big_int::word), 0, 0, words.data());
     return result;
 }
 
 inline big_int from_gmp_limbs(const mp_limb_t* least_significant, std::size_t count) {
-    big_int result;
-    if (count > 0) import_bits(result, least_significant, least_significant + count, GMP_NUMB_BITS, false);
-    return result;
+    std::vector<std::uint64_t> digits(count);
+    std::reverse_copy(least_significant, least_significant + count, digits.begin());
+    return big_int::from_digits(digits, GMP_NUMB_BITS);
 }
 
 template <unsigned Digits, boost::multiprecision::expression_template_option Templates>

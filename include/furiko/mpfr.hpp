@@ -26,6 +26,7 @@ struct scalar_traits<
                                       Templates>;
 
     static int bits() { return static_cast<int>(mpfr_get_prec(number(0).backend().data())); }
+    static number infinity() { return std::numeric_limits<number>::infinity(); }
     static void thread_cleanup() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
 
     static std::pair<number, number> sin_cos(const number& angle) {

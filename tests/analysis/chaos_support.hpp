@@ -2,8 +2,8 @@
 
 #include "support/catch.hpp"
 
-#include <furiko/core/parse.hpp>
-#include <furiko/core/state.hpp>
+#include <furiko/basics/state.hpp>
+#include <furiko/numbers/parse.hpp>
 #include <vector>
 
 namespace chaos {

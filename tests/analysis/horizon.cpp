@@ -2,6 +2,7 @@
 
 #include <furiko/analysis/horizon.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 
 namespace chaos {

@@ -1,6 +1,7 @@
 #include "chaos_support.hpp"
 
 #include <furiko/analysis/sensitivity.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/integrate.hpp>

@@ -2,6 +2,7 @@
 // most lines: 40
 
 #include <boost/multiprecision/cpp_dec_float.hpp>
+#include <furiko/bin_bits.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/run/integrate.hpp>
 

@@ -1,5 +1,6 @@
 // expect: write the exact literal 0.1_exact
 
+#include <furiko/bin_bits.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/run/integrate.hpp>
 

@@ -1,5 +1,5 @@
 // expect: write the exact literal 0.1_exact
 
-#include <furiko/core/exact.hpp>
+#include <furiko/numbers/exact.hpp>
 
 const furiko::exact_for<furiko::any_bits> until = 0.1;

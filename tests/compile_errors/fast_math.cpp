@@ -1,4 +1,4 @@
 // expect: -fno-fast-math
 // flags: -Ofast
 
-#include <furiko/detail/core/errors.hpp>
+#include <furiko/detail/numbers/errors.hpp>

@@ -1,6 +1,6 @@
 // expect: deleted
 
-#include <furiko/core/parse.hpp>
+#include <furiko/numbers/parse.hpp>
 
 using namespace furiko::literals;
 

@@ -11,7 +11,7 @@ add_custom_command(OUTPUT ${unit} DEPENDS manual.py ${PROJECT_SOURCE_DIR}/README
 add_executable(manual_programs ${unit})
 target_compile_options(manual_programs PRIVATE -Wall -Wextra -Werror)
 # The linker keeps the first copy of each inline function, and the library's is the optimised one.
-target_link_options(manual_programs PRIVATE $<TARGET_OBJECTS:furiko_compiled>)
+target_link_options(manual_programs PRIVATE $<TARGET_OBJECTS:furiko_compiled_core>)
 target_link_libraries(manual_programs PRIVATE furiko::compiled furiko_mpfr furiko_eigen)
 set_target_properties(manual_programs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 

@@ -1,8 +1,8 @@
 // A checkpoint is either refused with std::runtime_error, or a run goes on from it. The input is tried as a
 // whole file, as a snapshot, and as the progress of a run, since chance would get past neither the checksum
 // nor the settings.
+#include <furiko/detail/checkpoints/snapshot.hpp>
 #include <furiko/detail/io/checkpoint_format.hpp>
-#include <furiko/detail/run/snapshot.hpp>
 #include <furiko/io/checkpoint.hpp>
 #include <furiko/methods/euler.hpp>
 #include <furiko/run/integrate.hpp>

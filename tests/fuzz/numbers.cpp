@@ -1,6 +1,6 @@
 // Text is either refused, or a number that prints and reads back as itself.
-#include <furiko/core/parse.hpp>
-#include <furiko/core/print.hpp>
+#include <furiko/numbers/parse.hpp>
+#include <furiko/numbers/print.hpp>
 
 #include <cstdlib>
 

@@ -1,6 +1,7 @@
 #include "support/catch.hpp"
 #include "support/stepping.hpp"
 
+#include <furiko/bin_bits.hpp>
 #include <furiko/interop/eigen.hpp>
 #include <furiko/mechanics/lagrangian.hpp>
 #include <furiko/methods/euler.hpp>
@@ -8,6 +9,7 @@
 #include <furiko/methods/heun.hpp>
 #include <furiko/methods/newmark.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/methods/verlet.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/ensemble.hpp>

@@ -1,8 +1,10 @@
 #include "support/catch.hpp"
 #include "support/stepping.hpp"
 
+#include <furiko/bin_bits.hpp>
 #include <furiko/interop/odeint.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <furiko/run/ensemble.hpp>
 

@@ -2,6 +2,7 @@
 #include "support/scratch_folder.hpp"
 
 #include <furiko/detail/io/atomic_file.hpp>
+#include <furiko/io/write_file.hpp>
 #include <sys/stat.h>
 
 #include <sys/resource.h>
@@ -25,8 +26,8 @@ extern "C" int flock(int file, int operation) noexcept { // NOLINT(readability-i
 
 namespace atomic_file_tests {
 
+using furiko::write_file;
 using furiko::detail::atomic_file;
-using furiko::detail::write_atomically;
 using listing = std::map<std::string, std::string>;
 
 /// While it lives, writes past 1000 bytes fail as on a full disk.
@@ -51,7 +52,7 @@ private:
 
 TEST_CASE("a file has its old bytes until the new ones are whole") {
     const support::scratch_folder folder;
-    write_atomically(folder / "a/b/file", "old");
+    write_file(folder / "a/b/file", "old");
     const std::string large(200'000, 'x');
     {
         atomic_file abandoned(folder / "a/b/file");
@@ -59,13 +60,13 @@ TEST_CASE("a file has its old bytes until the new ones are whole") {
         CHECK(support::read_file(folder / "a/b/file") == "old");
     }
     CHECK(folder.files() == listing{{"a/b/file", "old"}});
-    write_atomically(folder / "a/b/file", large);
+    write_file(folder / "a/b/file", large);
     CHECK(folder.files() == listing{{"a/b/file", large}});
 }
 
 TEST_CASE("a full disk is an error, and the damaged file can never be committed") {
     const support::scratch_folder folder;
-    write_atomically(folder / "file", "old");
+    write_file(folder / "file", "old");
     {
         atomic_file file(folder / "file");
         file.write(std::string(2000, 'x'));
@@ -84,7 +85,7 @@ TEST_CASE("a full disk is an error, and the damaged file can never be committed"
 
 TEST_CASE("a path that cannot be written is refused at once, with the cause") {
     const support::scratch_folder folder;
-    write_atomically(folder / "sub/file", "kept");
+    write_file(folder / "sub/file", "kept");
     REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
     CHECK_THROWS_WITH(atomic_file(folder / "sub/file/below"), ContainsSubstring("Not a directory"));
     CHECK_THROWS_WITH(atomic_file(folder / "sub"), ContainsSubstring("Is a directory"));
@@ -106,7 +107,7 @@ TEST_CASE("a second writer of one file is refused, and does the first no harm") 
 TEST_CASE("a symbolic link is written through") {
     const support::scratch_folder folder;
     std::filesystem::create_symlink("elsewhere/real", folder / "link");
-    write_atomically(folder / "link", "text");
+    write_file(folder / "link", "text");
     CHECK(std::filesystem::is_symlink(folder / "link"));
     CHECK(support::read_file(folder / "elsewhere/real") == "text");
 }
@@ -121,7 +122,7 @@ TEST_CASE("a saved partial file outlives its writer and a refused restore, but n
     for (const char* wrong : {"", "9", "9 1", "10 3421780262", "-9 3421780262", "99999999999999999999999 0"})
         CHECK_THROWS_WITH(atomic_file(folder / "file").restore(wrong), ContainsSubstring("cannot resume"));
     CHECK(folder.files() == listing{{"file.partial", "123456789"}});
-    write_atomically(folder / "file", "new");
+    write_file(folder / "file", "new");
     CHECK(folder.files() == listing{{"file", "new"}});
 }
 
@@ -142,9 +143,9 @@ TEST_CASE("without locks two writers of one path leave one whole file") {
 TEST_CASE("a file keeps its permissions, and one that is read-only its bytes") {
     namespace fs = std::filesystem;
     const support::scratch_folder folder;
-    write_atomically(folder / "file", "old");
+    write_file(folder / "file", "old");
     fs::permissions(folder / "file", fs::perms{0600});
-    write_atomically(folder / "file", "new");
+    write_file(folder / "file", "new");
     CHECK(fs::status(folder / "file").permissions() == fs::perms{0600});
     fs::permissions(folder / "file", fs::perms{0444});
     CHECK_THROWS_WITH(atomic_file(folder / "file"), ContainsSubstring("Permission denied"));
@@ -153,12 +154,12 @@ TEST_CASE("a file keeps its permissions, and one that is read-only its bytes") {
 
 TEST_CASE("a log behind a name like /dev/stdout is not replaced") {
     const support::scratch_folder folder;
-    write_atomically(folder / "log", "kept");
+    write_file(folder / "log", "kept");
     const int log = open((folder / "log").c_str(), O_WRONLY | O_APPEND);
     const std::string name = "/dev/fd/" + std::to_string(log);
     std::filesystem::create_symlink(name, folder / "stdout");
-    CHECK_THROWS_WITH(write_atomically(name, "rows"), ContainsSubstring("open stream"));
-    CHECK_THROWS_WITH(write_atomically(folder / "stdout", "rows"), ContainsSubstring("open stream"));
+    CHECK_THROWS_WITH(write_file(name, "rows"), ContainsSubstring("open stream"));
+    CHECK_THROWS_WITH(write_file(folder / "stdout", "rows"), ContainsSubstring("open stream"));
     close(log);
     CHECK(support::read_file(folder / "log") == "kept");
 }

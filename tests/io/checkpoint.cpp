@@ -1,13 +1,14 @@
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"
+#include <furiko/detail/checkpoints/snapshot.hpp>
 #include <furiko/detail/io/checkpoint_format.hpp>
-#include <furiko/detail/run/snapshot.hpp>
+#include <furiko/methods/taylor.hpp>
 
-#include <furiko/core/parse.hpp>
 #include <furiko/io/checkpoint.hpp>
 #include <furiko/io/csv.hpp>
 #include <furiko/io/stop_signals.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/numbers/parse.hpp>
 #include <furiko/run/ensemble.hpp>
 
 #include <sys/resource.h>

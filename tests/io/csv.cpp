@@ -1,8 +1,9 @@
 #include "support/catch.hpp"
 #include "support/scratch_folder.hpp"
 
-#include <furiko/core/parse.hpp>
+#include <furiko/bin_bits.hpp>
 #include <furiko/io/csv.hpp>
+#include <furiko/numbers/parse.hpp>
 
 #include <iomanip>
 #include <locale>

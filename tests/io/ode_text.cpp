@@ -5,6 +5,7 @@
 #include <furiko/analysis/sensitivity.hpp>
 #include <furiko/io/ode_text.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/simulation.hpp>
 
 namespace ode_text_test {

@@ -1,17 +1,18 @@
 // Prints one checksum of many results of the engine. It must be the same for every kernel, compiler and
 // processor.
 
-#include <furiko/detail/analysis/digits/taylor_lanes.hpp>
+#include <furiko/detail/checkpoints/snapshot.hpp>
+#include <furiko/detail/digits/proving/lane_steps.hpp>
 #include <furiko/detail/methods/taylor/doubles/kernels.hpp>
 #include <furiko/detail/methods/taylor/doubles/lanes.hpp>
-#include <furiko/detail/run/executor.hpp>
-#include <furiko/detail/run/settings.hpp>
+#include <furiko/detail/planning/taylor_paths.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <iostream>
 
 #include "support/random_numbers.hpp"
+#include "support/recordings.hpp"
 
 using furiko::any_bits;
 using furiko::expression;
@@ -53,32 +54,43 @@ void add_runs(checksum& print, int bits) {
         furiko::offset_ensemble(pendulum.at_rest({-1, 0, 1.6_exact}), {.count = 5, .offset = 0.5_exact});
     // The members' own records keep the guard bits, which a result would round away.
     const timeline times{0, bits > 200 ? 0.1_exact : 1, bits};
-    const furiko::run_options<std::array<any_bits, 6>> options;
-    const time_grid steps(times, 0.05_exact, "steps");
-    const auto series = series_of(system_for_run(pendulum, 6, options.events, "").recorded());
-    std::vector<member> without_inputs(1);
-    const plan lanes = plan_lanes<limb_machine>(
-        record_step<std::array<any_bits, 6>>(pendulum, furiko::rk4{1}, 6, steps), steps, without_inputs);
-    const auto add_run = [&](const runner_factory& runners, std::size_t count) {
+    using state = std::array<any_bits, 6>;
+    const auto add_run = [&](const auto& method, std::size_t count) {
         std::vector<member> members;
-        for (std::size_t i = 0; i < count; ++i) members.push_back(member_at(line[i], 0, bits));
-        executor workers({}, 1, thread_setup::of<any_bits>());
-        workers.use(runners);
+        for (std::size_t i = 0; i < count; ++i) members.push_back({line[i].in_core().held(), 0});
+        const auto [model, how] = run_in_core<state, true, true>(pendulum, method);
+        const auto runner = how.plan({model.parts(), how, bits, times, {}, members, true}).make_runner();
         observer_list nobody;
-        const segment whole{times.until, {}, 0, {}};
-        workers.advance(members, {&whole, 1}, nobody);
+        for (std::size_t i = 0; i < count; i += runner->width())
+            runner->advance(std::span(members).subspan(i, std::min(runner->width(), count - i)), i,
+                            {times.until, {}, 0, {}}, nobody);
         print.add(members);
     };
-    add_run(lanes.make_runner, line.size());
-    add_run(limb_runners(series, times), 1);
-    if (bits < 200) add_run([&] { return std::make_unique<taylor_lanes>(series, times); }, 3);
+    add_run(furiko::rk4{0.05_exact}, line.size());
+
+    const auto series = series_of(system_of<state>(pendulum, 6).recorded());
+    std::vector<member> one{{line[0].in_core().held(), 0}};
+    observer_list nobody;
+    taylor_runners<limb_series>({series, {}, {times}})()->advance(one, 0, {times.until, {}, 0, {}}, nobody);
+    print.add(one);
+    if (bits > 200) return;
+
+    // The series that the proofs of an ensemble take, with one member in each lane.
+    const elapsed_time<any_bits> time(0, 1, bits);
+    lane_steps lanes(*series, time, bits, 20);
+    for (std::size_t lane = 0; lane < lanes.series.width(); ++lane)
+        lanes.set_start(lane, line[1].in_core().held(), 0);
+    lanes.series.evaluate();
+    for (std::size_t lane = 0; lane < lanes.series.width(); ++lane) lanes.begin(lane, 0.03125);
+    lanes.series.expand();
+    for (node_id id = 0; id < 6; ++id)
+        for (int k = 0; k <= 20; ++k) print.add(lanes.series.coefficient(id, k, lanes.series.width() - 1));
 }
 
 /// One Taylor step in doubles from each of 16 starts, with its bounds and its verdict.
 void add_double_steps(checksum& print) {
-    const furiko::run_options<std::array<double, 6>> options;
     const auto series =
-        series_of(system_for_run(furiko::triple_pendulum<double>(), 6, options.events, "").recorded());
+        series_of(system_of<std::array<double, 6>>(furiko::triple_pendulum<double>(), 6).recorded());
     const taylor_settings settings({}, 53, false);
     double_lanes lanes(*series, settings, 16, double_kernels::like(limbs::chosen_kernel()));
     const std::size_t width = lanes.work.layout.width;

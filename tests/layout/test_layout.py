@@ -1,16 +1,20 @@
-"""Includes point one way, and every .ipp file reaches both the header-only and the compiled form."""
+"""Includes point one way and bring nothing needless, and every .ipp file reaches both forms."""
 
 import re
 import unittest
 from pathlib import Path
 
-LIBRARY = Path(__file__).resolve().parents[2] / "include/furiko"
+ROOT = Path(__file__).resolve().parents[2]
+LIBRARY = ROOT / "include/furiko"
 
 # From the bottom up. Layers of one level do not know each other.
-LEVELS = [["core"], ["models", "system", "limbs", "time"], ["engine"], ["methods", "proof"], ["mechanics"],
-          ["run"], ["analysis"], ["io"], ["interop"], ["compiled"]]
+LEVELS = [["numbers"], ["basics"], ["models", "system", "limbs", "time"], ["engine"], ["methods", "proof"],
+          ["mechanics"], ["run"], ["analysis"], ["io"], ["catalogue"], ["interop"], ["compiled"]]
 LEVEL = {layer: level for level, layers in enumerate(LEVELS) for layer in layers}
-PART_OF = {"tape": "system", "bounds": "engine"}
+# The first beginning that fits counts. An adaptive method brings the loop that drives it.
+PART_OF = {"tape/": "system", "bounds/": "engine", "digits/proof/": "proof", "digits/": "analysis",
+           **dict.fromkeys(["loop/", "events/", "checkpoints/", "planning/", "diagnosis/",
+                            "methods/taylor.hpp", "methods/dopri5.hpp", "methods/radau.hpp"], "run")}
 
 SOURCES = {path.relative_to(LIBRARY).as_posix(): path.read_text(encoding="utf-8")
            for path in sorted(LIBRARY.rglob("*")) if path.suffix in (".hpp", ".ipp", ".inc", ".cpp")}
@@ -18,12 +22,24 @@ SOURCES = {path.relative_to(LIBRARY).as_posix(): path.read_text(encoding="utf-8"
 
 def layer_of(file: str) -> str:
     """X/ and detail/X/ are one layer. The top-level headers go with interop/."""
-    folder, slash, _ = file.removeprefix("detail/").partition("/")
-    return PART_OF.get(folder, folder) if slash else "interop"
+    path = file.removeprefix("detail/")
+    folder, slash, _ = path.partition("/")
+    parts = [layer for beginning, layer in PART_OF.items() if path.startswith(beginning)]
+    return parts[0] if parts else folder if slash else "interop"
 
 
 def includes_of(file: str) -> list[str]:
     return re.findall(r'^\s*#\s*include\s*[<"]furiko/(.*?)[>"]', SOURCES[file], re.MULTILINE)
+
+
+def reached_from(*files: str) -> set[str]:
+    """In the header-only form."""
+    found, waiting = set(), list(files)
+    while waiting:
+        if (file := waiting.pop()) not in found:
+            found.add(file)
+            waiting += includes_of(file)
+    return found
 
 
 class Layout(unittest.TestCase):
@@ -43,7 +59,22 @@ class Layout(unittest.TestCase):
             with self.subTest(definitions):
                 self.assertTrue(definitions.startswith("detail/"))
                 users = [Path(file).suffix for file in SOURCES if definitions in includes_of(file)]
-                self.assertEqual(sorted(users), [".cpp", ".hpp"])
+                # This one has only templates, which each unit instantiates for other scalars.
+                units = 3 if definitions.endswith("controlled_plan.ipp") else 1
+                self.assertEqual(sorted(users), [".cpp"] * units + [".hpp"])
+
+    def test_a_program_parses_only_what_it_names(self) -> None:
+        rk4 = reached_from("methods/rk4.hpp", "run/integrate.hpp")
+        self.assertEqual([file for file in rk4 if re.search(r"limbs/|engine/|taylor|runge_kutta", file)], [])
+        self.assertEqual([file for file in reached_from("core.hpp") | rk4
+                          if "boost/multiprecision" in SOURCES[file]], [])
+
+    def test_the_command_uses_public_names_only(self) -> None:
+        files = [path for folder in ("command", "support")
+                 for path in (ROOT / "examples" / folder).rglob("*.?pp")]
+        self.assertGreater(len(files), 10)
+        private = r"\bdetail\b|\.(parts|recorded|in_core|held|balls)\("
+        self.assertEqual([path.name for path in files if re.search(private, path.read_text("utf-8"))], [])
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 #include "support/catch.hpp"
 #include "support/chain_lagrangians.hpp"
 #include "support/count_allocations.hpp"
+#include "support/recordings.hpp"
 #include "support/stepping.hpp"
 
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <random>
 #include <thread>
@@ -16,7 +18,7 @@ namespace {
 template <class Model>
 std::pair<int, int> work_of(const Model& model, std::size_t rods) {
     using furiko::detail::operation;
-    const auto tape = furiko::detail::record_rates<std::vector<double>>(model, 2 * rods);
+    const auto tape = rates_of<std::vector<double>>(model, 2 * rods);
     const std::vector<bool> varies = tape.dependent_on(tape.inputs);
     std::pair<int, int> work;
     for (const auto& [op, args] : tape.nodes) {

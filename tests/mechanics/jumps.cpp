@@ -6,6 +6,7 @@
 #include <furiko/mechanics/hamiltonian.hpp>
 #include <furiko/mechanics/lagrangian.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/methods/verlet.hpp>
 #include <furiko/run/ensemble.hpp>
 

@@ -1,4 +1,5 @@
 #include "support/catch.hpp"
+#include "support/recordings.hpp"
 #include "support/stepping.hpp"
 
 #include <furiko/mechanics/hamiltonian.hpp>
@@ -6,6 +7,7 @@
 #include <furiko/methods/gauss_legendre.hpp>
 #include <furiko/methods/newmark.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/methods/verlet.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <numbers>
@@ -97,7 +99,7 @@ TEST_CASE("friction as a force and as a Lagrangian that depends on time give the
     CHECK_THROWS_WITH(ageing.energy(start), ContainsSubstring("energy(state, t)"));
 
     // A parameter can be an input of the tape, as sensitivities need.
-    furiko::detail::tape_evaluator<double> free(furiko::detail::record_rates<phase>(rubbed, 2, {"c"}));
+    furiko::detail::tape_evaluator<double> free(rates_of<phase>(rubbed, 2, {"c"}));
     free.run(phase{1, 2, 0, 10});
     CHECK(free.output(1) == -45);
 }

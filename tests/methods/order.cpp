@@ -1,11 +1,14 @@
 #include "support/catch.hpp"
 #include "support/stepping.hpp"
 
+#include <furiko/bin_bits.hpp>
+#include <furiko/methods/dopri5.hpp>
 #include <furiko/methods/euler.hpp>
 #include <furiko/methods/gauss_legendre.hpp>
 #include <furiko/methods/heun.hpp>
 #include <furiko/methods/newmark.hpp>
 #include <furiko/methods/projected.hpp>
+#include <furiko/methods/radau.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/methods/verlet.hpp>
 #include <furiko/models/free_pendulum.hpp>

@@ -2,10 +2,14 @@
 #include "support/count_allocations.hpp"
 #include "support/stepping.hpp"
 
+#include <furiko/io/ode_text.hpp>
+#include <furiko/methods/dopri5.hpp>
 #include <furiko/methods/gauss_legendre.hpp>
 #include <furiko/methods/newmark.hpp>
 #include <furiko/methods/projected.hpp>
+#include <furiko/methods/radau.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/methods/verlet.hpp>
 #include <furiko/models/cart_pendulum.hpp>
 #include <furiko/models/free_pendulum.hpp>
@@ -119,4 +123,29 @@ TEST_CASE("a simulation refuses bad input, and keeps its last good state") {
     CHECK(run.apply(1, 2) == furiko::outcome::not_finite);
     CHECK(std::isfinite(run.state()[0]));
     CHECK_THAT(run.time(), WithinAbs(1, 0.05));
+}
+
+TEMPLATE_TEST_CASE("a simulation steps with an adaptive method", "", furiko::taylor, furiko::dopri5,
+                   furiko::radau) {
+    // x'' = force - x from rest is force (1 - cos t), and then swings freely.
+    const auto pushed_spring = [](const auto& x, const auto& /*t*/, const auto& force) {
+        return std::array{x[1], force - x[0]};
+    };
+    furiko::simulation spring(pushed_spring, TestType{}, std::array{0.0, 0.0});
+    for (int i = 0; i < 10; ++i) REQUIRE(spring.apply(2, 0.1_exact) == furiko::outcome::finished);
+    auto copy = spring;
+    REQUIRE(copy.advance(2) == furiko::outcome::finished);
+    CHECK_THAT(spring.state()[0], WithinAbs(2 - 2 * std::cos(1), 1e-9));
+    CHECK_THAT(copy.state()[0], WithinAbs(2 * std::cos(2) - 2 * std::cos(3), 1e-9));
+    CHECK_THAT(copy.time(), WithinAbs(3, 1e-15));
+
+    // A text's events are carried out, and a blow-up leaves the last good state.
+    furiko::simulation saw(furiko::parse_ode("x'=1; y'=y^2; global 1 x-1 {x=0}"), TestType{},
+                           std::vector{0.0, 0.25});
+    CHECK(saw.advance(2.5) == furiko::outcome::finished);
+    CHECK_THAT(saw.state()[0], WithinAbs(0.5, 1e-9));
+    CHECK(saw.advance(2) != furiko::outcome::finished);
+    CHECK_THAT(saw.time(), WithinAbs(4, 1e-6));
+    saw.reset();
+    CHECK(saw.time() == 0);
 }

@@ -1,7 +1,7 @@
 #include "support/catch.hpp"
 #include "support/stepping.hpp"
 
-#include <furiko/detail/core/linear_algebra.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
 #include <random>
 
 TEST_CASE("LU solves systems that need pivoting, and reports a singular one") {

@@ -10,7 +10,7 @@ foreach(source IN LISTS sources)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
     target_include_directories(${name} PRIVATE ${tests_dir})
-    furiko_set_up_example(${name})
+    furiko_set_up_example(${name} furiko::compiled)
 endforeach()
 
 set(environment FURIKO_EXAMPLES=${PROJECT_BINARY_DIR}/examples FURIKO_TEST_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}

@@ -3,6 +3,7 @@
 #include "support/program.hpp"
 
 #include <thread>
+#include <iostream>
 
 int main(int argc, char** argv) {
     examples::program app("flags_demo", "Echoes its flags");
@@ -16,8 +17,8 @@ int main(int argc, char** argv) {
     app.list("--state", state, "A list");
     app.count("--members", members, 1, 1000, "A count");
     app.choice("--method", method, {"rk4", "taylor"}, "A choice");
-    app.add_option("--plot", script, "A gnuplot script");
-    app.add_flag("--slow", slow, "Show progress");
+    app.text("--plot", "TEXT", script, "A gnuplot script");
+    app.toggle("--slow", slow, "Show progress");
     const auto& out = app.out();
 
     return app.run(argc, argv, [&] {

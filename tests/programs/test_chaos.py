@@ -2,14 +2,14 @@
 
 import csv
 import math
-import os
 import subprocess
 import tempfile
 import unittest
 from fractions import Fraction
 from pathlib import Path
 
-EXAMPLES = Path(os.environ["FURIKO_EXAMPLES"])
+from built import program
+
 
 
 class ChaosPrograms(unittest.TestCase):
@@ -20,7 +20,7 @@ class ChaosPrograms(unittest.TestCase):
 
     def launch(self, command: str) -> "subprocess.CompletedProcess[str]":
         name, *args = command.split()
-        return subprocess.run([EXAMPLES / name, *args], cwd=self.folder, capture_output=True, text=True)
+        return subprocess.run([*program(name), *args], cwd=self.folder, capture_output=True, text=True)
 
     def table(self, command: str) -> list[list[str]]:
         """What a program prints. It must also succeed, and write its picture."""

@@ -1,17 +1,16 @@
 """What `simulate --digits` and `--enclose` print is covered by the radius beside it."""
 
 import csv
-import os
 import subprocess
 import unittest
 from decimal import Decimal
-from pathlib import Path
 
-SIMULATE = Path(os.environ["FURIKO_EXAMPLES"]) / "simulate"
+from built import program
+
 
 
 def table(*args: object) -> list[dict[str, str]]:
-    run = subprocess.run([SIMULATE, *map(str, args)], capture_output=True, text=True, check=True)
+    run = subprocess.run([*program("simulate"), *map(str, args)], capture_output=True, text=True, check=True)
     return list(csv.DictReader(run.stdout.splitlines()))
 
 
@@ -37,7 +36,7 @@ class Digits(unittest.TestCase):
         self.assert_holds(first, "y1", Decimal(5) / 6)
 
     def test_a_long_wait_is_announced(self) -> None:
-        with subprocess.Popen([SIMULATE, "lorenz", "--t-end", "3000", "--digits", "10"], text=True,
+        with subprocess.Popen([*program("simulate"), "lorenz", "--t-end", "3000", "--digits", "10"], text=True,
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
             note = run.stderr.readline() if run.stderr else ""
             run.kill()

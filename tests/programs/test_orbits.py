@@ -2,7 +2,6 @@
 
 import csv
 import math
-import os
 import subprocess
 import tempfile
 import unittest
@@ -10,21 +9,22 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
-EXAMPLES = Path(os.environ["FURIKO_EXAMPLES"])
+from built import program
+
 PENDULUM = Path(__file__).resolve().parents[2] / "examples/models/driven_pendulum.ode"
 
 
 def call(program: str, *args: object) -> tuple[subprocess.CompletedProcess[str], bytes]:
     """The run, and the beginning of its picture."""
     with tempfile.TemporaryDirectory() as folder:
-        run = subprocess.run([EXAMPLES / program, *map(str, args), "--out", folder], capture_output=True,
+        run = subprocess.run([*program(name), *map(str, args), "--out", folder], capture_output=True,
                              text=True, check=False)
         picture = Path(folder) / f"{program}.png"
         return run, picture.read_bytes()[:4] if picture.exists() else b""
 
 
 class Orbits(unittest.TestCase):
-    def table(self, program: str, *args: object) -> list[dict[str, str]]:
+    def table(self, name: str, *args: object) -> list[dict[str, str]]:
         run, picture = call(program, *args)
         self.assertEqual((run.returncode, picture), (0, b"\x89PNG"), run.stderr)
         return list(csv.DictReader(run.stdout.splitlines()))

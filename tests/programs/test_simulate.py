@@ -5,7 +5,6 @@ reference_states.json holds final states from heyoka at two precisions; `decimal
 
 import json
 import math
-import os
 import subprocess
 import tempfile
 import unittest
@@ -13,14 +12,15 @@ from fractions import Fraction
 from pathlib import Path
 from xml.etree import ElementTree
 
-PROGRAM = Path(os.environ["FURIKO_EXAMPLES"]) / "simulate"
+from built import program
+
 CASES = json.loads(Path(__file__).with_name("reference_states.json").read_text(encoding="utf-8"))
 REFERENCES = {case["name"]: case for case in CASES}
 MODELS = "triple chain springs cart free_pendulum lorenz rossler henon_heiles arenstorf n_body".split()
 
 
 def run(command: str, *more: str) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run([PROGRAM, *command.split(), *more], capture_output=True, text=True, timeout=120)
+    return subprocess.run([*program("simulate"), *command.split(), *more], capture_output=True, text=True, timeout=120)
 
 
 def table(command: str, *more: str) -> list[list[Fraction]]:
@@ -89,24 +89,21 @@ class Results(unittest.TestCase):
         last = table("triple --method taylor --bits 128 --t-end 10")[-1]
         self.assertLess(gap(last[1:], [Fraction(text) for text in angles.split()]), 1e-20)
 
-    def test_the_backends_agree(self) -> None:
+    def test_any_number_of_bits(self) -> None:
+        # RK4 multiplies the solution of x' = x by the series of exp(h) up to h^4.
+        exact = sum(Fraction(1, 10 ** k * math.factorial(k)) for k in range(5)) ** 3
+        for bits in (24, 54, 64, 1000, 4096):
+            with self.subTest(bits):
+                last = table(f"--equations x'=x --state 1 --dt 0.1 --t-end 0.3 --bits {bits}")[-1]
+                self.assertLess(abs(last[1] - exact), Fraction(2) ** (8 - bits))
+
+    def test_every_method_at_two_precisions(self) -> None:
         for model, method in [("triple", "rk4"), ("chain", "gauss"), ("springs", "verlet --order 6"),
                               ("cart --set f0=3", "newmark"), ("free_pendulum", "heun --project"),
                               ("arenstorf", "euler"), ("rossler", "taylor")]:
-            command = f"{model} --method {method} --dt 0.0001 --t-end 0.00105 --bits 512"
-            lanes = table(command)[-1]
-            for backend in ("cpp_bin_float", "gmp", "mpfr"):
-                with self.subTest(model, backend=backend):
-                    self.assertLess(gap(table(f"{command} --backend {backend}")[-1], lanes), 1e-145)
-
-    def test_any_number_of_bits(self) -> None:
-        command = "cart --dt 0.1 --t-end 0.3 --bits"
-        best = table(f"{command} 5000 --backend mpfr")[-1]
-        for bits in (24, 54, 64, 1000, 4096):
-            for backend in ("lanes", "gmp", "mpfr"):
-                with self.subTest(bits=bits, backend=backend):
-                    last = table(f"{command} {bits} --backend {backend}")[-1]
-                    self.assertLess(max(abs(x - y) for x, y in zip(last, best)), Fraction(2) ** (8 - bits))
+            command = f"{model} --method {method} --dt 0.0001 --t-end 0.00105 --bits"
+            with self.subTest(model):
+                self.assertLess(gap(table(f"{command} 512")[-1], table(f"{command} 700")[-1]), 1e-145)
 
     def test_every_model_runs_with_its_defaults(self) -> None:
         for model in MODELS:
@@ -226,7 +223,7 @@ class Input(unittest.TestCase):
                 ("triple --method verlet", "velocities"),
                 ("arenstorf --method verlet --bits 128", "velocities"),
                 ("lorenz --method newmark", "positions"), ("lorenz --order 4", "--method verlet"),
-                ("lorenz --project", "free_pendulum"), ("lorenz --backend cpp_bin_float --bits 256", "512")]:
+                ("lorenz --project", "free_pendulum")]:
             with self.subTest(command):
                 done = run(f"{command} --t-end 1")
                 self.assertGreater(done.returncode, 0)

@@ -1,15 +1,14 @@
 """The pictures of `simulate`: their samples, their words, and runs that fail."""
 
 import math
-import os
 import subprocess
-from pathlib import Path
 from xml.etree import ElementTree
 
 from player_pages import BLUE, PlayerCase
 from selenium.webdriver.support.ui import WebDriverWait
 
-PROGRAM = Path(os.environ["FURIKO_EXAMPLES"]) / "simulate"
+from built import program
+
 
 # How often the bob passes under the cart, in the motion that the page plays.
 CROSSINGS = """
@@ -32,7 +31,7 @@ def cart_period() -> float:
 
 class Pictures(PlayerCase):
     def simulate(self, command: str, *more: str, code: int = 0) -> "subprocess.CompletedProcess[str]":
-        done = subprocess.run([PROGRAM, *command.split(), *more, "--html", self.page],
+        done = subprocess.run([*program("simulate"), *command.split(), *more, "--html", self.page],
                               capture_output=True, text=True, timeout=120)
         self.assertEqual(done.returncode, code, done.stderr)
         self.open(self.page.as_uri() + "#t=0")

@@ -2,14 +2,14 @@
 
 import csv
 import math
-import os
 import subprocess
 import tempfile
 import unittest
 from decimal import Decimal
 from pathlib import Path
 
-EXAMPLES = Path(os.environ["FURIKO_EXAMPLES"])
+from built import program
+
 ROOT = Path(__file__).resolve().parents[2]
 MODELS = ROOT / "examples/models"
 SAMPLES = ROOT / "tests/fuzz/ode_text"  # they also seed the fuzzer
@@ -22,12 +22,12 @@ class TextModels(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def call(self, program: str, *args: object) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([EXAMPLES / program, *map(str, args)], cwd=self.folder, capture_output=True,
+    def call(self, name: str, *args: object) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([*program(name), *map(str, args)], cwd=self.folder, capture_output=True,
                               text=True, check=False)
 
-    def table(self, program: str, *args: object) -> list[dict[str, str]]:
-        run = self.call(program, *args)
+    def table(self, name: str, *args: object) -> list[dict[str, str]]:
+        run = self.call(name, *args)
         self.assertEqual(run.returncode, 0, run.stderr)
         return list(csv.DictReader(run.stdout.splitlines()))
 
@@ -55,13 +55,11 @@ class TextModels(unittest.TestCase):
         for name in "xyz":
             self.assertLess(abs(Decimal(typed[name]) - Decimal(built_in[name])), Decimal("2e-60"))
 
-    def test_every_method_and_backend(self) -> None:
+    def test_every_method(self) -> None:
         spring = ["--equations", "x'=v; v'=-x; aux e=x^2+v^2; init x=1; @ total=1, dt=0.0001"]
         choices = [["--method", name] for name in ("heun", "rk4", "verlet", "newmark", "gauss", "taylor",
                                                    "dopri5", "radau")]
-        choices += [["--method", "rk4", "--bits", "512", "--backend", name]
-                    for name in ("lanes", "cpp_bin_float", "gmp", "mpfr")]
-        choices += [["--enclose"], []]
+        choices += [["--method", "rk4", "--bits", "512"], ["--enclose"], []]
         for flags in choices:
             with self.subTest(flags):
                 end = self.table("simulate", *spring, *flags)[-1]

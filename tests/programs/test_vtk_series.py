@@ -56,7 +56,7 @@ class VtkSeries(unittest.TestCase):
     def test_a_value_for_each_member_under_awkward_names(self) -> None:
         name = 'θ <"a" & b>'
         _, frame = self.series("R&D 'θ'.pvd", "--rods=1", "--samples=2", "--members=2", "--value-name", name,
-                               "--values", "1e-100", "0.1")[1]
+                               "--values", "1e-100,0.1")[1]
         self.assertEqual(values(frame.GetPointData().GetArray("member")), [0, 0, 1, 1])
         self.assertEqual(values(frame.GetPointData().GetArray(name)), [1e-100, 1e-100, 0.1, 0.1])
         self.assertEqual(frame.GetPointData().GetScalars().GetName(), name)

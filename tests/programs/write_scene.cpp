@@ -3,6 +3,7 @@
 
 #include <furiko/io/html_player.hpp>
 #include <furiko/io/vtk.hpp>
+#include <map>
 
 namespace {
 
@@ -67,23 +68,31 @@ int main(int argc, char** argv) {
     scene motion;
     furiko::html_options page;
     furiko::vtk_options colours;
-    app.add_option("path", path)->required();
-    app.add_flag("--fails", fails);
-    app.add_flag("--cart", model.cart);
-    app.add_option("--twist", model.twist);
-    app.add_option("--members", motion.members);
-    app.add_option("--rods", motion.rods);
-    app.add_option("--samples", motion.samples);
-    app.add_option("--end", motion.end);
-    app.add_option("--speed", motion.speed);
-    app.add_option("--gap", motion.gap);
-    app.add_option("--growth", motion.growth);
-    app.add_option("--title", page.title);
-    app.add_option("--caption", page.caption);
-    app.add_option("--value-name", colours.value_name);
-    app.add_option("--values", colours.values);
+    std::string values;
+    app.text("path", "FILE", path, "");
+    app.toggle("--fails", fails, "");
+    app.toggle("--cart", model.cart, "");
+    app.count("--members", motion.members, 0, 1'000'000, "");
+    app.count("--rods", motion.rods, 0, 1'000'000, "");
+    app.count("--samples", motion.samples, 0, 10'000'000, "");
+    app.text("--title", "TEXT", page.title, "");
+    app.text("--caption", "TEXT", page.caption, "");
+    app.text("--value-name", "TEXT", colours.value_name, "");
+    app.text("--values", "LIST", values, "");
+    std::map<std::string, std::pair<double*, std::optional<furiko::exact>>> numbers{
+        {"--twist", {&model.twist, {}}},
+        {"--end", {&motion.end, {}}},
+        {"--speed", {&motion.speed, {}}},
+        {"--gap", {&motion.gap, {}}},
+        {"--growth", {&motion.growth, {}}}};
+    for (auto& [flag, number] : numbers) app.number(flag, number.second, "");
 
     return app.run(argc, argv, [&] {
+        for (const auto& [flag, number] : numbers)
+            if (number.second) *number.first = number.second->as<double>();
+        if (!values.empty())
+            for (const furiko::exact& each : furiko::core::evaluate_list(values))
+                colours.values.push_back(each.as<double>());
         if (!path.ends_with(".html")) return motion.play(furiko::vtk_writer(model, path, colours));
         furiko::html_player player(model, path, page);
         motion.play(player);

@@ -2,7 +2,11 @@
 
 #include "support/catch.hpp"
 
+#include <furiko/detail/loop/observers.hpp>
 #include <furiko/io/ode_text.hpp>
+#include <furiko/methods/dopri5.hpp>
+#include <furiko/methods/radau.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/ensemble.hpp>
 
 namespace adaptive_test {
@@ -33,7 +37,8 @@ detail::member last_member(const std::string& text, const Method& method, int un
     using namespace detail;
     const ode_system system = parse_ode(text);
     std::vector<member> one{{widen_state(system.start<double>()), 0}};
-    const plan chosen = plan_run<false>(system, method, one, {0, until, 53}, run_options<doubles>{});
+    const auto [model, how] = run_in_core<doubles, false, false>(system, method);
+    const plan chosen = how.plan({model.parts(), how, 53, {0, until, 53}, {}, one});
     observer_list nobody;
     while (!one[0].ending) {
         chosen.make_runner()->advance(one, 0, {until, {}, 0, {}, pauses}, nobody);

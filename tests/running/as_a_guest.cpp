@@ -4,14 +4,16 @@
 #include "support/scratch_folder.hpp"
 
 #include <cfenv>
-#include <furiko/core/parse.hpp>
-#include <furiko/core/sin_cos.hpp>
+#include <furiko/bin_bits.hpp>
 #include <furiko/io/csv.hpp>
 #include <furiko/io/ode_text.hpp>
 #include <furiko/methods/dopri5.hpp>
 #include <furiko/methods/radau.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/mpfr.hpp>
+#include <furiko/numbers/parse.hpp>
+#include <furiko/numbers/sin_cos.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <furiko/run/integrate.hpp>
 #include <locale>

@@ -2,6 +2,7 @@
 
 #include <furiko/analysis/digits.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 
 #include "methods/taylor/hard_problems.hpp"
 

@@ -1,5 +1,7 @@
 #include "running/adaptive_support.hpp"
 
+#include <furiko/methods/taylor.hpp>
+
 namespace adaptive_test {
 
 TEST_CASE("a run that fails names its cause in the terms of the model") {

@@ -1,5 +1,6 @@
 #include <furiko/methods/gauss_legendre.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/simulation.hpp>

@@ -4,6 +4,9 @@
 
 #include <furiko/io/checkpoint.hpp>
 #include <furiko/io/ode_text.hpp>
+#include <furiko/methods/dopri5.hpp>
+#include <furiko/methods/radau.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <numbers>

@@ -2,6 +2,8 @@
 #include "support/random_numbers.hpp"
 
 #include <furiko/io/ode_text.hpp>
+#include <furiko/methods/dopri5.hpp>
+#include <furiko/methods/radau.hpp>
 #include <furiko/run/integrate.hpp>
 #include <numbers>
 

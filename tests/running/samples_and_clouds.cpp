@@ -3,7 +3,10 @@
 #include <furiko/analysis/digits.hpp>
 #include <furiko/analysis/enclose.hpp>
 #include <furiko/io/ode_text.hpp>
+#include <furiko/methods/dopri5.hpp>
+#include <furiko/methods/radau.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/cloud.hpp>
 #include <furiko/run/moments.hpp>
 

@@ -1,6 +1,7 @@
 // Runs that start on the surface of an event, or only touch it.
 
 #include <furiko/analysis/poincare.hpp>
+#include <furiko/methods/taylor.hpp>
 
 #include "running/adaptive_support.hpp"
 

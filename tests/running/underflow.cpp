@@ -1,4 +1,6 @@
-#include <furiko/detail/run/snapshot.hpp>
+#include <furiko/detail/checkpoints/snapshot.hpp>
+#include <furiko/methods/radau.hpp>
+#include <furiko/methods/taylor.hpp>
 
 #include "running/adaptive_support.hpp"
 

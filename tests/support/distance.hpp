@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/parse.hpp>
-#include <furiko/core/print.hpp>
+#include <furiko/numbers/parse.hpp>
+#include <furiko/numbers/print.hpp>
 
 /// -log10 |x - truth|, without rounding either; infinite if they are equal.
 template <furiko::scalar T>

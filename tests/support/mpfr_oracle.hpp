@@ -17,9 +17,11 @@ public:
     explicit oracle(const furiko::any_bits& x) : oracle(precision_of(x)) {
         using furiko::detail::wide;
         if (isnan(x)) return;
-        const std::string text = (x < 0 ? "-" : "") + wide::magnitude(x).str(0, std::ios::hex) + 'p' +
-                                 std::to_string(wide::exponent(x));
-        mpfr_set_str(value_, text.c_str(), 16, MPFR_RNDN);
+        std::string text = x < 0 ? "-0" : "0";
+        for (std::int64_t bit = precision_of(x); bit-- > 0;)
+            text += wide::magnitude(x).bits_from(bit) % 2 == 0 ? '0' : '1';
+        text += 'p' + std::to_string(wide::exponent(x));
+        mpfr_set_str(value_, text.c_str(), 2, MPFR_RNDN);
     }
     oracle(unary function, const furiko::any_bits& x, long bits) : oracle(bits) {
         function(value_, oracle(x).value_, MPFR_RNDN);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <furiko/core/any_bits.hpp>
+#include <furiko/numbers/any_bits.hpp>
 #include <random>
 
 /// Seeded numbers of many bits. Half have long runs of equal bits, which make carries ripple and ties happen.
@@ -21,8 +21,8 @@ public:
         big_int magnitude = 0;
         bool ones = true;
         for (std::int64_t left = bits; left > 0; ones = !ones) {
-            const auto run = static_cast<unsigned>(std::min(left, between(1, longest_run)));
-            magnitude = ones ? ((magnitude + 1) << run) - 1 : magnitude << run;
+            const std::int64_t run = std::min(left, between(1, longest_run));
+            magnitude = ones ? shifted(magnitude + 1, run) - 1 : shifted(magnitude, run);
             left -= run;
         }
         return furiko::detail::wide::make(between(0, 1) == 0, magnitude, top - bits);

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <furiko/core/parse.hpp>
-#include <furiko/core/print.hpp>
+#include <furiko/numbers/parse.hpp>
+#include <furiko/numbers/print.hpp>
 #include <furiko/run/simulation.hpp>
 #include <stdexcept>
 #include <string_view>

@@ -1,6 +1,9 @@
+#include <furiko/run/ensemble.hpp>
 #include <atomic>
 #include <furiko/analysis/digits.hpp>
+#include <furiko/bin_bits.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/mpfr.hpp>
 
 #include "support/catch.hpp"

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <furiko/detail/analysis/digits/find.hpp>
-#include <furiko/detail/analysis/digits/posing.hpp>
-#include <furiko/detail/analysis/proving/bounded_observers.hpp>
-#include <furiko/run/columns.hpp>
-#include <furiko/run/ensemble.hpp>
-#include <optional>
+#include <furiko/detail/planning/call_checks.hpp>
+#include <furiko/run/result.hpp>
+#include <furiko/run/starts.hpp>
 
 namespace furiko {
 
 /// The options of `integrate_to_digits` and `integrate_ensemble_to_digits`. `until` and `digits` are
 /// required. Those that `run_options` has too mean the same.
-template <scalar T, state_vector State = std::vector<T>>
+template <class T, class State = std::vector<T>>
 struct digits_options {
     exact_for<T> from = 0;
     std::optional<exact_for<T>> until{};
@@ -41,24 +38,16 @@ struct digits_options {
     /// For a single run from a std::vector. In each sample they follow the components, and have the digits
     /// too. One that is undefined or cannot be bounded is NaN.
     column_function columns{};
+    std::optional<std::uint64_t> max_steps{};
 
-    /// The same options for another container.
-    template <state_vector Other>
-    operator digits_options<T, Other>() const {
-        digits_options<T, Other> other{from,        until,   every,    digits,    falling_precision,
-                                       interpolate, threads, progress, cancelled, checkpoint,
-                                       cluster};
-        for (const event<State>& each : events) other.events.push_back(each.operator event<Other>());
-        other.prove = prove;
-        other.times = times;
-        other.parameters = parameters;
-        other.cost = cost;
-        other.columns = columns;
-        return other;
+    static void for_fields(auto& x, auto use) {
+        use(x.from, x.until, x.every, x.digits, x.falling_precision, x.interpolate, x.threads, x.progress,
+            x.cancelled, x.checkpoint, x.cluster, x.events, x.prove, x.times, x.parameters, x.cost, x.columns,
+            x.max_steps);
     }
 };
 
-template <state_vector State>
+template <class State>
 struct [[nodiscard("a run may end early: check its outcome")]] digits_result : result<State> {
     /// The decimals that are right at the end.
     int digits;
@@ -66,9 +55,13 @@ struct [[nodiscard("a run may end early: check its outcome")]] digits_result : r
     bool proved = false;
     /// With a proof, no component of the last state or of a sample is further than this from the truth.
     std::optional<detail::value_t<State>> radius{};
+
+    static void for_fields(auto& x, auto use) {
+        result<State>::for_fields(x, use, x.digits, x.proved, x.radius);
+    }
 };
 
-template <state_vector State>
+template <class State>
 struct [[nodiscard("a member may end early: check the outcome")]] ensemble_digits_result
     : ensemble_result<State> {
     /// The decimals that are confirmed in every member that finished.
@@ -78,26 +71,25 @@ struct [[nodiscard("a member may end early: check the outcome")]] ensemble_digit
     std::optional<detail::value_t<State>> radius{};
     /// With a proof, the radius of each member's last state.
     std::vector<detail::value_t<State>> radii{};
+
+    static void for_fields(auto& x, auto use) {
+        ensemble_result<State>::for_fields(x, use, x.digits, x.proved, x.radius, x.radii);
+    }
 };
 
-namespace detail {
+namespace core {
 
-template <class Observer>
-bool can_rewind(const Observer& observer) {
-    if constexpr (requires { observer.can_rewind(); })
-        return observer.can_rewind();
-    else
-        return requires(Observer & changed) { changed.restore(changed.save()); };
-}
+using digits_options = furiko::digits_options<real>;
+using digits_result = furiko::digits_result<state>;
+using ensemble_digits_result = furiko::ensemble_digits_result<state>;
 
-template <scalar T>
-std::optional<T> radius_of(const digits_answer& answer) {
-    if (!answer.is_proved) return {};
-    return radius_in<T>(
-        std::max(answer.sample_radius, *std::max_element(answer.radii.begin(), answer.radii.end())));
-}
+digits_result integrate_to_digits(const model& f, const start& first, const digits_options& options,
+                                  const std::vector<observer>& observers = {});
+ensemble_digits_result integrate_ensemble_to_digits(const model& f, const starts& members,
+                                                    const digits_options& options,
+                                                    const std::vector<ensemble_observer>& observers = {});
 
-} // namespace detail
+} // namespace core
 
 /// Integrates by Taylor's method at whatever precision gives `digits` correct decimals at the end. It
 /// proves them where it can, and otherwise checks them against a run with more bits. It starts from the exact
@@ -113,28 +105,9 @@ digits_result<detail::state_for<Start>> integrate_to_digits(
     using namespace detail;
     const default_float_mode mode;
     using State = state_for<Start>;
-    require(options.parameters.empty(),
-            "only the members of an ensemble can differ in .parameters: use with_parameter");
     const auto& f = usable_model<Start>(model);
-    const std::array<std::decay_t<decltype(usable_start(start))>, 1> starts{usable_start(start)};
-    check_start(starts[0]);
-    digits_problem problem = pose_problem(f, options, 1, size_of(starts[0]));
-    give_starts(problem, starts);
-    problem.is_single = true;
-    problem.start_at = [values = exact_values(starts[0])](const exact&) { return values; };
-    if constexpr (sizeof...(observers) == 0)
-        problem.run.every.reset();
-    else
-        take_samples(problem.run, 1);
-
-    bounded_observers<State, std::optional<State>> all(problem.line().direction());
-    (all.add_one(observers), ...);
-    all.keeps_to_times = !options.times.empty();
-    digits_answer answer = find_digits(std::move(problem), all, (can_rewind(unwrapped(observers)) && ...));
-    return {{trajectory_of<State>(std::move(answer.members[0]), false, answer.how.bits), answer.how},
-            answer.digits,
-            answer.is_proved,
-            radius_of<value_t<State>>(answer)};
+    return call_core_seen<digits_result<State>, core::digits_options, State, std::optional<State>>(
+        parts_of<State, recording_need::always>(f), start, options, core::integrate_to_digits, observers...);
 }
 
 /// `integrate_to_digits` for every member of an ensemble.
@@ -148,34 +121,14 @@ integrate_ensemble_to_digits(Model&& model, const Starts& starts,
     using namespace detail;
     const default_float_mode mode;
     using State = member_state_t<Starts>;
-    constexpr bool is_line = requires { starts.bits_needed(); };
-    check_starts(starts, bits_of<value_t<State>>());
-    for (std::size_t i = 0; i < (is_line ? 1 : starts.size()); ++i)
-        check_member(
-            i, [&] { require_length(exact_values(starts[i]).size(), size_of(starts[0]), "the start"); });
-
     const auto& f = usable_model<State>(model);
-    require(!options.columns, "only a single run can have .columns");
-    const std::size_t size = size_of(starts[0]);
-    digits_problem problem = pose_problem(f, options, starts.size(), size);
-    give_starts(problem, starts);
-    if (!options.parameters.empty()) vary_parameters(problem, f, options);
-    take_samples(problem.run, 100);
-    problem.run.cluster = options.cluster;
-
-    ensemble_observers<State> all_observers(problem.count, size);
-    all_observers.add(observers...);
-    digits_answer answer = find_digits(problem, all_observers, (can_rewind(unwrapped(observers)) && ...));
-    for (member& m : answer.members) {
-        m.state.resize(size);
-        for (event_record& hit : m.events) hit.state.resize(size);
-    }
-    auto all = ensemble_result_of<State>(std::move(answer.members), problem.line(), false, answer.how);
-    all.spread = std::move(all_observers.spread.samples);
-    std::vector<value_t<State>> radii;
-    for (const any_bits& each : answer.radii) radii.push_back(radius_in<value_t<State>>(each));
-    return {std::move(all), answer.digits, answer.is_proved, radius_of<value_t<State>>(answer),
-            std::move(radii)};
+    return converted_to<ensemble_digits_result<State>>(core::integrate_ensemble_to_digits(
+        core::model(parts_of<State, recording_need::always>(f)), starts_in_core(starts),
+        converted_to<core::digits_options>(options), ensemble_in_core<State>(observers...)));
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/digits/digits.ipp>
+#endif

@@ -1,13 +1,7 @@
 #pragma once
 
-#include <furiko/detail/analysis/proving/bounded_observers.hpp>
-#include <furiko/detail/analysis/proving/enclosure.hpp>
-#include <furiko/detail/analysis/recorded_columns.hpp>
-#include <furiko/run/integrate.hpp>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
+#include <furiko/detail/planning/call_checks.hpp>
+#include <furiko/run/result.hpp>
 
 namespace furiko {
 
@@ -18,7 +12,7 @@ struct parameter_radius {
 };
 
 /// The options of `enclose`. Only `until` is required. Those that `run_options` has too mean the same.
-template <state_vector State>
+template <class State>
 struct enclose_options {
     using time_type = exact_for<detail::value_t<State>>;
 
@@ -38,11 +32,16 @@ struct enclose_options {
     /// For a std::vector. In each sample and in its radius they follow the components. One that is undefined
     /// or cannot be bounded is NaN.
     column_function columns{};
+
+    static void for_fields(auto& x, auto use) {
+        use(x.from, x.until, x.every, x.radius, x.parameters, x.bits, x.progress, x.cancelled, x.checkpoint,
+            x.times, x.max_steps, x.columns);
+    }
 };
 
 /// At `time`, each component of every solution lies within `radius` of `state`. That is proved whatever the
 /// outcome is. It converts to true if `time` is the end that was asked for.
-template <state_vector State>
+template <class State>
 struct [[nodiscard("a proof may end early: check its outcome")]] enclose_result {
     /// Exact, because the enclosure need not hold at a rounded time.
     exact time;
@@ -54,10 +53,14 @@ struct [[nodiscard("a proof may end early: check its outcome")]] enclose_result 
     furiko::execution execution;
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
+    State value() const { return detail::checked_value(*this, state); }
+    static void for_fields(auto& x, auto use) {
+        use(x.time, x.state, x.radius, x.outcome, x.steps, x.execution);
+    }
 
     /// The ends of a component's interval.
-    exact lower(std::size_t i) const { return value(state, i) - value(radius, i); }
-    exact upper(std::size_t i) const { return value(state, i) + value(radius, i); }
+    exact lower(std::size_t i) const { return component(state, i) - component(radius, i); }
+    exact upper(std::size_t i) const { return component(state, i) + component(radius, i); }
 
     /// Such as "[1.41, 1.42]", rounded outward to this many significant digits.
     std::string bounds(std::size_t i, int digits) const {
@@ -66,11 +69,21 @@ struct [[nodiscard("a proof may end early: check its outcome")]] enclose_result 
     }
 
 private:
-    static exact value(const State& x, std::size_t i) {
+    static exact component(const State& x, std::size_t i) {
         detail::require(i < detail::size_of(x), "the state has no component " + std::to_string(i));
-        return exact(detail::at(x, i));
+        return core::real(detail::at(x, i)).exact_value();
     }
 };
+
+namespace core {
+
+using enclose_options = furiko::enclose_options<state>;
+using enclose_result = furiko::enclose_result<state>;
+
+enclose_result enclose(const model& f, const start& first, const enclose_options& options,
+                       const std::vector<observer>& observers = {});
+
+} // namespace core
 
 /// Integrates a model with a proof, from an exact start or from a box of starts and parameters. An observer
 /// is called with (state, t), or with (state, t, radius). The radius holds at the exact time of the sample,
@@ -83,55 +96,13 @@ enclose_result<detail::state_for<Start>> enclose(Model&& model, const Start& sta
     using namespace detail;
     const default_float_mode mode;
     using State = state_for<Start>;
-    using T = value_t<State>;
     const auto& f = usable_model<Start>(model);
-    enclosure_problem problem{
-        job_of<T>(options, checked_bits(options.bits == 0 ? bits_of<T>() : options.bits)),
-        {},
-        {},
-        {},
-        range_of_scalar<T>()};
-    const std::size_t n = size_of(usable_start(start));
-    require(options.radius.size() <= 1 || options.radius.size() == n,
-            "give one radius, or one for each of the " + std::to_string(n) + " components");
-    for (std::size_t i = 0; i < n; ++i)
-        problem.radii.push_back(options.radius.empty() ? exact(0)
-                                                       : exact(options.radius[i % options.radius.size()]));
-
-    const parameter_set<any_bits> parameters = parameters_of(f);
-    std::vector<std::string> names;
-    std::vector<exact_ball> values;
-    for (const auto& [name, radius] : options.parameters) {
-        names.push_back(name);
-        const exact_for<any_bits>& value = parameters.exact_value(parameters.index_of(name));
-        values.push_back(as_meant(value, value.type_bits()));
-        problem.radii.push_back(radius);
-        problem.run.settings.push_back("varied = " + name);
-    }
-    problem.start = [components = balls_of(usable_start(start)), values](int bits) {
-        std::vector<exact_ball> all = components(bits);
-        all.insert(all.end(), values.begin(), values.end());
-        return all;
-    };
-    problem.columns = record_columns<State>(options.columns, n);
-    require(!problem.columns || names.empty(),
-            "the .columns cannot read a parameter with a radius: make it a component whose rate is zero");
-    require(std::set(names.begin(), names.end()).size() == names.size(), "a parameter is named twice");
-    for (const exact& radius : problem.radii)
-        require(in_range((16 * radius).as<T>()), "a radius must lie within the range of the scalar type");
-    problem.rates = record_rates<State, std::decay_t<decltype(f)>>(f, n, names, fidelity::verbatim());
-    const std::vector<event<State>> no_events;
-    for (recorded_event& each : record_events(f, no_events, n, fidelity::verbatim(), names))
-        problem.events.push_back(std::move(each.when));
-    problem.run.model = recorded_identity_of(f, n, no_events);
-
-    bounded_observers<State, State> all(problem.run.line.direction());
-    (all.add_one(observers), ...);
-    if (!all.is_empty()) take_samples(problem.run, 1);
-    const enclosure_answer answer = find_enclosure(std::move(problem), all);
-    const auto state = cast_state<State>(answer.centre);
-    return {answer.time,   state,        radii_around(state, answer.centre, answer.radii),
-            answer.ending, answer.steps, answer.how};
+    return call_core_seen<enclose_result<State>, core::enclose_options, State, State>(
+        parts_of<State, recording_need::always>(f), start, options, core::enclose, observers...);
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/digits/proving/enclose.ipp>
+#endif

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <furiko/core/model.hpp>
-#include <furiko/detail/analysis/monitor.hpp>
-#include <furiko/detail/core/float_mode.hpp>
-#include <furiko/detail/run/thread_pool.hpp>
-#include <furiko/run/integrate.hpp>
+#include <functional>
+#include <furiko/basics/model.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/detail/numbers/float_mode.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,11 +39,18 @@ struct [[nodiscard]] grid_result {
     /// The last axis runs fastest: with two, point (i, j) is at [i * axes[1].count + j].
     std::vector<Value> values;
     furiko::outcome outcome;
+    furiko::execution execution{};
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
+    std::vector<Value> value() const { return detail::checked_value(*this, values); }
 };
 
 namespace detail {
+
+/// Calls measure(index) for each point, from several threads. Returns false if that was cancelled.
+bool measure_points(std::size_t points, int threads, const core::precision& scalar,
+                    const std::function<void(double)>& progress, const std::function<bool()>& cancelled,
+                    const std::function<void(std::size_t)>& measure);
 
 template <class Model, scalar T>
 std::size_t checked_points(const std::vector<grid_axis<T>>& axes, const Model& model, std::size_t size) {
@@ -86,7 +92,7 @@ map_grid(const Model& model, const Start& start, const grid_options<detail::stat
     const default_float_mode mode;
     using Exact = exact_state<state_t<Start>>;
     using Value = std::decay_t<std::invoke_result_t<Measure&, const Model&, const Exact&>>;
-    const std::vector<exact> origin = exact_values(start);
+    const std::vector<exact> origin = in_core(start).exact_values();
     const std::size_t points = checked_points(options.axes, model, origin.size());
 
     const auto measure_at = [&](std::size_t index) -> Value {
@@ -102,25 +108,20 @@ map_grid(const Model& model, const Start& start, const grid_options<detail::stat
         return measure(std::as_const(*varied), Exact(std::move(x)));
     };
 
-    struct cancellation {};
     std::vector<std::optional<Value>> values(points);
-    std::atomic<std::size_t> done = 0;
-    monitor caller(options);
-    thread_pool pool(std::min(thread_count(options.threads), points), thread_setup::of<scalar_t<Start>>());
-    grid_result<Value> found{{}, outcome::finished};
-    try {
-        pool.for_each(points, [&](std::size_t index, std::size_t worker) {
-            const auto fraction = [&] { return static_cast<double>(done) / static_cast<double>(points); };
-            if (worker == 0 && !caller.goes_on(fraction)) throw cancellation{};
-            values[index].emplace(measure_at(index));
-            ++done;
-        });
-        caller.finish();
-    } catch (const cancellation&) {
-        found.outcome = outcome::cancelled;
-    }
+    const bool is_complete = measure_points(
+        points, options.threads, core::precision::of<scalar_t<Start>>(), options.progress, options.cancelled,
+        [&](std::size_t index) { values[index].emplace(measure_at(index)); });
+    grid_result<Value> found{
+        {},
+        is_complete ? outcome::finished : outcome::cancelled,
+        {path::plain, "", bits_of<scalar_t<Start>>(), "each point was measured by the caller's function"}};
     for (std::size_t i = 0; i < points && values[i]; ++i) found.values.push_back(std::move(*values[i]));
     return found;
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/analysis/grid_map.ipp>
+#endif

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <furiko/detail/core/float_mode.hpp>
-#include <furiko/detail/run/observers.hpp>
+#include <furiko/detail/numbers/float_mode.hpp>
+#include <furiko/run/result.hpp>
 #include <numbers>
 #include <optional>
 #include <vector>

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <furiko/detail/analysis/exponents.hpp>
-#include <optional>
-#include <vector>
+#include <furiko/detail/planning/call_checks.hpp>
+#include <furiko/methods/taylor.hpp>
+#include <furiko/run/result.hpp>
 
 namespace furiko {
 
 /// The options of `lyapunov_spectrum`. Only `until` is required.
-template <state_vector State>
+template <class State>
 struct lyapunov_options {
     using time_type = exact_for<detail::value_t<State>>;
 
@@ -25,19 +25,27 @@ struct lyapunov_options {
     /// Derivatives pass through a `.reset`. A `.change` is refused.
     std::vector<event<State>> events{};
     std::optional<furiko::checkpoint> checkpoint{};
+    std::optional<std::uint64_t> max_steps{};
+
+    static void for_fields(auto& x, auto use) {
+        use(x.from, x.until, x.transient, x.every, x.count, x.method, x.progress, x.cancelled, x.events,
+            x.checkpoint, x.max_steps);
+    }
 };
 
 /// The estimates at one time.
-template <scalar T>
+template <class T>
 struct lyapunov_sample {
     T time;
     std::vector<T> exponents; ///< since the transient
     std::vector<T> local;     ///< since the sample before
+
+    static void for_fields(auto& x, auto use) { use(x.time, x.exponents, x.local); }
 };
 
 /// It converts to true if the run reached the end or a stopping event. If not, the exponents are those of the
 /// part that was done, and there are none if it ended within the transient.
-template <state_vector State>
+template <class State>
 struct [[nodiscard("a run may end early: check its outcome")]] lyapunov_result {
     detail::value_t<State> time;
     State state;
@@ -50,46 +58,37 @@ struct [[nodiscard("a run may end early: check its outcome")]] lyapunov_result {
     std::optional<double> kaplan_yorke_dimension{};
     std::vector<lyapunov_sample<detail::value_t<State>>> history{};
     std::vector<event_hit<State>> events{};
+    furiko::execution execution{};
 
     explicit operator bool() const { return detail::ended_as_asked(outcome); }
+    std::vector<detail::value_t<State>> value() const { return detail::checked_value(*this, exponents); }
+    static void for_fields(auto& x, auto use) {
+        use(x.time, x.state, x.outcome, x.exponents, x.uncertainties, x.kaplan_yorke_dimension, x.history,
+            x.events, x.execution);
+    }
 };
+
+namespace core {
+
+using lyapunov_options = furiko::lyapunov_options<state>;
+using lyapunov_result = furiko::lyapunov_result<state>;
+
+lyapunov_result lyapunov_spectrum(const model& f, const start& first, const lyapunov_options& options);
+
+} // namespace core
 
 /// The Lyapunov exponents of the trajectory from a start, by Benettin's method. `.count = 1` gives the
 /// largest alone, at less cost.
-template <class Model, class Start>
-lyapunov_result<detail::state_for<Start>>
-lyapunov_spectrum(const Model& model, const Start& start,
-                  const lyapunov_options<detail::state_for<Start>>& options) {
-    using namespace detail;
-    const default_float_mode mode;
-    using State = state_for<Start>;
-    using T = value_t<State>;
-    const auto& f = usable_model<Start>(model);
-    tangent_job job = tangent_job_of(f, usable_start(start), options);
-    const std::size_t n = job.system.size();
-    job.run.model = recorded_identity_of(f, n, options.events);
-
-    const timeline line = job.run.line;
-    require(options.transient >= 0, "the transient must not be negative, also for a run backward");
-    const timeline measured{line.time_at(options.transient), line.until, line.bits};
-    require(options.transient < line.span() && measured.from.as<T>() != measured.until.as<T>(),
-            "the run must be longer than the transient, which counts as part of it");
-    const time_grid history(measured, options.every.value_or(measured.span() / 100), "samples");
-
-    const measured_exponents all =
-        measure_lyapunov(std::move(job), history, options.count == 0 ? n : options.count);
-    lyapunov_result<State> found{narrow<T>(all.end.time),
-                                 cast_state<State>(std::span(all.end.state).first(n)),
-                                 *all.end.ending,
-                                 cast_state<std::vector<T>>(all.exponents),
-                                 all.uncertainties,
-                                 all.kaplan_yorke_dimension,
-                                 {},
-                                 hits_of<State>(all.end, n)};
-    for (const measured_exponents::sample& each : all.history)
-        found.history.push_back({each.time.as<T>(), cast_state<std::vector<T>>(each.exponents),
-                                 cast_state<std::vector<T>>(each.local)});
-    return found;
+template <class Model, class Start, class State = detail::state_for<Start>>
+lyapunov_result<State> lyapunov_spectrum(const Model& model, const Start& start,
+                                         const lyapunov_options<detail::state_for<Start>>& options) {
+    return detail::call_core<lyapunov_result<State>, core::lyapunov_options>(
+        model, start, options, core::lyapunov_spectrum,
+        detail::plain_taylor_for_tangents<detail::value_t<State>>);
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/analysis/lyapunov.ipp>
+#endif

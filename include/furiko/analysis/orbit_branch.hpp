@@ -1,48 +1,55 @@
 #pragma once
 
 #include <furiko/analysis/periodic_orbit.hpp>
-#include <furiko/core/parse.hpp>
 
 namespace furiko {
 
 /// How `follow_periodic_orbit` goes on from its first orbit. `parameter` and `until` are required.
-template <scalar T>
+template <class T>
 struct branch_options {
     std::string parameter{};
     std::optional<exact_for<T>> until{};
     /// At this many period doublings it changes over to the doubled orbit.
     int doublings = 0;
     int max_points = 1000;
+
+    static void for_fields(auto& x, auto use) { use(x.parameter, x.until, x.doublings, x.max_points); }
 };
 
-/// What happens to the multipliers at a point of a branch.
-enum class orbit_kind {
-    orbit,           ///< nothing
-    fold,            ///< one passes through 1, and the parameter turns back
-    period_doubling, ///< one passes through -1
-    torus,           ///< a complex pair crosses the unit circle
-};
-
-inline std::string to_string(orbit_kind kind) {
-    return std::array{"orbit", "fold", "period_doubling", "torus"}.at(static_cast<std::size_t>(kind));
-}
-
-template <state_vector State>
+template <class State>
 struct branch_point : orbit_result<State> {
     orbit_kind kind;
     detail::value_t<State> parameter;
+
+    static void for_fields(auto& x, auto use) {
+        orbit_result<State>::for_fields(x, use, x.kind, x.parameter);
+    }
 };
 
 /// It converts to true if the branch has reached the parameter's end. If not, it has the points up to there.
-template <state_vector State>
+template <class State>
 struct [[nodiscard("a branch may end early: check its outcome")]] branch_result {
     /// In the order of the branch. If even the first orbit was not found, the best attempt is the only one.
     std::vector<branch_point<State>> points;
     furiko::outcome outcome;
     std::string reason;
+    furiko::execution execution{};
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
+    std::vector<branch_point<State>> value() const { return detail::checked_value(*this, points); }
+    static void for_fields(auto& x, auto use) { use(x.points, x.outcome, x.reason, x.execution); }
 };
+
+namespace core {
+
+using branch_options = furiko::branch_options<real>;
+using branch_point = furiko::branch_point<state>;
+using branch_result = furiko::branch_result<state>;
+
+branch_result follow_periodic_orbit(const model& f, const start& guess, const orbit_options& options,
+                                    const branch_options& branch);
+
+} // namespace core
 
 /// Finds the orbit near a guess, and follows it while a parameter changes, also through folds. It locates the
 /// bifurcations on the way to the precision of the scalar.
@@ -51,32 +58,14 @@ branch_result<detail::state_for<Start>>
 follow_periodic_orbit(const Model& model, const Start& guess,
                       const orbit_options<detail::state_for<Start>>& options,
                       const branch_options<detail::value_t<detail::state_for<Start>>>& branch) {
-    using namespace detail;
-    const default_float_mode mode;
-    using State = state_for<Start>;
-    using T = value_t<State>;
-    require(branch.until.has_value(), "the branch has no end: give .until");
-    require(in_range(branch.until->template as<T>()),
-            "the end of the branch is outside the range of the scalar type");
-    require(branch.doublings >= 0 && branch.doublings <= 10, "a branch can take from 0 to 10 doublings");
-    require(branch.max_points >= 2, "a branch needs at least two points");
-    std::vector<exact> start = exact_values(usable_start(guess));
-    orbit_problem problem =
-        pose_orbit<State>(usable_model<Start>(model), start.size(), options, {branch.parameter});
-    orbit_guess first = take_guess(problem, std::move(start), options);
-    first.parameter = problem.system.parameters().exact_value(0);
-
-    const auto as_printed = [bits = working_bits()](const exact& value) {
-        const bits_scope scope(bits);
-        return parse(to_string(value.as<T>()));
-    };
-    const followed_branch followed =
-        follow_orbit(problem, first, {*branch.until, branch.doublings, branch.max_points, as_printed});
-    branch_result<State> all{{}, followed.ending, followed.reason};
-    for (const followed_branch::point& each : followed.points)
-        all.points.push_back(
-            {orbit_result_of<State>(each.orbit), static_cast<orbit_kind>(each.what), each.parameter.as<T>()});
-    return all;
+    return detail::call_core<branch_result<detail::state_for<Start>>, core::orbit_options>(
+        model, guess, options, [&](const auto&... given) {
+            return core::follow_periodic_orbit(given..., detail::converted_to<core::branch_options>(branch));
+        });
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/analysis/orbits/orbit_branch.ipp>
+#endif

@@ -5,7 +5,7 @@
 namespace furiko {
 
 /// The options of `search_periodic_orbits`. Those that `orbit_options` has too mean the same.
-template <state_vector State>
+template <class State>
 struct orbit_search_options {
     using time_type = exact_for<detail::value_t<State>>;
 
@@ -22,48 +22,50 @@ struct orbit_search_options {
     std::function<void(double)> progress{};
     std::function<bool()> cancelled{};
     std::vector<event<State>> events{};
+    std::optional<std::uint64_t> max_steps{};
+
+    static void for_fields(auto& x, auto use) {
+        use(x.from, x.loops, x.max_period, x.drive_period, x.steps, x.prove, x.progress, x.cancelled,
+            x.events, x.max_steps);
+    }
 };
 
 /// It converts to true if the search has come to its end, and has found an orbit.
-template <state_vector State>
+template <class State>
 struct [[nodiscard("there may be no orbit: check the outcome")]] orbit_search_result {
     /// By rising period. No orbit is there twice, or as a multiple of another.
     std::vector<orbit_result<State>> orbits;
     furiko::outcome outcome;
     std::string reason;
+    furiko::execution execution{};
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
+    std::vector<orbit_result<State>> value() const { return detail::checked_value(*this, orbits); }
+    static void for_fields(auto& x, auto use) { use(x.orbits, x.outcome, x.reason, x.execution); }
 };
+
+namespace core {
+
+using orbit_search_options = furiko::orbit_search_options<state>;
+using orbit_search_result = furiko::orbit_search_result<state>;
+
+orbit_search_result search_periodic_orbits(const model& f, const start& first,
+                                           const orbit_search_options& options);
+
+} // namespace core
 
 /// Finds the short periodic orbits of the attractor that a start leads to, from the close returns of a
 /// trajectory.
-template <class Model, class Start>
-orbit_search_result<detail::state_for<Start>>
+template <class Model, class Start, class State = detail::state_for<Start>>
+orbit_search_result<State>
 search_periodic_orbits(const Model& model, const Start& start,
                        const orbit_search_options<detail::state_for<Start>>& options = {}) {
-    using namespace detail;
-    const default_float_mode mode;
-    using State = state_for<Start>;
-    orbit_search search{exact_values(usable_start(start)), options.loops, options.max_period,
-                        options.drive_period, options.steps};
-    require(options.loops >= 1 && options.loops <= 1000, "ask for orbits of 1 to 1000 loops");
-    require(options.steps >= 100 && options.steps <= 1'000'000'000,
-            "a search takes from 100 to a billion steps");
-    require(search.max_period.value_or(1) > 0 && search.drive_period.value_or(1) > 0,
-            "a period must be positive");
-    orbit_problem problem = pose_orbit<State>(usable_model<Start>(model), search.start.size(), options);
-    if (problem.system.depends_on_time()) {
-        if (!search.drive_period) search.drive_period = drive_period(problem.system, problem.bits());
-        require(search.drive_period.has_value(),
-                "the model depends on time, so the search needs the period of its drive");
-    } else {
-        require(!search.drive_period, "the model does not depend on time, so it has no drive period");
-    }
-
-    const found_orbits found = search_orbits(problem, search);
-    orbit_search_result<State> all{{}, found.ending, found.reason};
-    for (const orbit_answer& each : found.orbits) all.orbits.push_back(orbit_result_of<State>(each));
-    return all;
+    return detail::call_core<orbit_search_result<State>, core::orbit_search_options>(
+        model, start, options, core::search_periodic_orbits);
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/analysis/orbits/orbit_search.ipp>
+#endif

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/integrate.hpp>
-#include <optional>
-#include <vector>
 
 namespace furiko {
 
 /// The options of `poincare_section`. It needs `until`, and either `component` or `surface`.
-template <state_vector State>
+template <class State>
 struct poincare_options {
     using time_type = exact_for<detail::value_t<State>>;
 
@@ -25,11 +24,17 @@ struct poincare_options {
     std::function<void(double)> progress{};
     std::function<bool()> cancelled{};
     std::vector<event<State>> events{};
+    std::optional<std::uint64_t> max_steps{};
+
+    static void for_fields(auto& x, auto use) {
+        use(x.from, x.until, x.transient, x.component, x.surface, x.value, x.direction, x.method, x.progress,
+            x.cancelled, x.events, x.max_steps);
+    }
 };
 
 /// It converts to true if the run reached the end or a stopping event. If not, it has the crossings up to
 /// there.
-template <state_vector State>
+template <class State>
 struct [[nodiscard("a run may end early: check its outcome")]] poincare_result {
     detail::value_t<State> time;
     State state;
@@ -37,50 +42,37 @@ struct [[nodiscard("a run may end early: check its outcome")]] poincare_result {
     /// In the order of the run, each with its time, state and direction.
     std::vector<event_hit<State>> crossings;
     std::vector<event_hit<State>> events{};
+    furiko::execution execution{};
 
     explicit operator bool() const { return detail::ended_as_asked(outcome); }
+    std::vector<event_hit<State>> value() const { return detail::checked_value(*this, crossings); }
+    static void for_fields(auto& x, auto use) {
+        use(x.time, x.state, x.outcome, x.crossings, x.events, x.execution);
+    }
 };
 
-/// Where a trajectory crosses a surface, to the precision of the run. A start on the surface is no crossing.
-template <class Model, class Start>
-poincare_result<detail::state_for<Start>>
-poincare_section(const Model& model, const Start& start,
-                 const poincare_options<detail::state_for<Start>>& options) {
-    using namespace detail;
-    const default_float_mode mode;
-    using State = state_for<Start>;
-    const std::size_t size = size_of(usable_start(start));
-    require(options.component.has_value() != static_cast<bool>(options.surface),
-            "a section needs either .component or .surface");
-    require(options.component.value_or(0) < size,
-            "the section's component must be below " + std::to_string(size) + "; they count from 0");
-    require(options.transient >= 0, "the transient must not be negative, also for a run backward");
-    require(options.transient == 0 || !options.until ||
-                options.transient < abs(*options.until - options.from),
-            "the run must be longer than the transient, which counts as part of it");
+namespace core {
 
-    const auto height = [&](const rebind_t<State, expression>& x, const expression& t) {
-        return (options.surface ? options.surface(x, t) : at(x, *options.component)) -
-               expression(exact(options.value));
-    };
-    std::vector<event<State>> events = options.events;
-    events.push_back({.when = height, .direction = options.direction});
-    auto run = integrate(usable_model<Start>(model), options.method, usable_start(start),
-                         {.from = options.from,
-                          .until = options.until,
-                          .events = std::move(events),
-                          .progress = options.progress,
-                          .cancelled = options.cancelled});
-    poincare_result<State> found{std::move(run.time), std::move(run.state), run.outcome, {}};
-    for (event_hit<State>& hit : run.events) {
-        if (hit.index != options.events.size()) {
-            if (hit.index > options.events.size()) --hit.index; // one of the model's own
-            found.events.push_back(std::move(hit));
-        } else if (options.transient == 0 || abs(exact(hit.time) - options.from) >= options.transient) {
-            found.crossings.push_back({0, std::move(hit.time), std::move(hit.state), hit.direction});
-        }
-    }
-    return found;
+using poincare_options = furiko::poincare_options<state>;
+using poincare_result = furiko::poincare_result<state>;
+
+/// `found` gets each crossing during the run, at least as often as `.progress` is called.
+poincare_result poincare_section(const model& f, const start& first, const poincare_options& options,
+                                 const std::function<void(const event_hit&)>& found = {});
+
+} // namespace core
+
+/// Where a trajectory crosses a surface, to the precision of the run. A start on the surface is no crossing.
+template <class Model, class Start, class State = detail::state_for<Start>>
+poincare_result<State> poincare_section(const Model& model, const Start& start,
+                                        const poincare_options<detail::state_for<Start>>& options) {
+    return detail::call_core<poincare_result<State>, core::poincare_options>(
+        model, start, options, [](const auto&... given) { return core::poincare_section(given...); },
+        detail::plain_taylor_in<detail::value_t<State>>);
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/analysis/poincare.ipp>
+#endif

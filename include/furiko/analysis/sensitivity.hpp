@@ -1,14 +1,13 @@
 #pragma once
 
-#include <furiko/detail/analysis/variational.hpp>
-#include <set>
-#include <string>
-#include <vector>
+#include <furiko/detail/planning/call_checks.hpp>
+#include <furiko/methods/taylor.hpp>
+#include <furiko/run/result.hpp>
 
 namespace furiko {
 
 /// The options of `integrate_sensitivity`. Only `until` is required.
-template <state_vector State>
+template <class State>
 struct sensitivity_options {
     using time_type = exact_for<detail::value_t<State>>;
 
@@ -21,11 +20,16 @@ struct sensitivity_options {
     std::function<bool()> cancelled{};
     /// Derivatives pass through a `.reset`. A `.change` is refused.
     std::vector<event<State>> events{};
+    std::optional<std::uint64_t> max_steps{};
+
+    static void for_fields(auto& x, auto use) {
+        use(x.from, x.until, x.parameters, x.method, x.progress, x.cancelled, x.events, x.max_steps);
+    }
 };
 
 /// The last good state and its derivatives. It converts to true if the run reached the end or a stopping
 /// event.
-template <state_vector State>
+template <class State>
 struct [[nodiscard("a run may end early: check its outcome")]] sensitivity_result {
     detail::value_t<State> time;
     State state;
@@ -35,36 +39,38 @@ struct [[nodiscard("a run may end early: check its outcome")]] sensitivity_resul
     /// by_parameter[k] is the derivative of `state` by the options' parameter k.
     std::vector<State> by_parameter;
     std::vector<event_hit<State>> events{};
+    furiko::execution execution{};
 
     explicit operator bool() const { return detail::ended_as_asked(outcome); }
+    std::vector<State> value() const { return detail::checked_value(*this, by_start); }
+    static void for_fields(auto& x, auto use) {
+        use(x.time, x.state, x.outcome, x.by_start, x.by_parameter, x.events, x.execution);
+    }
 };
+
+namespace core {
+
+using sensitivity_options = furiko::sensitivity_options<state>;
+using sensitivity_result = furiko::sensitivity_result<state>;
+
+sensitivity_result integrate_sensitivity(const model& f, const start& first,
+                                         const sensitivity_options& options);
+
+} // namespace core
 
 /// Integrates a model together with the derivatives of its state by the start and by named parameters.
 /// After a stop they are those of the state at that event, whose time depends on the start too.
-template <class Model, class Start>
-sensitivity_result<detail::state_for<Start>>
+template <class Model, class Start, class State = detail::state_for<Start>>
+sensitivity_result<State>
 integrate_sensitivity(const Model& model, const Start& start,
                       const sensitivity_options<detail::state_for<Start>>& options) {
-    using namespace detail;
-    const default_float_mode mode;
-    using State = state_for<Start>;
-    const std::vector<std::string>& names = options.parameters;
-    require(std::set(names.begin(), names.end()).size() == names.size(), "a parameter is named twice");
-    const tangent_job job = tangent_job_of(usable_model<Start>(model), usable_start(start), options, names);
-    const std::size_t n = job.system.size(), tangents = n + names.size();
-    const variational_system system(job.system, tangents);
-    observer_list none;
-    const member end =
-        system.run(job.run, job.method, job.runners, system.with_unit_tangents(job.start), none, true);
-
-    const auto part = [&](std::size_t first) {
-        return cast_state<State>(std::span(end.state).subspan(first, n));
-    };
-    sensitivity_result<State> found{
-        narrow<value_t<State>>(end.time), part(0), *end.ending, {}, {}, hits_of<State>(end, n)};
-    for (std::size_t j = 0; j < tangents; ++j)
-        (j < n ? found.by_start : found.by_parameter).push_back(part(system.place(0, j)));
-    return found;
+    return detail::call_core<sensitivity_result<State>, core::sensitivity_options>(
+        model, start, options, core::integrate_sensitivity,
+        detail::plain_taylor_for_tangents<detail::value_t<State>>);
 }
 
 } // namespace furiko
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/analysis/sensitivity.ipp>
+#endif

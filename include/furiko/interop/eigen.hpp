@@ -2,7 +2,8 @@
 
 // Eigen's column vectors as states, and furiko's numbers as Eigen's scalars.
 
-#include <furiko/core/state.hpp>
+#include <furiko/basics/state.hpp>
+#include <furiko/detail/numbers/boost_bridge.hpp>
 #include <furiko/system/expression.hpp>
 
 #include <Eigen/Core>

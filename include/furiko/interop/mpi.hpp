@@ -2,9 +2,9 @@
 
 // Opt-in: ensembles over several processes. Compile with mpicxx, or link MPI::MPI_CXX.
 
-#include <furiko/core/outcome.hpp>
-#include <furiko/core/state.hpp>
-#include <furiko/detail/core/errors.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/basics/state.hpp>
+#include <furiko/detail/numbers/errors.hpp>
 #include <furiko/run/cluster.hpp>
 
 #include <mpi.h>

@@ -2,7 +2,7 @@
 
 // Both ways between furiko and Boost.Odeint. `integrate` takes Odeint's systems without this header too.
 
-#include <furiko/core/model.hpp>
+#include <furiko/basics/model.hpp>
 
 #include <boost/array.hpp>
 

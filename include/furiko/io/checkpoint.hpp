@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/core/outcome.hpp>
-#include <furiko/core/state.hpp>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/basics/state.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/run/checkpoint.hpp>
 
 #include <cstdint>

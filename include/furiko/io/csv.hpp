@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/core/print.hpp>
-#include <furiko/core/state.hpp>
+#include <furiko/basics/start.hpp>
 #include <furiko/detail/io/csv_table.hpp>
+#include <furiko/numbers/print.hpp>
 
 #include <cerrno>
 #include <concepts>
@@ -16,6 +16,13 @@
 #include <vector>
 
 namespace furiko {
+
+namespace detail {
+
+template <class State>
+concept printable_state = start_state<State> || std::same_as<State, core::state>;
+
+} // namespace detail
 
 /// A further column of a CSV file: `value(state)` or `value(state, t)`, such as the energy. It is a number or
 /// a std::string. An empty std::optional leaves its cell empty.
@@ -42,13 +49,13 @@ public:
                         csv_column<Functions>... further)
         : table_(stream, std::move(names), {further.name...}), further_(std::move(further)...) {}
 
-    template <start_state State, scalar T>
+    template <detail::printable_state State, class T>
     void operator()(const State& x, const T& t) {
         if (!table_.has_header()) table_.write_header("t", detail::size_of(x));
         write_row(furiko::to_string(t), x, t);
     }
 
-    template <start_state State, scalar T>
+    template <detail::printable_state State, class T>
     void operator()(const std::vector<State>& members, const T& t) {
         if (!table_.has_header() && !members.empty())
             table_.write_header("member,t", detail::size_of(members[0]));

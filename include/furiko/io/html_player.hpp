@@ -1,13 +1,13 @@
 #pragma once
 
-#include <furiko/core/model.hpp>
-#include <furiko/core/outcome.hpp>
-#include <furiko/core/print.hpp>
-#include <furiko/core/spread.hpp>
+#include <furiko/basics/model.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/basics/spread.hpp>
 #include <furiko/detail/io/atomic_file.hpp>
 #include <furiko/detail/io/player/film.hpp>
 #include <furiko/detail/io/player/motion.hpp>
 #include <furiko/detail/io/player/page.hpp>
+#include <furiko/numbers/print.hpp>
 
 #include <filesystem>
 #include <optional>

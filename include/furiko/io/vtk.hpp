@@ -1,9 +1,9 @@
 #pragma once
 
-#include <furiko/core/model.hpp>
-#include <furiko/core/print.hpp>
+#include <furiko/basics/model.hpp>
 #include <furiko/detail/io/vtk_frame.hpp>
 #include <furiko/detail/io/vtk_series.hpp>
+#include <furiko/numbers/print.hpp>
 
 #include <filesystem>
 #include <string>

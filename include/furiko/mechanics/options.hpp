@@ -3,7 +3,7 @@
 #include <array>
 #include <concepts>
 #include <functional>
-#include <furiko/core/model.hpp>
+#include <furiko/basics/model.hpp>
 #include <furiko/detail/tape/recording.hpp>
 #include <span>
 #include <string>

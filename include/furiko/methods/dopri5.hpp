@@ -1,8 +1,6 @@
 #pragma once
 
-#include <furiko/detail/methods/runge_kutta/tolerances.hpp>
-#include <optional>
-#include <string>
+#include <furiko/detail/planning/controlled_plan.hpp>
 
 namespace furiko {
 
@@ -17,7 +15,16 @@ struct dopri5 {
     /// pulse that is briefer than itself.
     std::optional<exact_for<double>> max_step{};
 
-    std::string name() const { return "dopri5" + detail::tolerances_text(*this); }
+    std::string name() const { return "dopri5" + detail::step_limits(*this).text(); }
+
+    // The rest is for the library.
+    operator detail::step_limits() const { return {tolerance, max_step, absolute}; }
+    static constexpr bool must_record = false;
+
+    template <class State, class Model>
+    core::method in_core(detail::model_parts& /*parts*/, const Model& model) const {
+        return {name(), detail::controlled_planner<detail::formula_kind::dopri5, State>(model, *this)};
+    }
 };
 
 } // namespace furiko

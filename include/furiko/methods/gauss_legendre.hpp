@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/core/method.hpp>
+#include <furiko/basics/method.hpp>
 #include <furiko/detail/methods/gauss_tableau.hpp>
 #include <furiko/detail/methods/linearisation.hpp>
 #include <furiko/detail/methods/newton.hpp>

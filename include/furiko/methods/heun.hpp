@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/core/method.hpp>
+#include <furiko/basics/method.hpp>
 #include <string>
 
 namespace furiko {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <furiko/core/method.hpp>
-#include <furiko/core/print.hpp>
+#include <furiko/basics/method.hpp>
 #include <furiko/detail/methods/linearisation.hpp>
 #include <furiko/detail/methods/newton.hpp>
 #include <furiko/detail/methods/structure.hpp>
+#include <furiko/numbers/print.hpp>
 #include <string>
 
 namespace furiko {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/forms.hpp>
-#include <furiko/core/method.hpp>
+#include <furiko/basics/forms.hpp>
+#include <furiko/basics/method.hpp>
 #include <string>
 
 namespace furiko {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <furiko/detail/methods/runge_kutta/tolerances.hpp>
-#include <optional>
-#include <string>
+#include <furiko/detail/planning/controlled_plan.hpp>
 
 namespace furiko {
 
@@ -18,9 +16,15 @@ struct radau {
     /// 0 lets the tolerance decide.
     int stages = 0;
 
-    std::string name() const {
-        return "radau" + detail::tolerances_text(*this) +
-               (stages == 0 ? "" : ", stages " + std::to_string(stages));
+    std::string name() const { return "radau" + detail::step_limits(*this).text(); }
+
+    // The rest is for the library.
+    operator detail::step_limits() const { return {tolerance, max_step, absolute, stages}; }
+    static constexpr bool must_record = false;
+
+    template <class State, class Model>
+    core::method in_core(detail::model_parts& /*parts*/, const Model& model) const {
+        return {name(), detail::controlled_planner<detail::formula_kind::radau, State>(model, *this)};
     }
 };
 

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cmath>
-#include <furiko/core/forms.hpp>
+#include <furiko/basics/forms.hpp>
 
 namespace furiko {
 

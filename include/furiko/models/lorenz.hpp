@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <furiko/core/forms.hpp>
+#include <furiko/basics/forms.hpp>
 
 namespace furiko {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/core/forms.hpp>
+#include <furiko/basics/forms.hpp>
 #include <span>
 #include <string>
 #include <vector>

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <furiko/core/forms.hpp>
-#include <furiko/core/sin_cos.hpp>
-#include <furiko/detail/core/linear_algebra.hpp>
+#include <furiko/basics/forms.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
 #include <furiko/detail/models/rods.hpp>
+#include <furiko/numbers/sin_cos.hpp>
 #include <span>
 #include <tuple>
 #include <vector>

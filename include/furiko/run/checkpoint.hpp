@@ -5,8 +5,22 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace furiko {
+namespace detail {
+
+struct run_job;
+struct plan;
+struct member;
+class executor;
+class observer_list;
+
+/// The loop of a run that has a checkpoint or a cluster.
+void run_resumable(const run_job& job, const plan& chosen, std::vector<member>& members, executor& workers,
+                   observer_list& observers);
+
+} // namespace detail
 
 /// Where a run keeps its progress, so that the same call can resume it. `checkpoint_file` makes one.
 struct checkpoint {
@@ -17,6 +31,8 @@ struct checkpoint {
     std::function<void(std::string_view)> save{};
     /// Optional: keeps other runs out for as long as what it returns lives.
     std::function<std::shared_ptr<void>()> claim{};
+    /// For the library. Only a program that makes a checkpoint compiles the code for it.
+    decltype(&detail::run_resumable) loop = detail::run_resumable;
 };
 
 } // namespace furiko

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/detail/run/deviates.hpp>
-#include <furiko/run/ensemble.hpp>
+#include <furiko/detail/numbers/deviates.hpp>
+#include <furiko/run/starts.hpp>
 #include <vector>
 
 namespace furiko {
@@ -27,8 +27,9 @@ std::vector<exact_state<detail::state_t<Start>>>
 cloud_ensemble(const Start& centre, const cloud_options<detail::scalar_t<Start>>& options) {
     using namespace detail;
     const default_float_mode mode;
-    const std::vector<exact> middle = exact_values(centre);
-    const start_balls errors = errors_of(centre);
+    const core::start meant = in_core(centre);
+    const std::vector<exact> middle = meant.exact_values();
+    const start_balls errors = meant.errors();
     const std::size_t n = middle.size();
     check_ensemble_size(options.count, n);
     require(options.radius.size() == 1 || options.radius.size() == n,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/detail/run/snapshot.hpp>
+#include <furiko/detail/checkpoints/snapshot.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <furiko/core/outcome.hpp>
-#include <furiko/core/parse.hpp>
-#include <furiko/core/sin_cos.hpp>
-#include <furiko/methods/method.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/numbers/parse.hpp>
+#include <furiko/numbers/sin_cos.hpp>
 #include <furiko/run/checkpoint.hpp>
 #include <furiko/run/cluster.hpp>
 #include <furiko/run/events.hpp>
@@ -15,14 +14,16 @@
 namespace furiko {
 
 /// A named parameter of the model, with a value for each member of an ensemble.
-template <scalar T>
+template <class T>
 struct member_parameter {
     std::string name;
     std::vector<exact_for<T>> values;
+
+    static void for_fields(auto& x, auto use) { use(x.name, x.values); }
 };
 
 /// The options of `integrate` and `integrate_ensemble`. Only `until` is required.
-template <state_vector State>
+template <class State>
 struct run_options {
     using time_type = exact_for<detail::value_t<State>>;
 
@@ -52,6 +53,15 @@ struct run_options {
     std::vector<time_type> times{};
     /// A trajectory that needs more steps than this ends with the outcome `step_limit`.
     std::optional<std::uint64_t> max_steps{};
+
+    static void for_fields(auto& x, auto use) {
+        use(x.from, x.until, x.every, x.path, x.bits, x.threads, x.events, x.keep_solution, x.progress,
+            x.cancelled, x.checkpoint, x.cluster, x.parameters, x.times, x.max_steps);
+    }
 };
+
+namespace core {
+using run_options = furiko::run_options<state>;
+} // namespace core
 
 } // namespace furiko

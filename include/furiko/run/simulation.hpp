@@ -2,11 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
-#include <furiko/core/method.hpp>
-#include <furiko/core/outcome.hpp>
-#include <furiko/detail/core/float_mode.hpp>
-#include <furiko/detail/run/controlled_model.hpp>
-#include <furiko/detail/run/fixed_steps.hpp>
+#include <furiko/basics/method.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/detail/loop/controlled_model.hpp>
+#include <furiko/detail/loop/fixed_steps.hpp>
+#include <furiko/detail/numbers/float_mode.hpp>
+#include <furiko/run/integrate.hpp>
 #include <optional>
 #include <utility>
 
@@ -26,27 +27,120 @@ public:
     ~assignable() = default;
 };
 
+/// What a simulation needs for an action, and else the model itself.
+template <class State, class Model, class Action>
+auto with_action(const Model& model, const Action& action) {
+    using Cast = model_cast_t<Model, value_t<State>>;
+    if constexpr (takes_action<Cast, State, Action>) {
+        return controlled_model<Cast, State, Action>{model_cast<value_t<State>>(model), action};
+    } else {
+        static_assert(model_of<Cast, State>,
+                      "the model must be callable as model(state, t) or model(state, t, action)");
+        return held_model<State>(model);
+    }
+}
+
+/// The steps of a simulation with a fixed step.
+template <class State, class Held, class Method>
+class driven_steps : public plain_steps<State, Held, Method> {
+    using T = value_t<State>;
+
+public:
+    driven_steps(const Held& held, const Method& method, const State& start)
+        : plain_steps<State, Held, Method>(
+              held, method, start, T(0),
+              checked_step(step_of<T>(method), core::precision::of<T>()).template as<T>()) {
+        require(!has_own_events(held), "the model has events, which fixed steps cannot follow");
+    }
+
+    T now() const { return this->time(count_); }
+    void restart(const T& t) {
+        this->origin = t;
+        count_ = 0;
+    }
+
+    /// Whole steps, and a shorter one if more than a rounding error is left.
+    outcome run_for(const T& duration) {
+
+        using std::abs, std::ldexp;
+        const T& step = this->dt;
+        const auto ratio = scalar_cast<double, T>(duration / step);
+        require(ratio < 1e15, "the duration is more than the limit of 1e15 steps");
+        std::int64_t whole = std::llround(ratio);
+        T rest = duration - static_cast<T>(whole) * step;
+        if (abs(rest) <= ldexp(duration, 2 - bits_of<T>())) rest = 0;
+        if (rest < 0) rest = duration - static_cast<T>(--whole) * step;
+
+        if (!take(static_cast<std::uint64_t>(whole), step)) return this->failure();
+        if (rest == 0) return outcome::finished;
+        if (!take(1, rest)) return this->failure();
+        // A shorter step moves the origin, so that the time stays origin + count dt.
+        --count_;
+        this->origin += rest;
+        return outcome::finished;
+    }
+
+private:
+    bool take(std::uint64_t steps, const T& length) {
+        std::uint64_t live = 1;
+        this->h = length;
+        take_steps(
+            *this, count_, count_ + steps, live, [](std::uint64_t) {}, [] {});
+        return live != 0;
+    }
+
+    std::uint64_t count_ = 0; ///< of whole steps since the reset
+};
+
+/// Those of an adaptive method. Each stretch with one action is a run of its own, since the rates jump
+/// between two.
+template <class State, class Held, adaptive_method Method>
+class driven_steps<State, Held, Method> {
+    using T = value_t<State>;
+
+public:
+    Held model;
+    State state;
+
+    driven_steps(Held held, const Method& method, const State& start)
+        : model(std::move(held)), state(start), method_(method) {}
+
+    T now() const { return time_.template as<T>(); }
+    void restart(const T& t) { time_ = exact(t); }
+
+    outcome run_for(const T& duration) {
+        const exact until = time_ + exact(duration);
+        const result<State> end = integrate(as_recorded(), method_, state, {.from = time_, .until = until});
+        state = end.state;
+        time_ = end.outcome == outcome::finished ? until : exact(end.time);
+        return end.outcome;
+    }
+
+private:
+    /// A recording takes the action for constants.
+    decltype(auto) as_recorded() const {
+        if constexpr (requires { model.with_controls({}); })
+            return held_action<Held>{model};
+        else
+            return (model);
+    }
+
+    Method method_;
+    exact time_ = 0;
+};
+
 } // namespace detail
 
 /// A run that the caller drives: reset it, apply an action for a while, read the state. A model takes an
-/// action as model(state, t, action). A copy goes on by itself, and with arrays of doubles no step allocates.
-template <class Model, fixed_step_method Method, state_vector State, class Action = detail::value_t<State>>
+/// action as model(state, t, action). A copy goes on by itself, and with arrays of doubles no fixed step
+/// allocates.
+template <class Model, method Method, state_vector State, class Action = detail::value_t<State>>
 class simulation {
     using T = detail::value_t<State>;
     static constexpr bool controlled = detail::takes_action<detail::model_cast_t<Model, T>, State, Action>;
-
-    static auto hold(const Model& model, const Action& idle) {
-        if constexpr (controlled) {
-            return detail::controlled_model<detail::model_cast_t<Model, T>, State, Action>{
-                model_cast<T>(model), idle};
-        } else {
-            static_assert(model_of<detail::model_cast_t<Model, T>, State>,
-                          "the model must be callable as model(state, t) or model(state, t, action)");
-            return detail::held_model<State>(model);
-        }
-    }
-    using Held = decltype(hold(std::declval<const Model&>(), std::declval<const Action&>()));
-    using Steps = detail::plain_steps<State, Held, Method>;
+    using Held =
+        decltype(detail::with_action<State>(std::declval<const Model&>(), std::declval<const Action&>()));
+    using Steps = detail::driven_steps<State, Held, Method>;
 
 public:
     /// `idle` is the action of `advance`, and gives the type of all actions: a number, unless it is an array.
@@ -54,7 +148,7 @@ public:
         : idle_(idle), start_(start), steps_(prepared(model, method, start, idle)) {}
 
     const State& state() const { return steps_->state; }
-    T time() const { return steps_->time(count_); }
+    T time() const { return steps_->now(); }
 
     /// Back to the start, at time 0.
     void reset() { reset(start_); }
@@ -64,8 +158,7 @@ public:
         detail::require_length(detail::size_of(state), detail::size_of(start_), "the state");
         const T origin = as_time(t);
         steps_->state = checked(state);
-        steps_->origin = origin;
-        count_ = 0;
+        steps_->restart(origin);
     }
 
     /// Holds the action for `duration`. Unless the outcome is `finished`, the state is the last good one.
@@ -89,16 +182,16 @@ public:
 
 private:
     static const State& checked(const State& state) {
-        detail::check_start(state);
+        detail::require(detail::size_of(state) > 0, "the start has no components");
+        detail::require(detail::all_in_range(state),
+                        "a component of the start is not finite, or is past 1e100000");
+        for (const T& each : detail::view(state)) detail::scalar_traits<T>::check_precision(each);
         return state;
     }
 
     static Steps prepared(const Model& model, const Method& method, const State& start, const Action& idle) {
         const detail::default_float_mode mode;
-        detail::require(!detail::has_own_events(model),
-                        "the model has events, which fixed steps cannot follow");
-        const T dt = detail::checked_step<T>(method).template as<T>();
-        return {hold(model, idle), method, checked(start), T(0), dt};
+        return {detail::with_action<State>(model, idle), method, checked(start)};
     }
 
     template <class Time>
@@ -114,40 +207,15 @@ private:
         return value;
     }
 
-    /// Whole steps, and a shorter one if more than a rounding error is left.
     outcome run_for(const T& duration) {
         const detail::default_float_mode mode;
-        using std::abs, std::ldexp;
         detail::require(duration >= 0, "the duration must not be negative");
-        const T& dt = steps_->dt;
-        const auto ratio = scalar_cast<double, T>(duration / dt);
-        detail::require(ratio < 1e15, "the duration is more than the limit of 1e15 steps");
-        std::int64_t whole = std::llround(ratio);
-        T rest = duration - static_cast<T>(whole) * dt;
-        if (abs(rest) <= ldexp(duration, 2 - bits_of<T>())) rest = 0;
-        if (rest < 0) rest = duration - static_cast<T>(--whole) * dt;
-
-        if (!take(static_cast<std::uint64_t>(whole), dt)) return steps_->failure();
-        if (rest == 0) return outcome::finished;
-        if (!take(1, rest)) return steps_->failure();
-        // A shorter step moves the origin, so that the time stays origin + count dt.
-        --count_;
-        steps_->origin += rest;
-        return outcome::finished;
-    }
-
-    bool take(std::uint64_t steps, const T& length) {
-        std::uint64_t live = 1;
-        steps_->h = length;
-        detail::take_steps(
-            *steps_, count_, count_ + steps, live, [](std::uint64_t) {}, [] {});
-        return live != 0;
+        return steps_->run_for(duration);
     }
 
     Action idle_;
     State start_;
     detail::assignable<Steps> steps_;
-    std::uint64_t count_ = 0; ///< of whole steps since the reset
 };
 
 template <class Model, class Method, start_state Start, class... Action>

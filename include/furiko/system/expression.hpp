@@ -1,9 +1,9 @@
 #pragma once
 
 #include <concepts>
-#include <furiko/core/exact.hpp>
-#include <furiko/detail/core/rounded.hpp>
+#include <furiko/detail/numbers/rounded.hpp>
 #include <furiko/detail/tape/builder.hpp>
+#include <furiko/numbers/exact.hpp>
 #include <limits>
 #include <memory>
 #include <ostream>
@@ -19,8 +19,7 @@ template <>
 inline constexpr bool is_expression<expression> = true;
 
 template <class T>
-concept plain_operand = std::integral<T> || scalar<T> || std::derived_from<T, exact> ||
-    boost::multiprecision::is_number_expression<T>::value;
+concept plain_operand = std::integral<T> || scalar<T> || std::derived_from<T, exact> || boost_expression<T>;
 
 /// base^exponent by products and a root. Twice the exponent must be a whole number of at most 62 bits.
 template <class T>
@@ -44,28 +43,21 @@ public:
     using converts_to_any_scalar = void;
 
     expression() noexcept : id_(detail::tape_builder::zero) {}
+    // Inline, these would be repeated at every operation of every model.
+    expression(const expression& other) noexcept;
+    expression& operator=(const expression& other) noexcept;
+    ~expression();
 
     template <detail::plain_operand T>
     expression(const T& value) : expression(from_node(constant(value))) {}
 
-    static expression from_node(node_id id) {
-        expression result;
-        result.builder_ = detail::current_builder();
-        result.id_ = id;
-        return result;
-    }
+    static expression from_node(node_id id);
     static expression apply(operation op, const expression& a, const expression& b = {},
-                            const expression& c = {}) {
-        const std::array<node_id, 3> ids{a.id(), b.id(), c.id()}; // in this order on every compiler
-        return from_node(detail::current_builder()->apply(op, ids[0], ids[1], ids[2]));
-    }
-    static expression unrecordable(const std::string& what) {
-        detail::current_builder()->fail("the model " + what);
-        return {};
-    }
+                            const expression& c = {});
+    static expression unrecordable(const std::string& what);
 
     /// The node on the current tape. A model's static constant may stem from an earlier one.
-    node_id id() const { return !builder_ || builder_ == detail::current_builder() ? id_ : imported(id_); }
+    node_id id() const;
     /// False for one that was never given a value, which counts as zero.
     bool was_written() const { return builder_ != nullptr; }
     const exact* constant_value() const { return detail::current_builder()->known_value(id()); }
@@ -114,7 +106,7 @@ public:
     FURIKO_ARITHMETIC(*, multiply) FURIKO_ARITHMETIC(/, divide)
     FURIKO_UNARY(operator+, x)
     FURIKO_UNARY(operator-, apply(operation::negate, x))
-    FURIKO_SMOOTH_FUNCTIONS(FURIKO_RECORDED)
+    FURIKO_FUNCTIONS(FURIKO_RECORDED)
     FURIKO_UNARY(abs, if_less(x, 0, -x, x))
     FURIKO_UNARY(fabs, abs(x))
     FURIKO_UNARY(exp2, exp(x * log(expression(2))))
@@ -163,22 +155,21 @@ public:
 private:
     template <class T>
     static node_id constant(const T& value) {
-        if constexpr (boost::multiprecision::is_number_expression<T>::value) {
+        if constexpr (detail::boost_expression<T>) {
             return constant(typename T::result_type(value));
         } else {
             if constexpr (scalar<T>)
                 if (!detail::in_range(value)) return unrecordable("uses a constant that is not finite").id();
-            const exact& number = exact(value);
-            if constexpr (!std::integral<T>)
-                detail::current_builder()->remarks().note_constant(number, std::same_as<T, float>);
             int type_bits = 0;
             if constexpr (scalar<T>)
                 type_bits = bits_of<T>();
             else if constexpr (requires { value.type_bits(); })
                 type_bits = value.type_bits();
-            return detail::current_builder()->constant(number, detail::rounded_bits(number, type_bits));
+            return constant(exact(value), type_bits, !std::integral<T>);
         }
     }
+
+    static node_id constant(const exact& value, int type_bits, bool may_be_rounded);
 
     template <class T>
     T converted() const {
@@ -192,14 +183,7 @@ private:
         return unrecordable(what);
     }
 
-    node_id imported(node_id id) const {
-        const detail::tape& source = builder_->recorded();
-        if (source.constant_at(id) != nullptr) return detail::current_builder()->constant_of(*builder_, id);
-        node copy = source.nodes[id];
-        if (copy.op == operation::input) return unrecordable("keeps a value from an earlier call").id();
-        for (std::size_t i = 0; i < detail::arity(copy.op); ++i) copy.args[i] = imported(copy.args[i]);
-        return detail::current_builder()->apply(copy.op, copy.args[0], copy.args[1], copy.args[2]);
-    }
+    node_id imported(node_id id) const;
 
     static expression with_sign(const expression& size, const expression& sign) {
         return if_less(sign, 0, -size, size);
@@ -209,22 +193,10 @@ private:
         return apply(operation::select, apply(operation::less_or_nan, x, x), then, other);
     }
 
-    static expression length(const expression& a, const expression& b) {
-        if (!detail::current_builder()->keeps.scales_hypot) return sqrt(a * a + b * b);
-        const expression scale = apply(operation::hypot_scale, a, b);
-        const expression x = a * scale;
-        const expression y = b * scale;
-        return sqrt(x * x + y * y) / scale;
-    }
+    static expression length(const expression& a, const expression& b);
 
     /// Whole and half-whole exponents become products, which never divide by the base.
-    static expression power(const expression& base, const expression& exponent) {
-        const exact* known = exponent.constant_value();
-        if (known == nullptr || detail::current_builder()->keeps.is_verbatim ||
-            detail::fraction::denominator(*known) > 2 || abs(*known) > 1'000'000)
-            return apply(operation::pow, base, exponent);
-        return detail::half_whole_power(base, *known);
-    }
+    static expression power(const expression& base, const expression& exponent);
 
     std::shared_ptr<detail::tape_builder> builder_;
     node_id id_; // NOLINT(modernize-use-default-member-init): the class's own default arguments need it
@@ -313,3 +285,7 @@ public:
     static expression infinity() { return unknown(); }
     static expression quiet_NaN() { return unknown(); }
 };
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/tape/expression.ipp>
+#endif

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/core/exact.hpp>
+#include <furiko/numbers/exact.hpp>
 #include <optional>
 
 namespace furiko {

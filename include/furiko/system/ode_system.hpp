@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <furiko/core/forms.hpp>
+#include <furiko/basics/forms.hpp>
 #include <furiko/detail/tape/bound_tape.hpp>
 #include <furiko/detail/tape/system_recording.hpp>
 #include <memory>

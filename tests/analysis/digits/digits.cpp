@@ -1,6 +1,5 @@
 #include <furiko/analysis/digits.hpp>
-#include <furiko/detail/analysis/digits/taylor_lanes.hpp>
-#include <furiko/detail/run/executor.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <furiko/models/rigid_chain.hpp>
 
@@ -174,31 +173,6 @@ TEST_CASE("members in lanes get their digits, also where fixed point does not su
         CHECK((run && run.digits >= 30 && samples == 21));
         CHECK_THAT(run.execution.reason, ContainsSubstring(prove ? "proved;" : "; 2 passes"));
     }
-}
-
-TEST_CASE("a member in lanes has the same bits whatever its neighbours and samples, and fails alone") {
-    using namespace furiko::detail;
-    const furiko::precision_scope scope(150);
-    const auto program =
-        series_of(system_for_run<wide_state>(SYSTEM(x[0] * x[0], sin(x[0] * x[1])), 2, {}, "").recorded());
-    const timeline line{0, 2, 150};
-    calling_sink ignore([](auto...) {});
-    const auto run = [&](std::vector<member> members, const std::vector<segment>& segments) {
-        executor workers({}, 1, thread_setup::of<any_bits>());
-        workers.use([&] { return std::make_unique<taylor_lanes>(program, line); });
-        workers.advance(members, segments, ignore);
-        return members;
-    };
-    const member calm{{0.25, 1}, 0};
-    const std::vector<exact> times{0.7_exact, 0.7001_exact, 1.9_exact};
-    const member alone = run({calm}, {{2, {}, 0, {}}})[0];
-    const std::vector<member> crowd =
-        run({{{1, 0}, 0}, {{-3, 2}, 0}, calm},
-            {{times[0], std::span(times).first(1), 0, times[1]}, {2, std::span(times).subspan(1), 0, {}}});
-    CHECK((crowd[2].state == alone.state && crowd[2].steps == alone.steps));
-    CHECK(decimals_of(alone.state[0], 0.5_exact) >= 43);
-    CHECK(decimals_of(crowd[1].state[0], exact(-3) / 7) >= 43);
-    CHECK((crowd[0].ending == furiko::outcome::singular && decimals_of(crowd[0].time, 1) >= 30));
 }
 
 // From heyoka at over 600 bits.

@@ -52,10 +52,10 @@ TEST_CASE("every member's bounces are confirmed, also one where the precision ch
     }
 }
 
-TEST_CASE("digits refuse a change in the caller's scalar, and take options made for a std::vector") {
+TEST_CASE("digits refuse a change in the caller's scalar") {
     const furiko::precision_scope scope(100);
     furiko::digits_options<any_bits> options{.until = 2, .digits = 20, .events = {at_floor}};
-    const std::array<any_bits, 2> start{1, 0};
+    const state start{1, 0};
     CHECK(decimals_of(integrate_to_digits(SYSTEM(x[1], -2), start, options).state[0], exact(1) / 3) >= 20);
     options.events[0].reset = nullptr;
     options.events[0].change = [](state& x, const any_bits&) { x[1] = -x[1]; };

@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "analysis/proofs/proof_support.hpp"
+#include "support/recordings.hpp"
 
 namespace digits_rounded {
 
@@ -107,7 +108,7 @@ TEST_CASE("a static constant stays rounded, whichever run has first made it") {
         static const expression rate = expression(0.1) * 3;
         return expressions{rate * x[0]};
     };
-    furiko::detail::record_rates<wides>(model, 1);
+    rates_of<wides>(model, 1);
     const auto box = enclose(ode_system(model, wides(1)), wides{1}, {.until = 1});
     CHECK_WITHIN(box.state[0], box.radius[0], exp(3 * tenth));
 }
@@ -121,9 +122,9 @@ TEST_CASE("a rounded start is covered, however it is given") {
     check_covered(decay, changed, tenth / exp(fine(1)), "0.1");
     CHECK(integrate_to_digits(decay, wide_start{exact(0.1)}, {.until = 1, .digits = 30}).proved);
 
-    CHECK(furiko::detail::balls_of(furiko::exact_state<doubles>{0.1, 0.1_exact})(64)[0].radius > 0);
-    CHECK(furiko::detail::balls_of(furiko::exact_state<doubles>{0.1, 0.1_exact})(64)[1].radius == 0);
-    CHECK(furiko::detail::balls_of(furiko::triple_pendulum<double>().at_rest({1.6, 1, 1}))(64)[0].radius > 0);
+    CHECK(furiko::exact_state<doubles>{0.1, 0.1_exact}.in_core().balls()(64)[0].radius > 0);
+    CHECK(furiko::exact_state<doubles>{0.1, 0.1_exact}.in_core().balls()(64)[1].radius == 0);
+    CHECK(furiko::triple_pendulum<double>().at_rest({1.6, 1, 1}).in_core().balls()(64)[0].radius > 0);
     CHECK_THROWS_WITH(integrate_to_digits(furiko::lorenz<any_bits>(), wides{-15.8, -17.48, 35.64},
                                           {.until = 500, .digits = 3})
                           .digits,

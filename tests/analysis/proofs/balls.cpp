@@ -1,5 +1,5 @@
 // Lemmas 2 and 3, against MPFR with directed rounding.
-#include <furiko/detail/proof/ball_functions.hpp>
+#include <furiko/detail/digits/proof/ball_functions.hpp>
 #include <furiko/detail/tape/recording.hpp>
 
 #include "analysis/proofs/proof_support.hpp"

@@ -3,6 +3,7 @@
 #include <furiko/analysis/enclose.hpp>
 #include <furiko/mechanics/lagrangian.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 
 #include "analysis/proofs/proof_support.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/detail/proof/ball.hpp>
+#include <furiko/detail/digits/proof/ball.hpp>
 #include <furiko/mpfr.hpp>
 
 #include "methods/taylor/taylor_support.hpp"

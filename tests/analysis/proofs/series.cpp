@@ -1,5 +1,5 @@
 // Lemmas 6 to 10. The steps are poor on purpose, so that each term of a bound is needed by some of them.
-#include <furiko/detail/proof/lane_polynomials.hpp>
+#include <furiko/detail/digits/proof/lane_polynomials.hpp>
 
 #include "analysis/proofs/spoiled_step.hpp"
 #include "support/forced_kernel.hpp"

@@ -1,5 +1,5 @@
 // The theorem, and lemmas 11 to 14.
-#include <furiko/detail/proof/interpolation.hpp>
+#include <furiko/detail/digits/proof/interpolation.hpp>
 
 #include "analysis/proofs/spoiled_step.hpp"
 

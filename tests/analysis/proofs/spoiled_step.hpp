@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/detail/proof/limb_polynomials.hpp>
-#include <furiko/detail/proof/tube.hpp>
+#include <furiko/detail/digits/proof/limb_polynomials.hpp>
+#include <furiko/detail/digits/proof/tube.hpp>
 
 #include "analysis/proofs/proof_support.hpp"
 

@@ -1,6 +1,7 @@
 #include "support/catch.hpp"
 
 #include <furiko/analysis/solve.hpp>
+#include <furiko/bin_bits.hpp>
 #include <furiko/io/ode_text.hpp>
 #include <furiko/models/lorenz.hpp>
 #include <numbers>

@@ -1,8 +1,8 @@
 #include <functional>
-#include <furiko/core/print.hpp>
 #include <furiko/detail/engine/double_machine.hpp>
 #include <furiko/detail/engine/limb_machine.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
+#include <furiko/numbers/print.hpp>
 
 #include "support/catch.hpp"
 #include "support/mpfr_oracle.hpp"
@@ -119,7 +119,7 @@ const std::vector<lane_operation> basic_operations{
 const std::vector<lane_operation> elementary_operations{
     {"atan2", [](const expression& y, const expression& x) { return atan2(y, x); }, nullptr, mpfr_atan2},
     {"pow", [](const expression& x, const expression& y) { return pow(x, y); }, nullptr, mpfr_pow},
-    UNARY_OPERATION(tan) FURIKO_TRANSCENDENTAL_FUNCTIONS(UNARY_OPERATION)};
+    UNARY_OPERATION(tan) FURIKO_COMPUTED_FUNCTIONS(UNARY_OPERATION)};
 
 /// Results beyond 2^±2^29 are past the engine's range but within MPFR's.
 bool at_edge_of_range(const lane_operation& operation, const any_bits& x, const any_bits& y) {

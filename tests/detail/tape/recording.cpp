@@ -1,10 +1,12 @@
-#include <furiko/core/parse.hpp>
-#include <furiko/core/print.hpp>
+#include <furiko/bin_bits.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
+#include <furiko/numbers/parse.hpp>
+#include <furiko/numbers/print.hpp>
 
 #include "support/catch.hpp"
 #include "support/random_numbers.hpp"
+#include "support/recordings.hpp"
 
 using furiko::any_bits;
 using namespace furiko::detail;
@@ -14,7 +16,7 @@ namespace {
 
 template <class Model>
 std::string failure_of(const Model& model) {
-    return record_rates<std::array<double, 2>>(model, 2).failure;
+    return rates_of<std::array<double, 2>>(model, 2).failure;
 }
 
 std::vector<any_bits> outputs_at(const tape& function, const std::vector<any_bits>& inputs) {
@@ -67,7 +69,7 @@ TEST_CASE("both modes of differentiation agree with a central difference, for ev
     [](const expression& x, const expression& y) {                                                           \
         return name(x * y + (std::string(#name) == "acosh" ? 1 : 0));                                        \
     },
-    const std::vector<formula> formulas{FURIKO_SMOOTH_FUNCTIONS(OF_PRODUCT)[](
+    const std::vector<formula> formulas{FURIKO_FUNCTIONS(OF_PRODUCT)[](
         const expression& x, const expression& y){return pow(x, y) / atan2(x, -y);
 }
 , [](const expression& x, const expression& y) {
@@ -128,7 +130,7 @@ TEST_CASE("a model may capture scalars and keep static constants") {
         return std::array{k * s[1] * root, furiko::select(s[0] < k && t >= 0, pow(s[0], 2) / k, 0)};
     };
     for (int round = 0; round < 2; ++round) {
-        const auto values = outputs_at(record_rates<std::array<double, 2>>(model, 2), {1.5, 5, 0});
+        const auto values = outputs_at(rates_of<std::array<double, 2>>(model, 2), {1.5, 5, 0});
         CHECK(values[0] == 30);
         CHECK(abs(values[1] - 0.75) < 1e-150_exact);
     }

@@ -5,6 +5,7 @@
 #include <furiko/detail/engine/series_compiler.hpp>
 #include <furiko/detail/methods/taylor/doubles/kernels.hpp>
 #include <furiko/detail/methods/taylor/doubles/lanes.hpp>
+#include <furiko/methods/taylor.hpp>
 
 namespace {
 

@@ -1,5 +1,6 @@
 #include <furiko/detail/limbs/dispatch.hpp>
 #include <furiko/io/ode_text.hpp>
+#include <furiko/methods/taylor.hpp>
 
 #include "methods/taylor/hard_problems.hpp"
 #include "support/forced_kernel.hpp"

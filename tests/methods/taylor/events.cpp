@@ -1,5 +1,7 @@
 #include "methods/taylor/taylor_support.hpp"
 
+#include <furiko/methods/taylor.hpp>
+
 using furiko::crossing;
 
 namespace {

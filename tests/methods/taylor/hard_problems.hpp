@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/pi.hpp>
 #include <furiko/mpfr.hpp>
+#include <furiko/numbers/pi.hpp>
 
 #include "methods/taylor/taylor_support.hpp"
 

@@ -1,7 +1,9 @@
-#include <furiko/core/pi.hpp>
+#include <furiko/bin_bits.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 #include <furiko/detail/tape/derivative.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/mpfr.hpp>
+#include <furiko/numbers/pi.hpp>
 #include <numbers>
 
 #include "methods/taylor/taylor_support.hpp"
@@ -18,7 +20,7 @@ TEST_CASE("every function's series is right, on the engine and on the plain path
     };
 #define FUNCTION_PAIR(name) {#name, [](const expression& u) { return name(u); }, mpfr_##name},
     const furiko::precision_scope scope(200);
-    for (const function& each : std::vector<function>{FURIKO_SMOOTH_FUNCTIONS(FUNCTION_PAIR)}) {
+    for (const function& each : std::vector<function>{FURIKO_FUNCTIONS(FUNCTION_PAIR)}) {
         const int shift = std::string(each.name) == "acosh" ? 1 : 0;
         const auto value = [&](const exact& u) {
             wide y = u + shift;

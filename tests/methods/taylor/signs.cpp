@@ -1,9 +1,12 @@
 // Events and switches whose functions come near zero in every way.
 
-#include <furiko/detail/run/snapshot.hpp>
+#include <furiko/detail/checkpoints/snapshot.hpp>
+#include <furiko/detail/loop/observers.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/lorenz.hpp>
 
 #include "methods/taylor/hard_problems.hpp"
+#include "support/recordings.hpp"
 
 namespace {
 
@@ -210,7 +213,7 @@ TEST_CASE("a member that is saved and loaded after every step bounces as one tha
     const std::vector<furiko::event<std::vector<double>>> bounce{
         {.when = SURFACE(x[0] + 1), .change = [](std::vector<double>& x, double) { x[1] /= -2; }}};
     const timeline line{1e30_exact, 1e30_exact + 5, 53};
-    const ode_system ball = system_for_run(SYSTEM(x[1], -2), 2, bounce, "");
+    const ode_system ball = system_of(SYSTEM(x[1], -2), 2, bounce);
     const auto runners = taylor_runners<plain_series<double>>(
         {series_of(ball.recorded()), {}, {line, ball.recorded().events}});
     observer_list nobody;

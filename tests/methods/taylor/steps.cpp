@@ -1,6 +1,7 @@
 // Problems on which the last terms of a series say nothing about its error.
 
 #include <furiko/analysis/digits.hpp>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/models/cart_pendulum.hpp>
 
 #include "methods/taylor/hard_problems.hpp"

@@ -2,6 +2,7 @@
 
 #include <boost/preprocessor/variadic/size.hpp>
 #include <functional>
+#include <furiko/methods/taylor.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <vector>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/analysis/moving_frame.hpp>
+#include <furiko/detail/checkpoints/snapshot.hpp>
 #include <furiko/detail/time/elapsed.hpp>
 #include <string>
 #include <vector>

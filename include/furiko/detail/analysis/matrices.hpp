@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <furiko/core/scalar.hpp>
+#include <furiko/numbers/scalar.hpp>
 #include <numeric>
 #include <optional>
 #include <span>

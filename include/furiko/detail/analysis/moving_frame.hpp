@@ -1,7 +1,7 @@
 #pragma once
 
 #include <furiko/detail/analysis/matrices.hpp>
-#include <furiko/detail/run/observers.hpp>
+#include <furiko/detail/loop/observers.hpp>
 #include <random>
 #include <vector>
 

@@ -21,6 +21,8 @@ struct interval {
         return {low - abs(low) * 0x1p-48, high + abs(high) * 0x1p-48};
     }
 
+    static interval at(int value) { return {Real(value), Real(value)}; }
+
     /// The least and the largest size of a value.
     Real least() const { return low > 0 ? low : high < 0 ? -high : Real(0); }
     Real most() const { return std::max(-low, high); }
@@ -57,46 +59,48 @@ Real rough_value(operation op, const Real& a, const Real& b = 0) {
     }
 }
 
+/// The range of a function's argument, with what the rules in functions.hpp ask of it.
+template <bound_number Real>
+struct argument_range : interval<Real> {
+    using range = interval<Real>;
+    operation op;
+    Real exponent = 0; ///< of pow
+
+    static range between(const Real& least, const Real& most) { return {least, most}; }
+    argument_range sizes() const { return {{this->least(), this->most()}, op, exponent}; }
+
+    // An overflow at the end that is nearer to zero must not hide that the whole range is large.
+    static constexpr double reach = std::same_as<Real, double> ? 709 : 4e8;
+    argument_range moderate_below() const { return {{std::min<Real>(this->low, reach), this->high}, op}; }
+    argument_range moderate() const {
+        return {{moderate_below().low, std::max<Real>(this->high, -reach)}, op};
+    }
+
+    /// The range of a function that rises all along its domain, and whose values lie in these.
+    [[gnu::noinline]] range rising(const range& domain, const range& values) const {
+        const range inside = this->within(domain);
+        if (inside.low > inside.high) return {};
+        return range::around(rough_value(op, inside.low, exponent), rough_value(op, inside.high, exponent))
+            .within(values);
+    }
+
+    static Real power(const Real& base, const Real& part) { return rough_value(operation::pow, base, part); }
+    static Real above_exp(const Real& x) {
+        return functions::exp_rules::range(argument_range{{x, x}, operation::exp}).most();
+    }
+};
+
 /// The range of op(u) over the part of u where it is defined. `exponent` is that of pow.
 template <bound_number Real>
 interval<Real> range_of(operation op, const interval<Real>& u, const Real& exponent) {
     using range = interval<Real>;
-    // An overflow at the end that is nearer to zero must not hide that the whole range is large.
-    const Real reach = std::same_as<Real, double> ? 709 : 4e8;
-    const auto rising = [&](const range& domain, const range& values, const range& x) {
-        const range inside = x.within(domain);
-        if (inside.low > inside.high) return range{};
-        return range::around(rough_value(op, inside.low, exponent), rough_value(op, inside.high, exponent))
-            .within(values);
-    };
-    const range all, positive{0, infinity}, unit{-1, 1}, angle{-4, 4}, from_one{1, infinity};
-    const range moderate{std::min(u.low, reach), std::max(u.high, -reach)};
-    switch (op) {
-    case operation::sqrt: return rising(positive, positive, u);
-    case operation::exp: return rising(all, positive, {moderate.low, u.high});
-    case operation::expm1: return rising(all, {-1, infinity}, moderate);
-    case operation::sinh: return rising(all, all, moderate);
-    case operation::cosh: return rising(all, from_one, {std::min(u.least(), reach), u.most()});
-    case operation::tanh: return rising(all, unit, u);
-    case operation::log: return rising(positive, all, u);
-    case operation::log1p: return rising({-1, infinity}, all, u);
-    case operation::atan: return rising(all, angle, u);
-    case operation::atanh: return rising(unit, all, u);
-    case operation::acosh: return rising(from_one, positive, u);
-    case operation::cbrt:
-    case operation::asinh: return rising(all, all, u);
-    case operation::asin:
-    case operation::acos:
-    case operation::atan2: return angle;
-    case operation::sin:
-    case operation::cos: return u.most() < infinity ? unit : all; // or it would never stop swinging
-    case operation::pow: {
-        if (exponent < 0) return range_of(op, u, -exponent).reciprocal();
-        const range sizes = rising(all, positive, {u.least(), u.most()});
-        return u.low >= 0 ? sizes : range{-sizes.high, sizes.high};
-    }
-    default: return all;
-    }
+    const argument_range<Real> argument{u, op, exponent};
+    if (op != operation::pow)
+        return by_rules(op, op == operation::atan2 ? range{-4, 4} : range{},
+                        [&](auto rules) { return rules.range(argument); });
+    if (exponent < 0) return range_of(op, u, -exponent).reciprocal();
+    const range sizes = argument.sizes().rising({}, {0, infinity});
+    return u.low >= 0 ? sizes : range{-sizes.high, sizes.high};
 }
 
 /// The most that y = op(u) changes when u changes by `change` and stays in its range: the steepest slope
@@ -104,39 +108,14 @@ interval<Real> range_of(operation op, const interval<Real>& u, const Real& expon
 template <bound_number Real>
 Real change_of(operation op, const interval<Real>& u, const interval<Real>& y, const Real& exponent,
                const Real& change) {
-    using std::abs, std::sqrt;
+    using std::abs;
     if (change == 0) return 0;
-    const auto over = [&](const Real& x) { return x > 0 ? change / x : Real(infinity); };
-    const auto power = [&](const Real& part) { return rough_value(operation::pow, change, part); };
-    const auto lesser = [](const Real& a, const Real& b) { return b < a || !(a < infinity) ? b : a; };
-    const Real room = 1 - u.most() * u.most();
-    switch (op) {
-    case operation::sqrt: return lesser(over(2 * y.least()), sqrt(change));
-    case operation::cbrt: return lesser(over(3 * y.least() * y.least()), 2 * power(Real(1) / 3));
-    case operation::pow:
-        return lesser(abs(exponent) * y.most() * over(u.least()),
-                      // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
-                      exponent > 0 && exponent < 1 ? power(exponent) : Real(infinity));
-    case operation::exp: return change * y.most();
-    case operation::expm1: return change * range_of(operation::exp, u, exponent).most();
-    case operation::sinh:
-    case operation::cosh: return change * (y.most() + 1);
-    case operation::tanh: {
-        const Real least = -2 * u.least();
-        return change * std::min(Real(1), 4 * range_of<Real>(operation::exp, {least, least}, 0).most());
-    }
-    case operation::log: return over(u.low);
-    case operation::log1p: return over(1 + u.low);
-    case operation::atan: return over(1 + u.least() * u.least());
-    case operation::asinh: return over(std::max(Real(1), u.least()));
-    case operation::atanh: return over(room);
-    case operation::asin:
-    case operation::acos: return lesser(over(room > 0 ? sqrt(room) : Real(0)), 2.3 * sqrt(change));
-    case operation::acosh: return lesser(over(u.low - 1), 1.5 * sqrt(change));
-    case operation::sin:
-    case operation::cos: return change;
-    default: return infinity;
-    }
+    const argument_range<Real> argument{u, op};
+    if (op != operation::pow)
+        return by_rules(op, Real(infinity), [&](auto rules) { return rules.change(argument, y, change); });
+    // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
+    const Real root = exponent > 0 && exponent < 1 ? argument.power(change, exponent) : Real(infinity);
+    return functions::lesser(abs(exponent) * y.most() * functions::over(change, u.least()), root);
 }
 
 } // namespace furiko::detail

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <compare>
 #include <cstdint>
-#include <furiko/core/scalar.hpp>
-#include <furiko/detail/core/fused.hpp>
+#include <furiko/detail/numbers/fused.hpp>
+#include <furiko/numbers/scalar.hpp>
 #include <limits>
 #include <tuple>
 

@@ -92,9 +92,9 @@ private:
     static function library_function(operation op) {
         switch (op) {
 #define FURIKO_CASE(name)                                                                                    \
-    case operation::name: return [](double x, double) { return std::name(x); };
+    case operation::name: return [](double x, double) { return function_value(operation::name, x, x); };
             FURIKO_CASE(tan)
-            FURIKO_TRANSCENDENTAL_FUNCTIONS(FURIKO_CASE)
+            FURIKO_COMPUTED_FUNCTIONS(FURIKO_CASE)
 #undef FURIKO_CASE
         case operation::pow: return [](double x, double y) { return std::pow(x, y); };
         case operation::atan2: return [](double y, double x) { return std::atan2(y, x); };

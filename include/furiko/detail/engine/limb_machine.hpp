@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/core/scalar.hpp>
 #include <furiko/detail/engine/lane_program.hpp>
 #include <furiko/detail/limbs/lanes.hpp>
+#include <furiko/numbers/scalar.hpp>
 #include <vector>
 
 namespace furiko::detail {
@@ -117,8 +117,8 @@ private:
         const lanes x(a, math_);
         switch (op) {
 #define FURIKO_CASE(name)                                                                                    \
-    case operation::name: return elementary<lanes>::name(x);
-            FURIKO_TRANSCENDENTAL_FUNCTIONS(FURIKO_CASE)
+    case operation::name: return functions::name##_rules::value(x);
+            FURIKO_COMPUTED_FUNCTIONS(FURIKO_CASE)
 #undef FURIKO_CASE
         case operation::pow: return elementary<lanes>::pow(x, {b, math_});
         case operation::atan2: return elementary<lanes>::atan2(x, {b, math_});

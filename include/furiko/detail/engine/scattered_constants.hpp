@@ -17,9 +17,7 @@ inline exact scattered(std::size_t number, std::size_t variant) {
 /// The tape with each constant that has been rounded in binary moved by some hundred of its last places. Such
 /// a constant is a long fraction, but no decimal one.
 inline tape with_rounded_constants_moved(tape function, std::size_t variant) {
-    const auto odd_length = [](const big_int& x) {
-        return bit_length(x) - static_cast<std::int64_t>(lsb(x));
-    };
+    const auto odd_length = [](const big_int& x) { return bit_length(x) - trailing_zeros(x); };
     for (std::size_t i = 0; i < function.constants.size(); ++i) {
         exact& value = function.constants[i];
         const big_int& denominator = fraction::denominator(value);

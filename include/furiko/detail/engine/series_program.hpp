@@ -42,9 +42,7 @@ struct series_node {
 
 /// Whether a function's derivative needs only its operands, and not its own value.
 constexpr bool has_algebraic_slope(operation op) {
-    return op == operation::log || op == operation::log1p || op == operation::asin || op == operation::acos ||
-           op == operation::atan || op == operation::atan2 || op == operation::asinh ||
-           op == operation::acosh || op == operation::atanh;
+    return by_rules(op, op == operation::atan2, [](auto rules) { return !rules.feeds_back; });
 }
 
 /// A model reads the time only through clocks a t + b, which are computed with more bits than the rest.

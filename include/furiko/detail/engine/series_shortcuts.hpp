@@ -117,8 +117,7 @@ private:
                 id = args[1];
             } else if (op == operation::negate) {
                 id = args[0];
-            } else if (op == operation::sin || op == operation::tan || op == operation::sinh ||
-                       op == operation::tanh || op == operation::expm1) {
+            } else if (by_rules(op, false, [](auto rules) { return rules.has_simple_root; })) {
                 id = args[0];
                 is_curved = true;
             } else if (op == operation::subtract && is_one(args[0]) &&

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/pi.hpp>
 #include <furiko/detail/tape/recording.hpp>
+#include <furiko/numbers/pi.hpp>
 #include <map>
 #include <optional>
 #include <vector>
@@ -10,20 +10,16 @@ namespace furiko::detail {
 
 /// What must not be negative for op(a, b) to be defined. A divisor may have either sign, so it has none.
 inline std::optional<expression> domain_margin(operation op, const expression& a, const expression& b) {
-    switch (op) {
-    case operation::pow:
-        if (const exact* known = b.constant_value(); known != nullptr && fraction::denominator(*known) == 1)
-            return {};
-        return a;
-    case operation::sqrt:
-    case operation::log: return a;
-    case operation::log1p: return 1 + a;
-    case operation::asin:
-    case operation::acos:
-    case operation::atanh: return (1 - a) * (1 + a);
-    case operation::acosh: return a - 1;
-    default: return {};
+    if (op == operation::pow) {
+        const exact* known = b.constant_value();
+        return known != nullptr && fraction::denominator(*known) == 1 ? std::nullopt : std::optional(a);
     }
+    return by_rules(op, std::optional<expression>(), [&]<class Rules>(Rules) {
+        if constexpr (functions::has_margin<Rules>)
+            return std::optional(Rules::margin(a));
+        else
+            return std::nullopt;
+    });
 }
 
 /// Makes a model smooth between the roots of its switches. Each comparison a < b becomes a flag, which holds
@@ -71,7 +67,7 @@ private:
         if (op == operation::multiply && args[0] == args[1]) return true;
         if (op == operation::add || op == operation::multiply || op == operation::divide)
             return never_negative_[args[0]] && never_negative_[args[1]];
-        return op == operation::sqrt || op == operation::exp || op == operation::cosh;
+        return by_rules(op, false, [](auto rules) { return rules.is_never_negative; });
     }
 
     /// The flag for 0 < excess, which is false where `undefined` is set.

@@ -3,7 +3,7 @@
 #include <furiko/detail/io/locked_file.hpp>
 #include <vector>
 
-#include <boost/crc.hpp>
+#include <furiko/detail/numbers/crc.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -45,7 +45,7 @@ public:
     void restore(std::string_view saved);
 
 private:
-    static std::string mark(std::uint64_t size, const boost::crc_32_type& crc);
+    static std::string mark(std::uint64_t size, const crc32& crc);
 
     std::string failure() const;
     [[noreturn]] void fail(int cause) const;
@@ -76,14 +76,11 @@ private:
     locked_file file_;
     std::string buffer_;
     std::uint64_t size_ = 0;
-    boost::crc_32_type crc_;
+    crc32 crc_;
     int write_error_ = 0;
     bool stale_ = false; // the partial file still holds an earlier process's bytes
     bool keep_ = false;  // a checkpoint may refer to the partial file
 };
-
-/// Replaces a file in one step: after a crash it holds either the old bytes or the new.
-void write_atomically(const std::filesystem::path& path, std::string_view bytes);
 
 } // namespace furiko::detail
 

@@ -74,7 +74,7 @@ FURIKO_INLINE void atomic_file::take_permissions() const {
 FURIKO_INLINE void atomic_file::write(std::string_view bytes) {
     if (!file_.is_open()) throw std::logic_error(failure() + ": it is already finished");
     buffer_ += bytes;
-    crc_.process_bytes(bytes.data(), bytes.size());
+    crc_.add(bytes);
     size_ += bytes.size();
     if (buffer_.size() >= file_block_size) flush();
 }
@@ -101,10 +101,10 @@ FURIKO_INLINE void atomic_file::restore(std::string_view saved) {
     std::uint64_t size = 0;
     for (const char digit : saved.substr(0, saved.find(' ')))
         size = size * 10 + static_cast<std::uint64_t>(digit - '0');
-    boost::crc_32_type crc;
+    crc32 crc;
     const auto holds_marked_bytes = [&](const std::filesystem::path& path) {
-        crc.reset();
-        const auto add = [&](std::string_view block) { crc.process_bytes(block.data(), block.size()); };
+        crc = {};
+        const auto add = [&](std::string_view block) { crc.add(block); };
         return read_start(path, size, add) && mark(size, crc) == saved;
     };
     const bool in_partial = holds_marked_bytes(partial_);
@@ -134,8 +134,8 @@ FURIKO_INLINE std::vector<std::filesystem::path> atomic_file::other_copies() con
     return found;
 }
 
-FURIKO_INLINE std::string atomic_file::mark(std::uint64_t size, const boost::crc_32_type& crc) {
-    return std::to_string(size) + ' ' + std::to_string(crc.checksum());
+FURIKO_INLINE std::string atomic_file::mark(std::uint64_t size, const crc32& crc) {
+    return std::to_string(size) + ' ' + std::to_string(crc.value());
 }
 
 FURIKO_INLINE std::string atomic_file::failure() const { return "cannot write \"" + name_ + '"'; }
@@ -190,12 +190,6 @@ FURIKO_INLINE void atomic_file::sync() {
 
 FURIKO_INLINE void atomic_file::sync_folder() const {
     if (!locked_file::sync_folder(target_.parent_path())) fail(errno);
-}
-
-FURIKO_INLINE void write_atomically(const std::filesystem::path& path, std::string_view bytes) {
-    atomic_file file(path);
-    file.write(bytes);
-    file.commit();
 }
 
 } // namespace furiko::detail

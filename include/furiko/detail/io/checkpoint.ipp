@@ -2,9 +2,9 @@
 
 #include <charconv>
 #include <fstream>
-#include <furiko/detail/core/errors.hpp>
 #include <furiko/detail/io/atomic_file.hpp>
 #include <furiko/detail/io/checkpoint_format.hpp>
+#include <furiko/detail/numbers/errors.hpp>
 #include <furiko/io/checkpoint.hpp>
 
 namespace furiko {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <boost/crc.hpp>
-#include <furiko/detail/core/errors.hpp>
+#include <furiko/detail/numbers/crc.hpp>
+#include <furiko/detail/numbers/errors.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -18,10 +18,10 @@ inline constexpr std::uint64_t checkpoint_version = 2;
 
 /// The file's first line: the magic words, the version, and the length and CRC-32 of all that follows.
 inline std::string checkpoint_header(std::string_view body, std::uint64_t version = checkpoint_version) {
-    boost::crc_32_type crc;
-    crc.process_bytes(body.data(), body.size());
+    crc32 crc;
+    crc.add(body);
     return std::string(checkpoint_magic) + std::to_string(version) + ' ' + std::to_string(body.size()) + ' ' +
-           std::to_string(crc.checksum()) + '\n';
+           std::to_string(crc.value()) + '\n';
 }
 
 /// What follows the header in a file of `size` bytes. Throws std::runtime_error with the reason if the file

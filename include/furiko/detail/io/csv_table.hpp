@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/io/atomic_file.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 
 #include <filesystem>
 #include <optional>

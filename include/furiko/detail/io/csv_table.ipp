@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cerrno>
-#include <furiko/detail/core/text.hpp>
 #include <furiko/detail/io/csv_table.hpp>
+#include <furiko/detail/numbers/text.hpp>
 
 namespace furiko::detail {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <string_view>
 #include <utility>
 

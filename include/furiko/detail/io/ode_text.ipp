@@ -2,10 +2,10 @@
 
 #include <cerrno>
 #include <fstream>
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/io/ode/names.hpp>
 #include <furiko/detail/io/ode/recorder.hpp>
 #include <furiko/detail/io/ode/text_reader.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/io/ode_text.hpp>
 #include <system_error>
 

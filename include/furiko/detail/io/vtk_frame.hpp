@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/geometry.hpp>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/basics/geometry.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 
 #include <cstddef>
 #include <string>

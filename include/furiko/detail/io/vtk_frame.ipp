@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/core/print.hpp>
 #include <furiko/detail/io/markup.hpp>
 #include <furiko/detail/io/vtk_frame.hpp>
+#include <furiko/numbers/print.hpp>
 
 namespace furiko::detail {
 

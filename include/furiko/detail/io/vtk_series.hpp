@@ -1,9 +1,9 @@
 #pragma once
 
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/io/atomic_file.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 
-#include <boost/crc.hpp>
+#include <furiko/detail/numbers/crc.hpp>
 
 #include <filesystem>
 #include <string>
@@ -26,7 +26,7 @@ public:
 
 private:
     static const std::filesystem::path& checked(const std::filesystem::path& path);
-    static std::string mark(std::size_t count, const boost::crc_32_type& crc);
+    static std::string mark(std::size_t count, const crc32& crc);
     [[noreturn]] void refuse(const std::string& cause) const;
 
     std::filesystem::path frame_path(std::size_t index) const;
@@ -36,7 +36,7 @@ private:
     std::filesystem::path path_;
     atomic_file index_;
     std::size_t count_ = 0;
-    boost::crc_32_type frames_crc_;
+    crc32 frames_crc_;
     bool finished_ = false;
     std::string saved_at_finish_;
 };

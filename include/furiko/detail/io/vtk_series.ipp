@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <charconv>
 #include <fstream>
-#include <furiko/core/print.hpp>
 #include <furiko/detail/io/markup.hpp>
 #include <furiko/detail/io/vtk_series.hpp>
+#include <furiko/io/write_file.hpp>
+#include <furiko/numbers/print.hpp>
 #include <iterator>
 
 namespace furiko::detail {
@@ -18,8 +19,8 @@ FURIKO_INLINE void vtk_series::add(double time, const std::string& frame) {
     const std::filesystem::path file = frame_path(count_);
     index_.write("<DataSet timestep=\"" + to_string(time) + "\" file=\"" +
                  escape_markup(file.filename().string()) + "\"/>\n");
-    write_atomically(file, frame);
-    frames_crc_.process_bytes(frame.data(), frame.size());
+    write_file(file, frame);
+    frames_crc_.add(frame);
     ++count_;
 }
 
@@ -44,11 +45,11 @@ FURIKO_INLINE std::string vtk_series::save() {
 FURIKO_INLINE void vtk_series::restore(std::string_view saved) {
     std::size_t count = 0;
     std::from_chars(saved.data(), saved.data() + saved.size(), count);
-    boost::crc_32_type crc;
+    crc32 crc;
     for (std::size_t i = 0; i < count; ++i) {
         std::ifstream in(frame_path(i), std::ios::binary);
         if (!in) refuse("its frame \"" + frame_path(i).filename().string() + "\" is missing");
-        crc = std::for_each(std::istreambuf_iterator<char>(in), {}, crc);
+        crc.add(std::string(std::istreambuf_iterator<char>(in), {}));
     }
     const std::string frames = mark(count, crc);
     if (!saved.starts_with(frames)) refuse("its frames are not those that the checkpoint recorded");
@@ -64,8 +65,8 @@ FURIKO_INLINE const std::filesystem::path& vtk_series::checked(const std::filesy
     return path;
 }
 
-FURIKO_INLINE std::string vtk_series::mark(std::size_t count, const boost::crc_32_type& crc) {
-    return std::to_string(count) + ' ' + std::to_string(crc.checksum()) + ' ';
+FURIKO_INLINE std::string vtk_series::mark(std::size_t count, const crc32& crc) {
+    return std::to_string(count) + ' ' + std::to_string(crc.value()) + ' ';
 }
 
 FURIKO_INLINE void vtk_series::refuse(const std::string& cause) const {

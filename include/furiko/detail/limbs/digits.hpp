@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <furiko/core/any_bits_arithmetic.hpp>
+#include <furiko/numbers/any_bits_arithmetic.hpp>
 #include <span>
 
 // Whole numbers as balanced digits of 48 bits, the most significant first. Each digit lies in [-2^47, 2^47),
@@ -42,16 +42,7 @@ inline void divide(std::span<std::int64_t> digits, int divisor) {
 
 /// 48 bits of a magnitude from bit `first` on, which may lie before or after it.
 inline std::int64_t bits_from(const big_int& magnitude, std::int64_t first) {
-    constexpr std::int64_t word_bits = 8 * sizeof(boost::multiprecision::limb_type);
-    const auto words = static_cast<std::int64_t>(magnitude.backend().size());
-    std::uint64_t bits = 0;
-    for (std::int64_t i = std::max<std::int64_t>(first, 0) / word_bits;
-         i < words && i * word_bits < first + digit_bits; ++i) {
-        const std::uint64_t word = magnitude.backend().limbs()[i];
-        const std::int64_t place = i * word_bits - first;
-        bits |= place >= 0 ? word << place : word >> -place;
-    }
-    return static_cast<std::int64_t>(bits) & (radix - 1);
+    return static_cast<std::int64_t>(magnitude.bits_from(first)) & (radix - 1);
 }
 
 /// The digits of the whole number nearest to x / 2^unit, which must fit.
@@ -72,10 +63,8 @@ inline any_bits from_digits(std::span<std::int64_t> digits, std::int64_t unit) {
         for (std::int64_t& digit : digits) digit = -digit;
         carry(digits, 0);
     }
-    big_int magnitude;
     const auto* first = reinterpret_cast<const std::uint64_t*>(digits.data());
-    import_bits(magnitude, first, first + digits.size(), digit_bits);
-    return wide::make(negative, std::move(magnitude), unit);
+    return wide::make(negative, big_int::from_digits({first, digits.size()}, digit_bits), unit);
 }
 
 } // namespace furiko::detail::limbs

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdlib>
-#include <furiko/core/parse.hpp>
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 #include <furiko/detail/limbs/instruction_sets.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
+#include <furiko/detail/numbers/text.hpp>
+#include <furiko/numbers/parse.hpp>
 #include <string>
 #include <vector>
 

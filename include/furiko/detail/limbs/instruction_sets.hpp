@@ -4,9 +4,9 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <furiko/detail/core/fused.hpp>
 #include <furiko/detail/limbs/kernel.hpp>
 #include <furiko/detail/limbs/targets.hpp>
+#include <furiko/detail/numbers/fused.hpp>
 #include <utility>
 
 #if defined(__x86_64__)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/detail/core/elementary.hpp>
 #include <furiko/detail/limbs/arithmetic.hpp>
+#include <furiko/detail/numbers/elementary.hpp>
 #include <utility>
 
 namespace furiko::detail::limbs {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/core/any_bits.hpp>
 #include <furiko/detail/limbs/carrying.hpp>
 #include <furiko/detail/limbs/format.hpp>
+#include <furiko/numbers/any_bits.hpp>
 #include <map>
 #include <memory>
 #include <mutex>

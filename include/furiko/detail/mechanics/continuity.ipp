@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/engine/scattered_constants.hpp>
 #include <furiko/detail/mechanics/continuity.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
 #include <furiko/detail/tape/formula_text.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <furiko/core/forms.hpp>
+#include <furiko/basics/forms.hpp>
 #include <furiko/detail/mechanics/continuity.hpp>
 #include <furiko/detail/tape/bound_tape.hpp>
 #include <furiko/mechanics/options.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/mechanics/derived_model.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <memory>
 #include <vector>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/mechanics/derived_model.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <memory>
 
 namespace furiko::detail {

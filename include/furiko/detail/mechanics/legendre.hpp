@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/core/state.hpp>
+#include <furiko/basics/state.hpp>
 #include <optional>
 #include <stdexcept>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/detail/core/linear_algebra.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
 #include <furiko/detail/tape/recording.hpp>
 #include <utility>

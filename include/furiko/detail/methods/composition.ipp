@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/detail/core/linear_algebra.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
 #include <furiko/detail/methods/composition.hpp>
 #include <map>
 #include <utility>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <furiko/core/precision.hpp>
-#include <furiko/core/scalar.hpp>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
+#include <furiko/numbers/precision.hpp>
+#include <furiko/numbers/scalar.hpp>
 #include <vector>
 
 namespace furiko::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/core/forms.hpp>
+#include <furiko/basics/forms.hpp>
 #include <furiko/detail/tape/model_recording.hpp>
 
 namespace furiko::detail {
@@ -16,7 +16,7 @@ concept has_controls = requires(const Model& model) {
 template <class State, class Model>
 tape record_model(const Model& model, std::size_t size) {
     if constexpr (!has_controls<Model>) {
-        return record_rates<State>(model, size, {}, {});
+        return record_rates<State>(model, {size, {}, {}});
     } else if constexpr (Model::can_be_recorded) {
         return record([&](recording& session) {
             const auto x = copy_state<rebind_t<State, expression>>(session.inputs(size));

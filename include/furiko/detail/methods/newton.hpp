@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <furiko/detail/core/linear_algebra.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
 #include <string>
 #include <vector>
 

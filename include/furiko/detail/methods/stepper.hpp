@@ -1,7 +1,7 @@
 #pragma once
 
 #include <concepts>
-#include <furiko/core/outcome.hpp>
+#include <furiko/basics/outcome.hpp>
 #include <furiko/detail/time/elapsed.hpp>
 #include <optional>
 #include <vector>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/core/forms.hpp>
-#include <furiko/core/sin_cos.hpp>
+#include <furiko/basics/forms.hpp>
+#include <furiko/numbers/sin_cos.hpp>
 #include <optional>
 
 // What the two forms of the pendulum on a cart share.

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <furiko/core/parameters.hpp>
-#include <furiko/core/sin_cos.hpp>
-#include <furiko/detail/core/linear_algebra.hpp>
+#include <furiko/basics/parameters.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
+#include <furiko/numbers/sin_cos.hpp>
 #include <span>
 #include <vector>
 

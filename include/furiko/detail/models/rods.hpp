@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-#include <furiko/core/forms.hpp>
-#include <furiko/core/parameters.hpp>
+#include <furiko/basics/forms.hpp>
+#include <furiko/basics/parameters.hpp>
 #include <span>
 #include <string>
 #include <type_traits>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/tape/tape.hpp>
+#include <furiko/numbers/real.hpp>
 #include <map>
 #include <memory>
 #include <string_view>
@@ -22,10 +23,7 @@ struct fidelity {
     /// Nothing is simplified, so the tape rounds just as the model does.
     bool is_verbatim = false;
 
-    template <class T>
-    static fidelity of() {
-        return {true, hardware_float<T>};
-    }
+    static fidelity of(const core::precision& scalar) { return {true, scalar.is_hardware()}; }
     static fidelity verbatim() { return {true, true, true}; }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/builder.hpp>
 #include <utility>
 

@@ -7,30 +7,10 @@
 // Derivatives of what is being recorded. They are recorded too, so they can be differentiated again.
 namespace furiko::detail {
 
-/// dy/da for y = op(a).
+/// dy/da for y = op(a), where op is a function or the negation.
 inline expression slope(operation op, const expression& a, const expression& y) {
-    switch (op) {
-    case operation::negate: return -1;
-    case operation::sqrt: return 1 / (2 * y);
-    case operation::cbrt: return y / (3 * a);
-    case operation::exp: return y;
-    case operation::expm1: return y + 1;
-    case operation::log: return 1 / a;
-    case operation::log1p: return 1 / (1 + a);
-    case operation::sin: return cos(a);
-    case operation::cos: return -sin(a);
-    case operation::tan: return 1 + y * y;
-    case operation::asin: return 1 / sqrt((1 - a) * (1 + a));
-    case operation::acos: return -1 / sqrt((1 - a) * (1 + a));
-    case operation::atan: return 1 / (1 + a * a);
-    case operation::sinh: return cosh(a);
-    case operation::cosh: return sinh(a);
-    case operation::tanh: return 1 - y * y;
-    case operation::asinh: return 1 / sqrt(a * a + 1);
-    case operation::acosh: return 1 / sqrt((a - 1) * (a + 1));
-    case operation::atanh: return 1 / ((1 - a) * (1 + a));
-    default: throw std::logic_error("a tape operation has no derivative");
-    }
+    if (op == operation::negate) return -1;
+    return by_rules(op, expression(), [&](auto rules) { return rules.slope(a, y); });
 }
 
 /// The change of a node that a change of its operand number `which` causes.

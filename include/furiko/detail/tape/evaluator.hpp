@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/core/sin_cos.hpp>
-#include <furiko/core/state.hpp>
+#include <furiko/basics/state.hpp>
 #include <furiko/detail/tape/tape.hpp>
+#include <furiko/numbers/sin_cos.hpp>
 #include <span>
 #include <tuple>
 #include <vector>
 
 namespace furiko::detail {
+
+template <class Rules, hardware_float T>
+T standard_value(T a) {
+    return Rules::standard(a);
+}
 
 /// The value of one of the tape's functions. Those of one argument ignore b.
 template <scalar T>
@@ -16,11 +21,12 @@ T function_value(operation op, const T& a, const T& b) {
     if constexpr (hardware_float<T> || std::same_as<T, any_bits>) {
         switch (op) {
 #define FURIKO_CASE(name)                                                                                    \
-    case operation::name: {                                                                                  \
-        using std::name;                                                                                     \
-        return name(a);                                                                                      \
-    }
-            FURIKO_SMOOTH_FUNCTIONS(FURIKO_CASE)
+    case operation::name:                                                                                    \
+        if constexpr (hardware_float<T> && functions::is_standard<functions::name##_rules>)                  \
+            return standard_value<functions::name##_rules>(a);                                               \
+        else                                                                                                 \
+            return name(a);
+            FURIKO_FUNCTIONS(FURIKO_CASE)
 #undef FURIKO_CASE
         default: {
             using std::atan2, std::pow;

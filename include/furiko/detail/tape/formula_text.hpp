@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/print.hpp>
 #include <furiko/detail/tape/tape.hpp>
+#include <furiko/numbers/print.hpp>
 #include <string>
 #include <vector>
 
@@ -62,7 +62,7 @@ private:
         switch (op) {
 #define FURIKO_CASE(name)                                                                                    \
     case operation::name: return #name;
-            FURIKO_SMOOTH_FUNCTIONS(FURIKO_CASE)
+            FURIKO_FUNCTIONS(FURIKO_CASE)
             FURIKO_CASE(atan2)
             FURIKO_CASE(select)
 #undef FURIKO_CASE

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/core/model.hpp>
+#include <furiko/basics/model.hpp>
 #include <furiko/detail/tape/recording.hpp>
 #include <string>
 #include <vector>
@@ -44,58 +44,59 @@ expressions recorded_rates(const Model& model, const State& x, const expression&
     return values;
 }
 
-/// The model for the current recording, in which the named parameters are these inputs and the others are
-/// constants. With a `nudge`, the exact values of the named ones are a little off.
 template <class Model>
-auto model_with_inputs(const Model& model, const std::vector<std::string>& names, const expressions& inputs,
-                       int nudge = 0) {
-    if constexpr (has_parameters<Model>) {
-        const auto& given = model.parameters();
-        parameter_set<expression> parameters;
-        for (std::size_t i = 0; i < given.size(); ++i) parameters.add(given.name(i), given.exact_value(i));
-        for (std::size_t k = 0; k < names.size(); ++k) {
-            const std::size_t i = parameters.index_of(names[k]);
-            if (const exact& value = given.exact_value(i); nudge != 0)
-                parameters.set(names[k], value + nudge * (value == 0 ? 1 : abs(value)) / 1'000'000'007);
-            parameters.stand_in(i, inputs[k]);
-        }
+parameter_set<any_bits> parameters_of(const Model& model) {
+    if constexpr (has_parameters<Model>)
+        return parameter_set<any_bits>(model.parameters());
+    else
+        return {};
+}
+
+/// A copy of the model for the current recording.
+template <class Model>
+auto model_with([[maybe_unused]] const parameter_set<expression>& parameters, const Model& model) {
+    if constexpr (has_parameters<Model>)
         return model.rebuild(parameters);
-    } else {
-        require(names.empty(), "the model has no named parameters");
+    else
         return model;
-    }
 }
 
-/// The tape of form(model, x, t). Its inputs are the state, the time, and then the parameters named in
-/// `free`.
-template <class State, class Model, class Form>
-tape record_form(const Model& model, std::size_t size, const std::vector<std::string>& free, fidelity kept,
-                 const Form& form, int nudge = 0) {
-    return record([&](recording& session) {
-        const auto x = copy_state<rebind_t<State, expression>>(session.inputs(size));
-        const expression t = session.input();
-        session.builder().keeps = kept;
-        return form(model_with_inputs(model, free, session.inputs(free.size()), nudge), x, t);
-    });
-}
+/// The parameters for the current recording, in which the named ones are these inputs and the others are
+/// constants. With a `nudge`, the exact values of the named ones are a little off.
+parameter_set<expression> with_inputs(const parameter_set<any_bits>& given,
+                                      const std::vector<std::string>& names, const expressions& inputs,
+                                      int nudge = 0);
 
-/// `recorded(0)`, unless `recorded(nudge)` shows that the model reads the exact value of a free parameter.
-/// That value would stay on the tape when the parameter changes.
-tape without_hidden_parameters(const std::function<tape(int)>& recorded);
+/// What a model computes from the state, the time and its parameters.
+using model_form =
+    std::function<expressions(const expressions&, const expression&, const parameter_set<expression>&)>;
+
+/// What is to be recorded of a model. The inputs are the state, the time, and the parameters named in `free`.
+struct recording_request {
+    std::size_t size;
+    std::vector<std::string> free;
+    fidelity kept;
+};
+
+tape record_form(const model_form& form, const parameter_set<any_bits>& parameters,
+                 const recording_request& asked, int nudge = 0);
+
+/// The same, unless the model reads the exact value of a free parameter. That value would stay on the tape
+/// when the parameter changes.
+tape record_without_hidden_parameters(const model_form& form, const parameter_set<any_bits>& parameters,
+                                      const recording_request& asked);
 
 /// The tape of a model's rates, or of the reason why it has none.
 template <class State, class Model>
-tape record_rates(const Model& model, std::size_t size, const std::vector<std::string>& free = {},
-                  fidelity kept = fidelity::of<value_t<State>>()) {
+tape record_rates(const Model& model, const recording_request& asked) {
     if constexpr (recordable<Model, State>) {
         using Recorded = rebind_t<State, expression>;
-        const auto form = [](const auto& copy, const Recorded& x, const expression& t) {
-            return recorded_rates(callable<Recorded>(copy), x, t);
+        const auto form = [&model](const expressions& x, const expression& t,
+                                   const parameter_set<expression>& parameters) {
+            return recorded_rates(callable<Recorded>(model_with(parameters, model)), copy_state<Recorded>(x),
+                                  t);
         };
-        const auto recorded = [&](int nudge) {
-            return record_form<State>(model, size, free, kept, form, nudge);
-        };
-        return free.empty() ? recorded(0) : without_hidden_parameters(recorded);
+        return record_without_hidden_parameters(form, parameters_of(model), asked);
     } else {
         return failed_tape(why_not_recordable<Model>());
     }

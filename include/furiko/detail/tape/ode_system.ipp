@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/system/ode_system.hpp>
 #include <set>
 

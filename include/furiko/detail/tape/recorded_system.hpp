@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <furiko/core/geometry.hpp>
-#include <furiko/detail/core/rounded.hpp>
+#include <furiko/basics/geometry.hpp>
+#include <furiko/detail/numbers/rounded.hpp>
 #include <furiko/detail/tape/tape.hpp>
 #include <furiko/system/ode_defaults.hpp>
 #include <optional>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <furiko/core/parameters.hpp>
-#include <furiko/core/state.hpp>
+#include <furiko/basics/parameters.hpp>
+#include <furiko/basics/state.hpp>
 #include <furiko/system/expression.hpp>
 #include <memory>
 #include <optional>

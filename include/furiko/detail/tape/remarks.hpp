@@ -1,6 +1,7 @@
 #pragma once
 
-#include <furiko/core/exact.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/numbers/exact.hpp>
 #include <set>
 #include <string>
 #include <vector>
@@ -25,8 +26,8 @@ public:
         unwritten_.insert(other.unwritten_.begin(), other.unwritten_.end());
     }
 
-    /// For the end of an execution's reason. A double is no slip in a run that is no more precise.
-    [[gnu::cold]] std::string text(int run_bits) const;
+    /// A double is no slip in a run that is no more precise.
+    [[gnu::cold]] void add_to(execution& how, int run_bits) const;
 
 private:
     std::set<std::pair<int, std::string>> rounded_; ///< the bits of each number's type, and its description

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/remarks.hpp>
 #include <vector>
 
@@ -56,7 +56,7 @@ FURIKO_INLINE std::string short_list(std::string text, const std::vector<std::st
 /// random double in ten thousand passes for such a number.
 FURIKO_INLINE void model_remarks::note_constant(const exact& value, bool is_float) {
     const big_int& denominator = fraction::denominator(value);
-    if (value == 0 || lsb(denominator) != msb(denominator)) return;
+    if (value == 0 || trailing_zeros(denominator) + 1 != bit_length(denominator)) return;
     const auto nearest = value.as<double>();
     if (!std::isfinite(nearest) || exact(nearest) != value) return;
     if (std::string text = is_float ? typed_decimal(static_cast<float>(nearest), value, 6)
@@ -67,14 +67,16 @@ FURIKO_INLINE void model_remarks::note_constant(const exact& value, bool is_floa
         rounded_.emplace(53, "the double nearest to " + text);
 }
 
-FURIKO_INLINE std::string model_remarks::text(int run_bits) const {
+FURIKO_INLINE void model_remarks::add_to(execution& how, int run_bits) const {
     std::vector<std::string> numbers, rates;
     for (const auto& [bits, quoted] : rounded_)
         if (bits < run_bits) numbers.push_back(quoted);
     for (const std::size_t rate : unwritten_) rates.push_back("rate " + std::to_string(rate));
-    return short_list("; the model holds ", numbers,
-                      ", rounded before the run and taken as it stands (an _exact literal is not rounded)") +
-           short_list("; the model did not write ", rates, " at the start, and an unwritten rate is zero");
+    warn(how, warning_kind::rounded_number,
+         short_list("the model holds ", numbers,
+                    ", rounded before the run and taken as it stands (an _exact literal is not rounded)"));
+    warn(how, warning_kind::unwritten_rate,
+         short_list("the model did not write ", rates, " at the start, and an unwritten rate is zero"));
 }
 
 } // namespace furiko::detail

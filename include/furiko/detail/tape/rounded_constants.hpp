@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/detail/core/rounded.hpp>
+#include <furiko/detail/numbers/rounded.hpp>
 #include <furiko/detail/tape/recorded_system.hpp>
 #include <set>
 #include <string>
@@ -48,11 +48,11 @@ public:
         return short_list("", quoted, "");
     }
 
-    /// For the end of the reason of a result that covers them.
-    std::string remark() const {
-        return is_empty() ? ""
-                          : "; the result allows for the rounding of " + list() +
-                                " (an _exact literal is not rounded)";
+    /// For a result that covers them.
+    void add_to(execution& how) const {
+        if (!is_empty())
+            warn(how, warning_kind::rounded_number,
+                 "the result allows for the rounding of " + list() + " (an _exact literal is not rounded)");
     }
 
     /// The list, with the remedy.

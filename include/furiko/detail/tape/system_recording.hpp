@@ -1,20 +1,12 @@
 #pragma once
 
-#include <furiko/core/forms.hpp>
+#include <furiko/basics/forms.hpp>
 #include <furiko/detail/tape/model_recording.hpp>
 #include <furiko/detail/tape/recorded_system.hpp>
 #include <string>
 #include <vector>
 
 namespace furiko::detail {
-
-template <class Model>
-parameter_set<any_bits> parameters_of(const Model& model) {
-    if constexpr (has_parameters<Model>)
-        return parameter_set<any_bits>(model.parameters());
-    else
-        return {};
-}
 
 template <class State, class Model>
 drawing drawing_of(const Model& model) {
@@ -29,10 +21,13 @@ void add_forms(recorded_system& system, const Model& model, const std::vector<st
     using Recorded = rebind_t<State, expression>;
     using Copy = model_cast_t<Model, expression>;
     const auto tape_of = [&](const auto& form) {
-        return record_form<State>(model, system.size(), free, fidelity::verbatim(),
-                                  [&](const Copy& copy, const Recorded& x, const expression& t) {
-                                      return copy_state<expressions>(form(copy, x, t));
-                                  });
+        const auto called = [&](const expressions& x, const expression& t,
+                                const parameter_set<expression>& parameters) {
+            const Copy copy = model_with(parameters, model);
+            const auto state = copy_state<Recorded>(x);
+            return copy_state<expressions>(form(copy, state, t));
+        };
+        return record_form(called, parameters_of(model), {system.size(), free, fidelity::verbatim()});
     };
     if constexpr (requires(const Copy& copy, const Recorded& x) { copy.energy(x, expression()); })
         system.energy = tape_of([](auto& m, auto& x, auto& t) { return expressions{m.energy(x, t)}; });
@@ -71,11 +66,11 @@ recorded_system record_as_written(const Model& model, std::size_t size) {
     std::vector<std::string> free;
     for (std::size_t i = 0; i < parameters.size(); ++i) free.push_back(parameters.name(i));
 
-    recorded_system system{record_rates<State, Held>(model, size, free, fidelity::verbatim())};
+    recorded_system system{record_rates<State, Held>(model, {size, free, fidelity::verbatim()})};
     if (!system.rates.failure.empty() && !free.empty()) {
         system.why_fixed = system.rates.failure;
         free.clear();
-        system.rates = record_rates<State, Held>(model, size, free, fidelity::verbatim());
+        system.rates = record_rates<State, Held>(model, {size, free, fidelity::verbatim()});
     }
     require(system.rates.failure.empty(),
             "an ode_system needs a model that can be recorded, but " + system.rates.failure);

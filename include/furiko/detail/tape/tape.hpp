@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <furiko/core/exact.hpp>
-#include <furiko/detail/core/function_list.hpp>
+#include <furiko/detail/numbers/functions.hpp>
 #include <furiko/detail/tape/remarks.hpp>
+#include <furiko/numbers/exact.hpp>
 #include <span>
 #include <string>
 #include <tuple>
@@ -20,11 +20,11 @@ enum class operation : std::uint8_t {
     less,    // 1 or 0
     select,  // condition, then, other
     negate,
-#define FURIKO_LIST(name) name,
-    FURIKO_SMOOTH_FUNCTIONS(FURIKO_LIST)
+    // An operation's number enters the order of a tape, and so the last bits of a run.
+#define FURIKO_LIST(name) name = functions::name##_rules::number,
+    FURIKO_FUNCTIONS(FURIKO_LIST)
 #undef FURIKO_LIST
-    // An operation's number enters the order of a tape, and so the last bits of a run. New ones go last.
-    zero_times,   // 0, or NaN where its operand is not finite
+    zero_times = 29,   // 0, or NaN where its operand is not finite
     less_or_nan,  // like less, but 1 where an operand is NaN
     hypot_scale,  // a power of two that keeps the squares of its two operands in range
 };
@@ -33,7 +33,7 @@ enum class operation : std::uint8_t {
 constexpr std::size_t arity(operation op) {
     if (op <= operation::input) return 0;
     if (op == operation::select) return 3;
-    return op < operation::select || op > operation::zero_times ? 2 : 1;
+    return op < operation::select || op == operation::less_or_nan || op == operation::hypot_scale ? 2 : 1;
 }
 
 constexpr bool is_comparison(operation op) { return op == operation::less || op == operation::less_or_nan; }
@@ -43,11 +43,22 @@ constexpr bool is_rational(operation op) {
     return (op >= operation::add && op <= operation::divide) || op == operation::negate;
 }
 
+/// Calls use(rules) with those of a function. Any other operation gives `otherwise`.
+template <class Result, class Use>
+constexpr Result by_rules(operation op, Result otherwise, const Use& use) {
+    switch (op) {
+#define FURIKO_CASE(name)                                                                                    \
+    case operation::name: return use(functions::name##_rules{});
+        FURIKO_FUNCTIONS(FURIKO_CASE)
+#undef FURIKO_CASE
+    default: return otherwise;
+    }
+}
+
 /// Whether it is undefined for some finite operands.
 constexpr bool is_partial(operation op) {
-    return op == operation::divide || op == operation::pow || op == operation::sqrt || op == operation::log ||
-           op == operation::log1p || op == operation::asin || op == operation::acos ||
-           op == operation::acosh || op == operation::atanh;
+    return by_rules(op, op == operation::divide || op == operation::pow,
+                    []<class Rules>(Rules) { return functions::has_margin<Rules>; });
 }
 
 using node_id = std::uint32_t;

@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <compare>
-#include <furiko/core/any_bits_arithmetic.hpp>
-#include <furiko/detail/core/fused.hpp>
+#include <furiko/detail/numbers/fused.hpp>
+#include <furiko/numbers/any_bits_arithmetic.hpp>
 
 namespace furiko::detail {
 

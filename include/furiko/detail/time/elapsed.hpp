@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/exact.hpp>
 #include <furiko/detail/time/double_double.hpp>
+#include <furiko/numbers/exact.hpp>
 #include <optional>
 
 namespace furiko::detail {

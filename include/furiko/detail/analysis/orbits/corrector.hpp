@@ -1,7 +1,7 @@
 #pragma once
 
 #include <furiko/detail/analysis/orbits/shot.hpp>
-#include <furiko/detail/core/linear_algebra.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
 #include <string>
 
 namespace furiko::detail {

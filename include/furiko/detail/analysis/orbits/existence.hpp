@@ -2,9 +2,9 @@
 
 #include <furiko/detail/analysis/orbits/repetition.hpp>
 #include <furiko/detail/analysis/orbits/shot.hpp>
-#include <furiko/detail/analysis/proving/enclosure.hpp>
-#include <furiko/detail/core/linear_algebra.hpp>
-#include <furiko/detail/proof/obstacle.hpp>
+#include <furiko/detail/basics/linear_algebra.hpp>
+#include <furiko/detail/digits/proof/obstacle.hpp>
+#include <furiko/detail/digits/proving/enclosure.hpp>
 #include <furiko/detail/tape/rounded_constants.hpp>
 
 namespace furiko::detail {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/core/pi.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
+#include <furiko/numbers/pi.hpp>
 #include <numeric>
 #include <optional>
 #include <vector>

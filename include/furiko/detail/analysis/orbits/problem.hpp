@@ -1,12 +1,16 @@
 #pragma once
 
+#include <furiko/analysis/periodic_orbit.hpp>
+
 #include <functional>
-#include <furiko/detail/analysis/variational.hpp>
+#include <furiko/detail/loop/variational.hpp>
+#include <furiko/methods/taylor.hpp>
+#include <furiko/run/integrate.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
-// What the tools for periodic orbits are asked and what they answer, whatever the types of model and state.
+// What the tools for periodic orbits are asked and what they answer.
 namespace furiko::detail {
 
 /// The bits with which an orbit is computed, beyond those of the scalar.
@@ -20,6 +24,7 @@ struct orbit_problem {
     exact from;
     int scalar_bits;
     controls caller;
+    std::optional<std::uint64_t> max_steps;
     std::vector<bool> held{};
     bool holds_period = false;
     int max_iterations = 60;
@@ -58,8 +63,6 @@ struct orbit_answer {
     }
 };
 
-orbit_answer find_orbit(const orbit_problem& problem, const orbit_guess& guess);
-
 struct orbit_search {
     std::vector<exact> start;
     int loops;
@@ -73,8 +76,6 @@ struct found_orbits {
     std::string reason{};
 };
 
-found_orbits search_orbits(const orbit_problem& problem, const orbit_search& search);
-
 struct branch_request {
     exact until;
     int doublings, max_points;
@@ -83,8 +84,7 @@ struct branch_request {
 };
 
 struct followed_branch {
-    /// In the order of `furiko::orbit_kind`.
-    enum class kind { orbit, fold, period_doubling, torus };
+    using kind = orbit_kind;
     struct point {
         kind what;
         exact parameter;
@@ -96,14 +96,4 @@ struct followed_branch {
     std::string reason{};
 };
 
-followed_branch follow_orbit(const orbit_problem& problem, const orbit_guess& guess,
-                             const branch_request& request);
-
-/// The period in t of a tape of (state, time), to this many bits.
-std::optional<exact> period_of_drive(const tape& rates, int bits);
-
 } // namespace furiko::detail
-
-#ifndef FURIKO_COMPILED
-#include <furiko/detail/analysis/orbits/orbits.ipp>
-#endif

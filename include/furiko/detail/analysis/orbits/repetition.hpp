@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/pi.hpp>
-#include <furiko/detail/proof/formulas.hpp>
+#include <furiko/detail/digits/proof/formulas.hpp>
+#include <furiko/numbers/pi.hpp>
 #include <map>
 #include <optional>
 

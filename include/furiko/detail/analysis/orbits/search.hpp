@@ -16,16 +16,16 @@ public:
         if (section_.ending != outcome::finished)
             return {
                 {}, section_.ending, "the run over the attractor has failed: " + to_string(section_.ending)};
-        for (int loops = 1; loops <= search_.loops && !is_cancelled_; ++loops)
+        for (int loops = 1; loops <= search_.loops && !halted_; ++loops)
             try_returns(static_cast<std::size_t>(loops));
 
         found_orbits found{{}, outcome::finished};
         for (const cycle& each : orbits_) {
-            if (is_cancelled_) break;
+            if (halted_ == outcome::cancelled) break;
             given_.caller.show(static_cast<double>(found.orbits.size()) /
                                static_cast<double>(orbits_.size()));
             orbit_answer orbit = finished(each);
-            is_cancelled_ = orbit.ending == outcome::cancelled;
+            note(orbit.ending);
             if (orbit.ending == outcome::finished) found.orbits.push_back(std::move(orbit));
         }
         // Mirror images have the same period but for rounding, which must not decide their order.
@@ -34,8 +34,7 @@ public:
         };
         std::sort(found.orbits.begin(), found.orbits.end(),
                   [&](const auto& a, const auto& b) { return key(a) < key(b); });
-        if (is_cancelled_)
-            return {std::move(found.orbits), outcome::cancelled, to_string(outcome::cancelled)};
+        if (halted_) return {std::move(found.orbits), *halted_, to_string(*halted_)};
         if (found.orbits.empty())
             return {{},
                     outcome::not_converged,
@@ -56,6 +55,10 @@ private:
     /// Later returns are ever less close, so after this many in vain the rest are given up.
     static constexpr int most_failures = 24;
 
+    void note(outcome ending) {
+        if (ending == outcome::cancelled || ending == outcome::step_limit) halted_ = ending;
+    }
+
     void try_returns(std::size_t loops) {
         const std::vector<passage>& all = section_.passages;
         std::vector<std::pair<double, std::size_t>> returns;
@@ -75,7 +78,7 @@ private:
                 orbits_.push_back(std::move(*found));
             else
                 in_vain.push_back(guess);
-            if (in_vain.size() == most_failures || is_cancelled_) return;
+            if (in_vain.size() == most_failures || halted_) return;
         }
     }
 
@@ -120,7 +123,7 @@ private:
         const bits_scope scope(53);
         shot best = first_shot(corrector_, past_passage(guess_at(guess, 0), guess.size() - 1));
         const outcome ending = best.ending == outcome::finished ? corrector_.converge(best, 20) : best.ending;
-        is_cancelled_ = ending == outcome::cancelled || given_.caller.cancels();
+        note(given_.caller.cancels() ? outcome::cancelled : ending);
         if (ending != outcome::finished) return {};
 
         const exact period(best.period());
@@ -157,7 +160,7 @@ private:
     orbit_corrector corrector_;
     loop_section section_;
     std::vector<cycle> orbits_;
-    bool is_cancelled_ = false;
+    std::optional<outcome> halted_;
 };
 
 } // namespace furiko::detail

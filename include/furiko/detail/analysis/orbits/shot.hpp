@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/core/pi.hpp>
 #include <furiko/detail/analysis/matrices.hpp>
 #include <furiko/detail/analysis/orbits/problem.hpp>
+#include <furiko/numbers/pi.hpp>
 #include <vector>
 
 namespace furiko::detail {
@@ -115,7 +115,7 @@ private:
         auto start = copy_state<wide_vector>(curve.start(k));
         start.resize(n_ + free_, curve.parameter());
         observer_list none;
-        member end = system_.run({line, given_.caller}, taylor{},
+        member end = system_.run({.line = line, .caller = given_.caller, .max_steps = given_.max_steps}, {},
                                  working_bits() == 53 ? taylor_runners<plain_series<double>>
                                                       : taylor_runners<limb_series>,
                                  system_.with_unit_tangents(std::move(start)), none);

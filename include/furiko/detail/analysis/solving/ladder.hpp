@@ -197,7 +197,7 @@ private:
         if (!made.missed_at) return made;
         made.remark =
             missed_text(made, wanted_) + ": " + remedy(problem_, costs_, last, wanted_, levels_.has_helped);
-        made.how.reason += "; " + made.remark;
+        warn(made.how, warning_kind::missed_aim, made.remark);
         return made;
     }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
-#include <furiko/detail/analysis/cost.hpp>
 #include <furiko/detail/analysis/solving/problem.hpp>
 #include <furiko/detail/analysis/solving/rounding.hpp>
+#include <furiko/detail/digits/cost.hpp>
+#include <furiko/detail/planning/radau_stages.hpp>
+#include <furiko/detail/planning/recorded_model.hpp>
 #include <furiko/detail/tape/rounded_constants.hpp>
 #include <map>
 
@@ -57,12 +59,13 @@ public:
     }
 
     std::size_t column_count() const { return shaken_columns ? shaken_columns->outputs.size() / 2 : 0; }
-    bool is_in_double(const level& at) const { return system ? !at.is_wide() : is_called_in_double; }
+    bool is_in_double(const level& at) const { return system ? !at.is_wide() : run.scalar.is_double(); }
 
     /// Whether the caller's scalar does, which may have a narrower range than a pass.
     template <scalar T>
     bool holds(const std::vector<T>& x) const {
-        return std::all_of(x.begin(), x.end(), [&](const T& each) { return size_in_bits(each) < range; });
+        return std::all_of(x.begin(), x.end(),
+                           [&](const T& each) { return size_in_bits(each) < run.scalar.range; });
     }
 
     /// The level of a plain run. A wide scalar gets the bits that a twin's gain takes away.
@@ -102,22 +105,21 @@ public:
         const exact tolerance = two_to(at.slack + (is_twin ? 4 : 0) - at.bits);
         if (!system) return plan_called(kind, tolerance);
         const ode_system model = is_twin ? twin_system(kind, at) : *system;
-        const auto with = [&](const auto& method) {
-            std::vector<member> one{{std::vector<any_bits>(size), 0}};
-            const timeline steps{line().from, line().until, at.bits};
-            return at.is_wide()
-                       ? plan_run<false>(model, method, one, steps, run_options<std::vector<any_bits>>{})
-                       : plan_run<false>(model, method, one, steps, run_options<std::vector<double>>{});
-        };
-        if (kind == method_kind::stiff) return with(radau{tolerance});
-        return with(is_twin ? taylor{two_to(at.gain - at.bits)} : taylor{});
+        const core::precision scalar = at.is_wide() ? core::precision::of<any_bits>() : 53;
+        const core::method method =
+            kind == method_kind::stiff
+                ? recorded_method<formula_kind::radau>("radau", {tolerance})
+                : taylor_method({is_twin ? std::optional(two_to(at.gain - at.bits)) : std::nullopt});
+        std::vector<member> one{{std::vector<any_bits>(size), 0}};
+        return method.plan(
+            {recorded_parts(model), method, scalar, {line().from, line().until, at.bits}, {}, one});
     }
 
 private:
     /// A tape as it was written, with its constants folded as a run folds them.
     static tape as_run(const tape& written) {
         return record([&](recording& session) {
-            session.builder().keeps = fidelity::of<double>();
+            session.builder().keeps = fidelity::of(53);
             return replay(written, session.inputs(written.inputs));
         });
     }

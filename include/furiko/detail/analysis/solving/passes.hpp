@@ -1,8 +1,8 @@
 #pragma once
 
-#include <furiko/detail/analysis/monitor.hpp>
 #include <furiko/detail/analysis/solving/forecast.hpp>
 #include <furiko/detail/analysis/solving/segments.hpp>
+#include <furiko/detail/loop/monitor.hpp>
 
 namespace furiko::detail::solving {
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <furiko/detail/loop/job.hpp>
+#include <furiko/detail/planning/system_for_run.hpp>
 #include <furiko/run/columns.hpp>
-#include <furiko/run/integrate.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,7 +13,7 @@ namespace furiko::detail {
 /// The method for an ordinary stretch of a run, which is Taylor's or else dopri5, and that for a stiff one.
 enum class method_kind { ordinary, stiff };
 
-/// A call of `solve`, whatever the types of its model and its state.
+/// A call of `solve`.
 struct solve_problem {
     /// Its timeline has the bits of the caller's scalar.
     run_job run;
@@ -23,7 +24,6 @@ struct solve_problem {
     /// Otherwise the reason, and a way to run them in the caller's scalar at some tolerance.
     std::string why_called{};
     std::function<plan(method_kind, const exact&)> plan_called{};
-    bool is_called_in_double = false;
 
     /// For each event, whether the result lists it. The passes list them all.
     std::vector<bool> is_listed{};
@@ -32,8 +32,6 @@ struct solve_problem {
     column_function columns{};
     std::optional<tape> written_columns{};
     std::optional<exact> tolerance{};
-    /// The caller's scalar holds values below 2^this.
-    std::int64_t range = range_exponent;
 
     const timeline& line() const { return run.line; }
 };
@@ -47,10 +45,4 @@ struct solve_answer {
     execution how;
 };
 
-solve_answer find_solution(const solve_problem& problem, observer_list& observers);
-
 } // namespace furiko::detail
-
-#ifndef FURIKO_COMPILED
-#include <furiko/detail/analysis/solving/solve.ipp>
-#endif

@@ -2,6 +2,8 @@
 
 #include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/analysis/solving/held_samples.hpp>
+#include <furiko/methods/taylor.hpp>
+#include <furiko/run/integrate.hpp>
 
 namespace furiko::detail::solving {
 

@@ -1,20 +1,81 @@
 #pragma once
 
+#include <furiko/analysis/solve.hpp>
 #include <furiko/detail/analysis/solving/ladder.hpp>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/detail/planning/recorded_columns.hpp>
+#include <furiko/detail/planning/starts.hpp>
 
-namespace furiko::detail {
+namespace furiko {
+namespace detail {
 
-FURIKO_INLINE solve_answer find_solution(const solve_problem& problem, observer_list& observers) {
+/// Gives the problem the model as a recording, or else the reason why there is none and a way to call it.
+inline void record_for_solve(solve_problem& problem, const model_parts& model,
+                             const std::vector<core::event>& events) {
+    recorded_system written =
+        record_with_events(model, events, problem.run.scalar, {problem.size, {}, fidelity::verbatim()});
+    problem.why_called = written.rates.failure;
+    for (recorded_event& each : written.events) {
+        require(!each.change, "solve runs a problem more than once and with more bits, so it cannot take an "
+                              "event's .change: give it as .reset, a generic lambda");
+        require(!each.reset || each.reset->failure.empty(), "an event's .reset must be recorded");
+        if (problem.why_called.empty()) problem.why_called = each.when.failure;
+        problem.is_listed.push_back(std::exchange(each.record, true));
+        problem.has_acting_events = problem.has_acting_events || each.stop || each.changes_state();
+    }
+    if (problem.why_called.empty()) {
+        const std::vector<std::string> names = written.names;
+        problem.system.emplace(std::move(written), parameter_set<any_bits>(), names);
+        return;
+    }
+    require(model.unrecorded != nullptr,
+            "solve must record this model and its events, but " + problem.why_called);
+    core::run_options listing{.events = events};
+    for (core::event& each : listing.events) each.record = true;
+    problem.plan_called = [&model, listing, size = problem.size, scalar = problem.run.scalar,
+                           line = problem.line()](method_kind kind, const exact& tolerance) {
+        const core::method method("", model.unrecorded(kind == method_kind::stiff, tolerance));
+        std::vector<member> one{{std::vector<any_bits>(size), 0}};
+        return method.plan({model, method, scalar, line, listing, one});
+    };
+}
+
+} // namespace detail
+
+FURIKO_INLINE core::solve_result core::solve(const model& f, const start& first, const solve_options& options,
+                                             const std::vector<observer>& observers) {
+    using namespace detail;
+    const precision& scalar = first.precision();
+    const core_scope scope(scalar);
+    solve_problem problem{job_of(options, scalar, checked_bits(scalar.bits())), first.balls(), first.size()};
+    const member at_start = member_at(first, scalar.rounded(options.from), scalar.bits());
+    if (f.parts().check_starts) f.parts().check_starts({at_start}, scalar.bits());
+    record_for_solve(problem, f.parts(), options.events);
+    problem.columns = options.columns;
+    problem.written_columns = record_columns(options.columns, problem.size, scalar);
+    problem.tolerance = options.tolerance;
     // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
     require(!problem.tolerance || (*problem.tolerance > 0 && *problem.tolerance < 1),
             "the tolerance must lie between 0 and 1");
-    solve_answer answer = solving::ladder(problem, observers).climb();
+
+    bounded_observers all(observers, scalar, problem.line().direction());
+
+    if (!all.is_empty()) take_samples(problem.run, 1);
+    solve_answer answer = solving::ladder(problem, all).climb();
     if (answer.end.ending != outcome::cancelled) problem.run.caller.show(1);
-    observers.note_endings({answer.end});
-    if (answer.lost_at) observers.note_loss(answer.lost_at->as<double>());
-    observers.finish(answer.end.ending == outcome::cancelled);
-    return answer;
+    all.note_endings({answer.end});
+    if (answer.lost_at) all.note_loss(answer.lost_at->as<double>());
+    all.finish(answer.end.ending == outcome::cancelled);
+
+    const auto rounded = [&](const std::optional<exact>& time) {
+        return time ? std::optional(real(*time, scalar)) : std::nullopt;
+    };
+    state error = radii_around(answer.end.state, answer.errors, scalar);
+    return {{trajectory_of(std::move(answer.end), scalar), answer.how},
+            std::move(error),
+            answer.is_proved,
+            rounded(answer.missed_at),
+            rounded(answer.lost_at),
+            std::move(answer.remark)};
 }
 
-} // namespace furiko::detail
+} // namespace furiko

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <furiko/detail/core/errors.hpp>
-#include <furiko/detail/core/text.hpp>
+#include <furiko/detail/numbers/errors.hpp>
+#include <furiko/detail/numbers/text.hpp>
 #include <string>
 #include <string_view>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/core/pi.hpp>
+#include <furiko/numbers/pi.hpp>
 #include <furiko/system/expression.hpp>
 #include <map>
 #include <optional>
@@ -43,6 +43,7 @@ inline const std::map<std::string_view, built_in>& built_ins() {
     {                                                                                                        \
 #function, { FURIKO_OPERATION(2, function(x[0].number, x[1].number)), __VA_ARGS__ }                  \
     }
+#define FURIKO_FURTHER(function) FURIKO_OF_ONE(function, true),
     // clang-format off
     static const std::map<std::string_view, built_in> all{
         FURIKO_INFIX(+), FURIKO_INFIX(-), FURIKO_INFIX(*), FURIKO_INFIX(/), FURIKO_INFIX(<), FURIKO_INFIX(>),
@@ -51,9 +52,7 @@ inline const std::map<std::string_view, built_in>& built_ins() {
         FURIKO_OF_ONE(atan), FURIKO_OF_ONE(sinh), FURIKO_OF_ONE(cosh), FURIKO_OF_ONE(tanh), FURIKO_OF_ONE(exp),
         FURIKO_OF_ONE(log), FURIKO_OF_ONE(log10), FURIKO_OF_ONE(sqrt), FURIKO_OF_ONE(abs),
         FURIKO_OF_TWO(atan2), FURIKO_OF_TWO(min), FURIKO_OF_TWO(max),
-        FURIKO_OF_ONE(asinh, true), FURIKO_OF_ONE(acosh, true), FURIKO_OF_ONE(atanh, true),
-        FURIKO_OF_ONE(cbrt, true), FURIKO_OF_ONE(exp2, true), FURIKO_OF_ONE(expm1, true),
-        FURIKO_OF_ONE(log2, true), FURIKO_OF_ONE(log1p, true),
+        FURIKO_OF_ONE(exp2, true), FURIKO_OF_ONE(log2, true),
         FURIKO_OF_TWO(hypot, true), FURIKO_OF_TWO(pow, true),
         {"^", {FURIKO_OPERATION(2, pow(x[0].number, x[1].number))}},
         {"&", {FURIKO_OPERATION(2, x[0].is_true() && x[1].is_true())}},
@@ -65,8 +64,11 @@ inline const std::map<std::string_view, built_in>& built_ins() {
         {"heav", {FURIKO_OPERATION(1, !(x[0].number < 0))}},
         {"sign", {FURIKO_OPERATION(1, select(x[0].number < 0, -1, select(x[0].number > 0, 1, 0)))}},
         {"pi", {FURIKO_OPERATION(0, pi<expression>())}},
+        // Where XPPAUT has one of these, the entry above counts.
+        FURIKO_COMPUTED_FUNCTIONS(FURIKO_FURTHER)
     };
     // clang-format on
+#undef FURIKO_FURTHER
 #undef FURIKO_OF_TWO
 #undef FURIKO_OF_ONE
 #undef FURIKO_INFIX

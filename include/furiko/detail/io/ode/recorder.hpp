@@ -1,7 +1,7 @@
 #pragma once
 
+#include <furiko/detail/digits/proof/formulas.hpp>
 #include <furiko/detail/io/ode/order.hpp>
-#include <furiko/detail/proof/formulas.hpp>
 #include <furiko/system/ode_system.hpp>
 #include <set>
 #include <span>

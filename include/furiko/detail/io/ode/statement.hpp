@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/parse.hpp>
 #include <furiko/detail/io/ode/mistake.hpp>
+#include <furiko/numbers/parse.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -2,9 +2,9 @@
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <furiko/core/print.hpp>
 #include <furiko/detail/io/player/film.hpp>
 #include <furiko/detail/io/player/frame_code.hpp>
+#include <furiko/numbers/print.hpp>
 
 namespace furiko::detail {
 

@@ -9,7 +9,7 @@
 // After the points come how many times this frame's grid is doubled, and the speed if that is known. The
 // frames in checkpoints of earlier releases end with the points, and have the film's own grid.
 
-#include <furiko/core/geometry.hpp>
+#include <furiko/basics/geometry.hpp>
 
 #include <algorithm>
 #include <array>

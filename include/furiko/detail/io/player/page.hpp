@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/core/outcome.hpp>
-#include <furiko/detail/core/linkage.hpp>
+#include <furiko/basics/outcome.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 
 #include <optional>
 #include <string>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <furiko/core/print.hpp>
 #include <furiko/detail/io/markup.hpp>
 #include <furiko/detail/io/player/address_script.hpp>
 #include <furiko/detail/io/player/canvas_script.hpp>
@@ -13,6 +12,7 @@
 #include <furiko/detail/io/player/stage_script.hpp>
 #include <furiko/detail/io/player/survey_script.hpp>
 #include <furiko/detail/io/player/words_script.hpp>
+#include <furiko/numbers/print.hpp>
 
 namespace furiko::detail {
 

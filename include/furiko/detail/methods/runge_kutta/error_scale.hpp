@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <furiko/core/state.hpp>
+#include <furiko/basics/state.hpp>
 #include <furiko/detail/methods/runge_kutta/tolerances.hpp>
 #include <span>
 #include <vector>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <furiko/core/model.hpp>
+#include <furiko/basics/model.hpp>
 #include <furiko/detail/methods/runge_kutta/formula.hpp>
 #include <furiko/detail/methods/stepper.hpp>
 #include <furiko/detail/tape/evaluator.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/core/state.hpp>
+#include <furiko/basics/state.hpp>
 #include <furiko/detail/methods/runge_kutta/error_scale.hpp>
 #include <furiko/detail/methods/runge_kutta/stage_clocks.hpp>
 #include <memory>

@@ -58,36 +58,11 @@ inline std::array<node_id, 2> witnesses_of(const tape& function, node_id id) {
 /// A suspect that is gentle for these ranges of its witnesses is so for any narrower ones.
 template <bound_number Real>
 bool is_gentle(operation op, const interval<Real>& u, const interval<Real>& v) {
-    using range = interval<Real>;
-    // An exponential changes by about a factor of four in so many units, and a wave by a quarter of a period.
-    constexpr double units = 1.5;
-    const auto keeps_size = [](const range& x) { return x.most() <= 4 * x.least() && x.most() < infinity; };
-    const auto width = [](const range& x) { return x.high - x.low; };
-    const range one{1, 1};
-    switch (op) {
-    case operation::multiply:
-    case operation::divide:
-    case operation::sqrt:
-    case operation::cbrt:
-    case operation::log: return keeps_size(u);
-    case operation::pow: return keeps_size(u) && keeps_size(v);
-    case operation::log1p: return keeps_size(one + u);
-    case operation::acosh: return keeps_size(u + -one);
-    case operation::asin:
-    case operation::acos:
-    case operation::atanh: return keeps_size(one + u) && keeps_size(one + -u);
-    case operation::tanh:
-    case operation::atan:
-    case operation::asinh: return width(u) <= units || keeps_size(u);
-    case operation::atan2: return width(u) + width(v) <= std::max(u.least(), v.least());
-    case operation::sin:
-    case operation::cos:
-    case operation::exp:
-    case operation::expm1:
-    case operation::sinh:
-    case operation::cosh: return width(u) <= units;
-    default: return false;
-    }
+    using functions::keeps_size;
+    if (op == operation::multiply || op == operation::divide) return keeps_size(u);
+    if (op == operation::pow) return keeps_size(u) && keeps_size(v);
+    if (op == operation::atan2) return (u.high - u.low) + (v.high - v.low) <= std::max(u.least(), v.least());
+    return by_rules(op, false, [&](auto rules) { return rules.is_gentle(u); });
 }
 
 } // namespace furiko::detail

@@ -2,7 +2,7 @@
 
 #include <furiko/detail/bounds/point_noise.hpp>
 #include <furiko/detail/methods/taylor/floor.hpp>
-#include <furiko/methods/taylor.hpp>
+#include <furiko/detail/methods/taylor/settings.hpp>
 
 namespace furiko::detail {
 

@@ -91,8 +91,7 @@ private:
     };
 
     static bool has_pole(operation op) {
-        return op == operation::divide || op == operation::log || op == operation::log1p ||
-               op == operation::atanh;
+        return by_rules(op, op == operation::divide, [](auto rules) { return rules.has_pole; });
     }
 
     bool freeze_next() {

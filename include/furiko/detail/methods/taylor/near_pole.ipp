@@ -1,9 +1,9 @@
 #pragma once
 
-#include <furiko/detail/core/linkage.hpp>
 #include <furiko/detail/engine/scattered_constants.hpp>
 #include <furiko/detail/methods/taylor/near_pole.hpp>
 #include <furiko/detail/methods/taylor/polynomial.hpp>
+#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
 
 namespace furiko::detail {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <furiko/detail/core/fused.hpp>
 #include <furiko/detail/engine/series_program.hpp>
+#include <furiko/detail/numbers/fused.hpp>
 #include <optional>
 #include <vector>
 

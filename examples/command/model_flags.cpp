@@ -1,0 +1,134 @@
+#include "model_flags.hpp"
+#include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <iostream>
+
+namespace command {
+
+using examples::with_flag;
+
+model_flags::model_flags(examples::program& app) : app_(app) {
+    app.text("MODEL", "NAME|FILE", name_, "A model from the list below, or an .ode file");
+    app.text("--equations", "TEXT", equations, "In place of MODEL, such as \"x'=y; y'=-sin(x); init x=1\"");
+    app.texts("--set", "NAME=X,...", settings_, "Parameters, such as a=1,b=2*pi");
+    app.texts("--state", "LIST", state_,
+              "The start, such as 1,2, or some of its components, such as x=1,v=2");
+    app.text("--rigid-state", "LIST", rigid_state_,
+             "For springs: start preloaded, from these angles and rates");
+    app.count("--bits", bits, 16, furiko::max_bits, "The precision; 53 is double");
+    // Far more than the results have, since chaos may magnify the rounding. Their errors cover it either way.
+    app.formula_bits = [this] { return std::clamp(std::max(4 * bits, 16 * digits), 1024, furiko::max_bits); };
+
+    std::string list = "Wherever a flag takes a number, it takes a formula such as 2*pi or sqrt(2) too.\n\n"
+                       "Models, their parameters with the defaults, and their states:";
+    for (const core::catalogue_model& each : core::built_in_models()) {
+        std::string line = "  " + std::string(each.name);
+        line.resize(17, ' ');
+        line.append(each.settings).resize(53, ' ');
+        list.append("\n").append(line).append(each.state);
+    }
+    app.footer(list);
+}
+
+core::model model_flags::read() {
+    if (app_.has("MODEL") == app_.has("--equations"))
+        throw examples::usage_error(app_.has("MODEL") ? "give MODEL or --equations, but not both"
+                                                      : "MODEL or --equations is required");
+    std::vector<std::string> names;
+    for (const core::catalogue_model& each : core::built_in_models())
+        if (boost::iequals(names.emplace_back(each.name), boost::trim_copy(name_))) built_in = each;
+    const std::filesystem::path file = name_;
+    if (app_.has("MODEL") && !built_in && !file.has_extension() && !file.has_parent_path() &&
+        !std::filesystem::exists(file))
+        throw examples::usage_error("MODEL: " + examples::quoted(name_) + " is not one of " +
+                                    boost::join(names, "|") + ", nor a file" +
+                                    examples::suggestion(name_, names));
+    if (title() != "springs" || !built_in) app_.refuse({"--rigid-state"}, "is for springs only");
+    if (app_.has("--state")) app_.refuse({"--rigid-state"}, "gives the start, so leave out --state");
+    if (!built_in) return text_model();
+
+    core::model model =
+        with_flag("--set", [&] { return core::built_in(built_in->name, settings_, app_.formula_bits()); });
+    if (!app_.has("--rigid-state")) return model;
+    return with_flag("--rigid-state", [&] {
+        return core::built_in(built_in->name,
+                              settings_ + (settings_.empty() ? "" : ",") + "rigid_state=" + rigid_state_,
+                              app_.formula_bits());
+    });
+}
+
+core::model model_flags::text_model() const {
+    core::model model = app_.has("MODEL")
+                            ? furiko::read_ode(name_)
+                            : with_flag("--equations", [&] { return furiko::parse_ode(equations); });
+    with_flag("--set", [&] {
+        for (const auto& each : core::assignments(settings_)) {
+            const std::string name = model.parameter_name(each.first);
+            model = model.with_parameter(
+                name, with_flag(name, [&] { return core::evaluate(each.second, app_.formula_bits()); }));
+        }
+    });
+    return model;
+}
+
+core::start model_flags::start(const core::model& model, const core::precision& precision) const {
+    // A run in double takes its parameters in double too.
+    if (precision.is_double()) static_cast<void>(furiko::parameter_set<double>(model.parameters()));
+    if (!app_.has("--state")) return model.start(precision);
+    return with_flag("--state", [&] {
+        std::vector<std::pair<std::size_t, furiko::exact_for<core::real>>> changes;
+        if (state_.find('=') != std::string::npos) {
+            for (const auto& [name, value] : core::assignments(state_))
+                changes.emplace_back(model.component(name), core::evaluate(value, app_.formula_bits()));
+            return model.start(precision).with(changes);
+        }
+        const auto values = core::evaluate_list(state_, app_.formula_bits());
+        require(values.size() == model.names().size(),
+                "it has " + std::to_string(values.size()) + " numbers, but " +
+                    std::to_string(model.names().size()) + " were expected for " + title() + ": " +
+                    boost::join(model.names(), ",").substr(0, 300));
+        if (values.size() == model.size()) return core::start(values, precision);
+        for (const auto& each : values) changes.emplace_back(changes.size(), each);
+        return model.start(precision).with(changes);
+    });
+}
+
+core::start model_flags::start(const core::model& model) const {
+    // A run to digits chooses the bits to compute with. These need only hold the answer.
+    core::start first =
+        start(model, digits == 0 ? bits : std::clamp(digits * 10 / 3 + 64, bits, furiko::max_bits));
+    if (const std::string remark = with_flag("--state", [&] { return model.check(first); }); !remark.empty())
+        std::cerr << "note: " << remark << '\n';
+    return first;
+}
+
+std::string model_flags::title() const {
+    return built_in            ? std::string(built_in->name)
+           : app_.has("MODEL") ? std::filesystem::path(name_).stem().string()
+                               : "equations";
+}
+
+std::string brief(const furiko::exact& number) {
+    const std::string text = to_string(number);
+    return text.size() <= 24 ? text : "about " + furiko::to_string(number.as<furiko::any_bits>(), 12);
+}
+
+furiko::exact end_after(const core::model& model, const furiko::exact& from, const furiko::exact& usual) {
+    const furiko::exact length = model.defaults().total.value_or(usual);
+    return model.defaults().dt.value_or(1) < 0 ? from - length : from + length;
+}
+
+std::vector<std::string> row_names(const core::model& model) {
+    std::vector<std::string> all = model.names();
+    all.insert(all.end(), model.column_names().begin(), model.column_names().end());
+    return all;
+}
+
+core::state printed_part(const core::model& model, core::state values) {
+    values.erase(values.begin() + std::ssize(model.names()),
+                 values.begin() + static_cast<std::ptrdiff_t>(model.size()));
+    return values;
+}
+
+} // namespace command

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "commands.hpp"
+#include <furiko/core.hpp>
+
+namespace command {
+
+namespace core = furiko::core;
+using examples::require;
+
+/// MODEL or --equations, and --set, --state and --bits, which all subcommands share.
+class model_flags {
+public:
+    /// Missing for a text.
+    std::optional<core::catalogue_model> built_in;
+    std::string equations;
+    int bits = 53;
+    /// Those that the subcommand is asked for, if any.
+    int digits = 0;
+
+    explicit model_flags(examples::program& app);
+    model_flags(const model_flags&) = delete;
+    model_flags& operator=(const model_flags&) = delete;
+
+    /// The model with its parameters set. Call it first.
+    core::model read();
+    /// That of --state, whose named components replace those of the model's own.
+    core::start start(const core::model& model, const core::precision& precision) const;
+    /// The same at --bits. It prints a remark if that is doubtful.
+    core::start start(const core::model& model) const;
+
+    /// For pictures and the names of files.
+    std::string title() const;
+
+private:
+    core::model text_model() const;
+
+    examples::program& app_;
+    std::string name_, settings_, state_, rigid_state_;
+};
+
+/// A picture needs no more than that.
+inline std::vector<double> in_double(const core::state& x) { return std::vector<double>(x.begin(), x.end()); }
+
+/// For a title or a caption.
+std::string brief(const furiko::exact& number);
+
+/// The end of a run from this time: after the text's `total`, or else after the usual length.
+furiko::exact end_after(const core::model& model, const furiko::exact& from, const furiko::exact& usual);
+
+/// The names of the components, and then those of the further columns.
+std::vector<std::string> row_names(const core::model& model);
+
+/// A sample without the parameters that a text's events set. Further columns may follow the state.
+core::state printed_part(const core::model& model, core::state values);
+
+} // namespace command

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "output.hpp"
+#include <boost/algorithm/string/replace.hpp>
+#include <iostream>
+
+// The four kinds of run.
+namespace command::simulation {
+
+inline void by_method(const request& asked, const core::model& model, const core::start& start, output& out) {
+    const core::method method = core::built_in_method(asked.method->name, asked.settings);
+    auto options = out.options<core::run_options>();
+    if (method.is_explicit() && asked.flags.bits > 53) options.path = furiko::path::engine;
+    const auto result = core::integrate(model, method, start, options, {out});
+
+    const std::string stiff = "stiffness holds the steps back, so --method radau would be quicker";
+    const bool blames_step = method.dt() && result.outcome != furiko::outcome::step_limit &&
+                             result.outcome != furiko::outcome::cancelled;
+    out.end(result.outcome, to_string(result.time, 12),
+            failure_text(result.outcome, result.execution) + (result.execution.is_stiff ? "; " + stiff
+                                                              : blames_step ? "; a smaller --dt may help"
+                                                                            : ""),
+            result && result.execution.is_stiff ? stiff : "");
+}
+
+inline void solved(const request& asked, const core::model& model, const core::start& start, output& out) {
+    auto options = out.options<core::solve_options>();
+    options.tolerance = asked.settings.tolerance ? asked.settings.tolerance : model.defaults().tolerance;
+    const auto result = core::solve(model, start, options, {out});
+    if (result.lost_at) out.show_loss(*result.lost_at);
+    // Near a blow-up the digits go too, which is no news beside the failure.
+    const bool is_news =
+        result || (result.missed_at && to_string(*result.missed_at, 6) != to_string(result.time, 6));
+    out.end(result.outcome, to_string(result.time, 12), failure_text(result.outcome, result.execution),
+            is_news ? boost::replace_all_copy(result.remark, "integrate_to_digits", "--digits") : "");
+}
+
+inline void enclosed(const request& asked, const core::model& model, const core::start& start, output& out) {
+    auto options = out.options<core::enclose_options>();
+    if (asked.radius) options.radius = {*asked.radius};
+    const auto result = core::enclose(model, start, options, {out});
+    const bool was_halted =
+        result.outcome == furiko::outcome::cancelled || result.outcome == furiko::outcome::step_limit;
+    out.end(result.outcome, to_string(core::real(result.time, start.precision()), 12),
+            was_halted ? to_string(result.outcome)
+                       : "the proof cannot go on, because " + result.execution.reason);
+}
+
+inline void to_digits(const request& asked, const core::model& model, const core::start& start, output& out) {
+    auto options = out.options<core::digits_options>();
+    options.digits = asked.flags.digits;
+    options.cost = [](double seconds) {
+        // A wait of a few seconds needs no warning.
+        if (seconds > 5)
+            std::cerr << "note: these digits will take about " << furiko::duration_text(seconds) << '\n';
+    };
+    const auto result = core::integrate_to_digits(model, start, options, {out});
+    out.end(result.outcome, to_string(result.time, 12), failure_text(result.outcome, result.execution));
+    if (!result.proved) std::cerr << "note: " << result.execution.reason << '\n';
+}
+
+} // namespace command::simulation

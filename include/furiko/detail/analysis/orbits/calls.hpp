@@ -1,0 +1,87 @@
+#pragma once
+
+#include <furiko/detail/analysis/orbits/problem.hpp>
+#include <furiko/detail/limbs/dispatch.hpp>
+
+// From a call of the core to its `orbit_problem`, and from the answer to its result.
+namespace furiko::detail {
+
+/// The parameters named in `free` stay inputs of the system.
+template <class Options>
+orbit_problem pose_orbit(const core::model& f, const core::start& first, const Options& options,
+                         const std::vector<std::string>& free = {}) {
+    const int bits = checked_bits(first.precision().bits());
+    require(bits + orbit_guard_bits <= max_bits,
+            "a periodic orbit needs 64 more bits than the scalar has, and the limit is " +
+                std::to_string(max_bits));
+    orbit_problem problem{system_for_run(f.parts(), first.size(), options.events, first.precision(),
+                                         "derivatives need a model that can be recorded", free),
+                          {},
+                          options.from,
+                          bits,
+                          controls(options),
+                          options.max_steps};
+    for (const recorded_event& each : problem.system.recorded().events)
+        require(!each.stop, "an orbit cannot have an event that stops it");
+    if (options.prove) problem.written = f.parts().record({first.size(), free, fidelity::verbatim()});
+    return problem;
+}
+
+/// Checks the options that go with a guess, and notes in the problem what they hold.
+inline orbit_guess take_guess(orbit_problem& problem, const core::start& guess,
+                              const core::orbit_options& options) {
+    const std::size_t n = guess.size();
+    require(options.period && *options.period > 0, "an orbit needs a positive guess of its .period");
+    require(options.max_iterations >= 0, "max_iterations must not be negative");
+    check_times(options.from, options.from + *options.period, guess.precision());
+    problem.held.resize(n);
+    for (const std::size_t i : options.fixed) {
+        require(i < n, "a fixed component must be below " + std::to_string(n) + "; they count from 0");
+        problem.held[i] = true;
+    }
+    problem.holds_period = options.fixed_period;
+    problem.max_iterations = options.max_iterations;
+    if (!options.turns.empty()) require_length(options.turns.size(), n, "the list of turns");
+    for (const int turns : options.turns)
+        require(turns >= -1'000'000 && turns <= 1'000'000, "the turns have a limit of a million");
+    return {guess.exact_values(), *options.period,
+            options.turns.empty() ? std::vector<int>(n) : options.turns};
+}
+
+inline execution execution_of(const orbit_problem& problem, const std::string& reason) {
+    execution how{path::engine, limbs::chosen_kernel().name, problem.bits(), reason};
+    problem.system.recorded().remarks().add_to(how, problem.bits());
+    return how;
+}
+
+inline core::orbit_result orbit_result_of(const orbit_problem& problem, const orbit_answer& answer,
+                                          const core::precision& shown) {
+    const std::size_t n = answer.start.size();
+    core::orbit_result found{
+        reals(answer.start, shown), {answer.period, shown}, answer.ending, answer.iterations};
+    if (answer.residual) found.residual.emplace(*answer.residual, shown);
+    found.events = hits_of(answer.events, n, shown);
+    found.turns = answer.turns;
+    found.is_far = answer.is_far;
+    found.reason = answer.reason;
+    found.execution = execution_of(problem, answer.reason);
+    if (!found) return found;
+    if (answer.is_far) found.execution.warnings.push_back({warning_kind::far_from_guess, answer.reason});
+    if (problem.written && !answer.radius)
+        found.execution.warnings.push_back({warning_kind::no_proof, answer.reason});
+
+    for (std::size_t j = 0; j < n; ++j)
+        found.monodromy.push_back(generate_state<core::state>(
+            n, [&](std::size_t i) { return core::real(answer.monodromy[i][j], shown); }));
+    for (const auto& [real, imag] : answer.multipliers)
+        found.multipliers.push_back({{real, shown}, {imag, shown}});
+    if (answer.radius) {
+        std::vector<any_bits> all = answer.start;
+        all.push_back(answer.period);
+        const core::state radii = radii_around(all, std::vector(n + 1, *answer.radius), shown);
+        found.radius = *std::max_element(radii.begin(), radii.end());
+    }
+    return found;
+}
+
+} // namespace furiko::detail

@@ -1,2 +1,0 @@
-// Periodic orbits.
-#include <furiko/detail/analysis/orbits/orbits.ipp>

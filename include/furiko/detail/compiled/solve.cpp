@@ -1,2 +1,0 @@
-// The default run.
-#include <furiko/detail/analysis/solving/solve.ipp>

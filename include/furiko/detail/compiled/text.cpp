@@ -1,2 +1,0 @@
-// Models from text.
-#include <furiko/detail/io/ode_text.ipp>

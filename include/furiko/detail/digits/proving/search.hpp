@@ -1,0 +1,248 @@
+#pragma once
+
+#include <furiko/detail/digits/answer.hpp>
+#include <furiko/detail/digits/proving/extra_bits.hpp>
+#include <furiko/detail/digits/proving/pass.hpp>
+
+namespace furiko::detail {
+
+/// Proves a run, with more bits each time, until its radius is small enough or an obstacle is final.
+class proved_search final : public schedule {
+    /// What a checkpoint holds.
+    template <class Self, class Visit>
+    static auto with_fields(Self& self, const Visit& visit) {
+        return visit(self.plan_.estimate.bits, self.plan_.estimate.growth, self.plan_.estimate.steps,
+                     self.plan_.extra_bits, self.plan_.ramp_bits, self.passes_, self.highest_bits_,
+                     self.furthest_, self.pass_.segment, self.pass_.samples_done, self.pass_.degree,
+                     self.pass_.interpolated, self.pass_.sample_error, self.pass_.sample_size,
+                     self.pass_.members, self.unseen_);
+    }
+
+public:
+    /// Observers that cannot be rewound see only a last pass, which repeats the one that was proved.
+    proved_search(const digits_problem& problem, proof::problem posed, executor& everyone, executor& local,
+                  observer_list& observers, bool can_rewind, cost_notice& cost)
+        : problem_(problem), cost_(cost), workers_(everyone), observers_(observers),
+          runner_(problem, std::move(posed), everyone, local, observers), can_rewind_(can_rewind) {}
+
+    void start(const precision_estimate& estimate) {
+        plan_ = first_proof_plan(estimate, problem_);
+        if (workers_.leads()) unseen_ = observers_.save();
+        begin_pass();
+    }
+
+    bool is_over() const override { return stage_ == stage::done; }
+    /// Set if it has given up. The observers are then as they were before any sample.
+    proof::obstacle obstacle() const { return obstacle_; }
+    /// Then this has the bits that a check should start with.
+    const segment_plan& plan() const { return plan_; }
+
+    bool advance() override {
+        const std::uint64_t n = pass_.segment;
+        // Where the Jacobian needs far shorter steps than the solution, two passes cost much less.
+        const std::uint64_t most_steps =
+            std::min(5000 + 64 * plan_.estimate.steps, problem_.run.max_steps.value_or(UINT64_MAX));
+        // After a failure, the next pass will cost little unless it gets further.
+        if (passes_ == 1 || missing_before_ < size_of_infinity ||
+            problem_.line().distance_to(plan_.start_of(problem_, n)) > exact(furthest_))
+            cost_.announce((is_shown() ? 1 : 2) * plan_.seconds(problem_, cost_, true));
+        const timeline line{plan_.start_of(problem_, n), plan_.start_of(problem_, n + 1), bits_at(n)};
+        highest_bits_ =
+            std::max(highest_bits_, runner_.advance(pass_, line, bits_at(n + 1), is_shown(), most_steps));
+        const auto failed = std::find_if(pass_.members.begin(), pass_.members.end(),
+                                         [](const member& m) { return m.ending != outcome::finished; });
+        if (failed != pass_.members.end())
+            answer_failure(*failed);
+        else if (pass_.segment == segments())
+            judge();
+        return true;
+    }
+
+    double fraction_done() const override {
+        if (is_over()) return 1;
+        const double part = static_cast<double>(pass_.segment) / static_cast<double>(segments());
+        return can_rewind_ ? part : (part + (stage_ == stage::replaying ? 1 : 0)) / 2;
+    }
+
+    void conclude() override {
+        runner_.redistribute(pass_, 0, highest_bits_);
+        for (member& m : pass_.members) {
+            if (is_over()) radii_.push_back(final_radius(m));
+            if (!is_over()) m.ending.reset();
+            m.state.resize(problem_.system.size());
+        }
+    }
+
+    std::string save() override {
+        if (!workers_.leads()) return {};
+        return with_fields(*this, [&](const auto&... fields) {
+            return encode(static_cast<int>(stage_), fields..., observers_.save(), problem_.inexact_text(),
+                          missing_before_, runner_.doubts.count, runner_.doubts.before);
+        });
+    }
+
+    void restore(std::string_view saved) override {
+        int number = 0;
+        std::vector<std::string> observers;
+        std::string covered;
+        snapshot_reader reader(saved);
+        with_fields(*this, [&](auto&... fields) { reader.read_all(number, fields..., observers); });
+        // Earlier releases end here.
+        if (!reader.at_end())
+            reader.read_all(covered, missing_before_, runner_.doubts.count, runner_.doubts.before);
+        snapshot_reader::expect(reader.at_end());
+        snapshot_reader::expect(number >= 0 && number <= static_cast<int>(stage::done));
+        stage_ = static_cast<stage>(number);
+        snapshot_reader::expect(plan_.is_plausible() && segment_plan::is_bits(highest_bits_) &&
+                                segment_plan::is_bits(passes_) && runner_.is_plausible(pass_) &&
+                                bits_at(0) <= proved_pass::highest_bits &&
+                                (is_over() || pass_.segment < segments()));
+        if (workers_.leads()) observers_.restore(observers);
+        if (covered == problem_.inexact_text()) return;
+        // That pass took rounded numbers for exact ones, so only its plan is of use.
+        stage_ = stage::proving;
+        repeat();
+    }
+
+    /// At the end, or where the run was cancelled.
+    digits_answer take_answer() {
+        digits_answer answer{std::move(pass_.members),
+                             {.bits = highest_bits_,
+                              .reason = plan_.summary(problem_, passes_, highest_bits_, pass_.interpolated)}};
+        if (!is_over()) return answer;
+        answer.is_proved = true;
+        answer.how.reason = "proved; " + answer.how.reason;
+        for (const proof::bound& each : radii_) answer.radii.push_back(static_cast<any_bits>(each));
+        answer.sample_radius = static_cast<any_bits>(
+            with_rounding(proof::bound(pass_.sample_error), proof::bound(pass_.sample_size)));
+        const bit_size size = size_in_bits(static_cast<any_bits>(proof::largest(radii_)));
+        answer.digits = std::max(
+            problem_.digits, static_cast<int>(std::clamp<bit_size>(-size, 0, max_bits) * 30'102 / 100'000));
+        return answer;
+    }
+
+private:
+    enum class stage { proving, replaying, done };
+
+    std::uint64_t segments() const { return plan_.count(problem_); }
+    int bits_at(std::uint64_t segment) const { return plan_.bits_at(problem_, segment); }
+    bool is_shown() const { return can_rewind_ || stage_ == stage::replaying; }
+
+    proof::bound with_rounding(const proof::bound& error, const proof::bound& size) const {
+        return proof::up(error + size * proof::power_of_two(1 - problem_.line().bits));
+    }
+
+    proof::bound final_radius(const member& m) const {
+        const proved_point point = runner_.point_of(m);
+        proof::bound size = 0;
+        for (const any_bits& value : point.centre) size = proof::larger(size, abs(proof::bound(value)));
+        return with_rounding(proof::largest(point.errors.radii()), size);
+    }
+
+    void begin_pass() {
+        if (bits_at(0) > proved_pass::highest_bits) {
+            obstacle_ = proof::obstacle::too_many_bits;
+            plan_.extra_bits = 0;
+        }
+        if (obstacle_ != proof::obstacle::none) return;
+        runner_.doubts.count = 0;
+        pass_ = runner_.begin(bits_at(0));
+    }
+
+    void repeat() {
+        if (can_rewind_ && workers_.leads()) observers_.restore(unseen_);
+        ++passes_;
+        begin_pass();
+    }
+
+    /// How many bits a radius lacks to be a quarter of 10^-digits. The rounding to the caller's scalar may
+    /// take half.
+    bit_size missing_bits(const proof::bound& radius) const {
+        return size_in_bits(static_cast<any_bits>(radius)) + binary_digits(problem_.digits) + 2;
+    }
+
+    /// More bits may tell a sign, or keep the set thin, so they are doubled for as long as that takes the
+    /// proof further. One passage may need several doublings, but an exact touch would take them for ever. So
+    /// without progress they have to be cheap. Where the estimate has met a singularity, a check is quicker
+    /// to tell whether it is one.
+    void answer_failure(const member& failed) {
+        const proved_point point = runner_.point_of(failed);
+        const exact reached = problem_.line().distance_to(exact(failed.time));
+        const bool is_further = reached > exact(furthest_) + problem_.line().span() / 1024;
+        furthest_ = precise_time(std::max(reached, exact(furthest_)), 16);
+        if (!is_further && point.obstacle == proof::obstacle::too_wide && outgrows_rounding(plan_, problem_))
+            problem_.refuse_rounded();
+        if (!is_final(point.obstacle) && plan_.estimate.reaches_end &&
+            (is_further || can_afford_doubling(plan_, bits_at(0), failed.steps))) {
+            add_bits(plan_, problem_,
+                     std::min(bits_at(0), std::max(proved_pass::highest_bits - bits_at(0), 1)));
+            return repeat();
+        }
+        plan_.extra_bits = std::max<std::int64_t>(plan_.extra_bits, 0);
+        // A check keeps the bits that have shown a switch, and gets those that the radius so far lacks.
+        obstacle_ = point.obstacle;
+        const bit_size missing =
+            std::min<bit_size>(missing_bits(proof::largest(point.errors.radii()) + point.sample_error), 1024);
+        if (is_final(obstacle_))
+            plan_.extra_bits += std::max<bit_size>(missing, 0);
+        else if (obstacle_ == proof::obstacle::unknown_sign || obstacle_ == proof::obstacle::no_series)
+            plan_.extra_bits = std::clamp<bit_size>(plan_.extra_bits + missing, 0, plan_.extra_bits);
+        else
+            plan_.extra_bits = 0; // a set that has grown wide says nothing of the bits
+        repeat();
+    }
+
+    /// The radius is proportional to the errors of the steps, so it tells how many bits were missing.
+    void judge() {
+        runner_.redistribute(pass_, 0, highest_bits_);
+        proof::bound error(pass_.sample_error);
+        bit_size size = size_of_zero;
+        for (const member& m : pass_.members) {
+            const proved_point point = runner_.point_of(m);
+            error = proof::larger(error, proof::largest(point.errors.radii()));
+            size = std::max(size, largest_size(point.centre));
+        }
+        const bit_size missing = missing_bits(error);
+        if (missing > 0 && missing + 1 >= missing_before_ && !problem_.rounded.is_empty()) {
+            // More bits have not helped. The bound may be too cautious, which a check can tell.
+            obstacle_ = proof::obstacle::rounded_numbers;
+            plan_.extra_bits = 0;
+            return repeat();
+        }
+        if (missing > 0) {
+            missing_before_ = missing;
+            add_bits(plan_, problem_, std::min<bit_size>(missing + 8, bits_at(0)));
+            return repeat();
+        }
+        if (const int added = stage_ == stage::proving
+                                  ? runner_.doubts.bits_to_add(bits_at(0), proved_pass::highest_bits)
+                                  : 0;
+            added > 0) {
+            plan_.extra_bits += added;
+            missing_before_ = size_of_infinity;
+            return repeat();
+        }
+        require_scalar_holds(problem_.digits, size, problem_.line().bits);
+        stage_ = is_shown() ? stage::done : stage::replaying;
+        if (!is_over()) begin_pass();
+    }
+
+    const digits_problem& problem_;
+    cost_notice& cost_;
+    executor& workers_;
+    observer_list& observers_;
+    proved_pass runner_;
+    bool can_rewind_;
+
+    stage stage_ = stage::proving;
+    proof::obstacle obstacle_ = proof::obstacle::none;
+    segment_plan plan_;
+    int passes_ = 1, highest_bits_ = 64;
+    bit_size missing_before_ = size_of_infinity; ///< the bits that the pass before this one lacked
+    any_bits furthest_;                          ///< the distance that a failed pass has reached
+    proved_progress pass_;
+    std::vector<std::string> unseen_; ///< the observers before any sample
+    proof::bounds radii_;
+};
+
+} // namespace furiko::detail

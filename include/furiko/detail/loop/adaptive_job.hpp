@@ -1,0 +1,43 @@
+#pragma once
+
+#include <furiko/detail/loop/timeline.hpp>
+#include <furiko/detail/methods/step_limits.hpp>
+#include <furiko/detail/tape/recorded_system.hpp>
+#include <memory>
+#include <vector>
+
+namespace furiko::detail {
+
+struct tangent_rules;
+
+/// What an adaptive run does with the steps of its method.
+struct adaptive_job {
+    timeline line;
+    std::vector<recorded_event> events{};
+    bool keeps_solution = false;
+    /// The precision in which the caller sees states, and may start again from one.
+    int caller_bits = max_bits;
+    /// Set if tangent vectors follow the model's components in the state.
+    std::shared_ptr<const tangent_rules> tangents{};
+    /// At a stop the tangents are then those of the state at the event, whose time shifts too.
+    bool tangents_follow_stop = false;
+    /// The precision of a step's state.
+    int tolerance_bits = line.bits;
+    /// The engine computes with more bits than the run has.
+    bool has_guard_bits = false;
+    /// The components after these are tangents, which a tool may rescale at will.
+    std::size_t own_components = SIZE_MAX;
+
+    /// Of `any_bits` during the run.
+    int working_bits() const { return has_guard_bits ? with_guard_bits(line.bits) : line.bits; }
+
+    /// A step's sum may have more bits than the arithmetic, and a pause must not round it.
+    template <scalar T>
+    T taken(const any_bits& x) const {
+        if constexpr (std::same_as<T, any_bits>)
+            if (has_guard_bits) return x;
+        return narrow<T>(x);
+    }
+};
+
+} // namespace furiko::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <furiko/detail/checkpoints/identity.hpp>
+#include <furiko/run/events.hpp>
+#include <furiko/system/ode_system.hpp>
+
+// A model and its events, as a run records them.
+namespace furiko::detail {
+
+/// The caller's events, and then the model's own.
+std::vector<recorded_event> record_events(const model_parts& model, const std::vector<core::event>& events,
+                                          const core::precision& scalar, const recording_request& asked);
+
+/// The rates and the events. Each of their tapes may have failed.
+recorded_system record_with_events(const model_parts& model, const std::vector<core::event>& events,
+                                   const core::precision& scalar, const recording_request& asked);
+
+/// The system's parameters are those named in `free`, and the others have become constants. `need` begins the
+/// message if something cannot be recorded.
+ode_system system_for_run(const model_parts& model, std::size_t size, const std::vector<core::event>& events,
+                          const core::precision& scalar, const std::string& need,
+                          const std::vector<std::string>& free = {});
+
+/// For a run that only ever records its model. It refers to the model and the events.
+model_identity recorded_identity(const model_parts& model, std::size_t size,
+                                 const std::vector<core::event>& events, const core::precision& scalar);
+
+struct series_program;
+
+/// The series of x and the parameters, then those of each tangent vector, with the events as watched
+/// functions.
+std::shared_ptr<const series_program> series_of(const recorded_system& system, std::size_t tangents = 0);
+
+} // namespace furiko::detail
+
+#ifndef FURIKO_COMPILED
+#include <furiko/detail/planning/system_for_run.ipp>
+#endif
