@@ -11,9 +11,9 @@
 #include <furiko/models/cart_pendulum.hpp>
 #include <furiko/run/simulation.hpp>
 
+#include <iostream>
 #include <numbers>
 #include <random>
-#include <iostream>
 
 using state = std::array<double, 4>;
 using policy = std::array<double, 4>; // the push is a weighted sum of what the agent sees

@@ -7,8 +7,8 @@
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/ensemble.hpp>
 
-#include <numbers>
 #include <iostream>
+#include <numbers>
 
 namespace {
 

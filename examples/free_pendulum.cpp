@@ -10,8 +10,8 @@
 #include <furiko/models/free_pendulum.hpp>
 #include <furiko/run/integrate.hpp>
 
-#include <numbers>
 #include <iostream>
+#include <numbers>
 
 using namespace furiko::literals;
 

@@ -4,8 +4,8 @@
 
 #include <furiko/interop/mpi.hpp>
 
-#include <sstream>
 #include <iostream>
+#include <sstream>
 
 int main(int argc, char** argv) {
     furiko::mpi_session mpi;

@@ -20,8 +20,6 @@ elseif(Catch2_FOUND)
     set_target_properties(furiko_catch2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
-
-
 # One Catch2 program from some folders. As one unit it parses Boost and instantiates each template only once.
 function(furiko_add_unit_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;LIBRARIES;FLAGS")
@@ -32,7 +30,8 @@ function(furiko_add_unit_tests name)
     endif()
     list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
     file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
-    furiko_write_unit(test_${name}.cpp ${sources})
+    # A run uses the engine only if that was included before it.
+    furiko_write_unit(test_${name}.cpp furiko/run/ensemble.hpp ${sources})
     add_executable(test_${name} ${CMAKE_CURRENT_BINARY_DIR}/test_${name}.cpp)
     target_include_directories(test_${name} PRIVATE ${tests_dir})
     target_compile_options(test_${name} PRIVATE ${arg_FLAGS})

@@ -2,8 +2,8 @@
 #include "orbit_pictures.hpp"
 #include "support/radius.hpp"
 #include "watch.hpp"
-#include <sstream>
 #include <iostream>
+#include <sstream>
 
 namespace command {
 namespace {

@@ -33,8 +33,8 @@ add_library(each_header OBJECT ${units})
 target_link_libraries(each_header PRIVATE ${libraries})
 # Without the .ipp files a header is quicker to parse, and cannot lean on what they include.
 target_compile_definitions(each_header PRIVATE FURIKO_COMPILED)
-# Parsing Boost anew would cost two seconds a header.
-target_precompile_headers(each_header PRIVATE <boost/multiprecision/cpp_bin_float.hpp>)
+# The standard library would take most of the time of each.
+target_precompile_headers(each_header PRIVATE <cmath> <functional> <memory> <optional> <ostream>)
 set_target_properties(each_header PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # One object, linked twice, serves as both units.
@@ -45,3 +45,7 @@ add_executable(test_headers main.cpp)
 target_link_libraries(test_headers PRIVATE all_headers)
 target_link_options(test_headers PRIVATE $<TARGET_OBJECTS:all_headers>)
 add_test(NAME headers COMMAND test_headers)
+
+add_executable(test_narrow narrow.cpp)
+target_link_libraries(test_narrow PRIVATE furiko_program)
+add_test(NAME headers/narrow COMMAND test_narrow)

@@ -100,7 +100,8 @@ TEST_CASE("a checkpoint of digits from the first release resumes") {
     };
     const auto line =
         furiko::offset_ensemble(std::array<any_bits, 2>{1, 0}, {.count = 8, .offset = 1e-25_exact});
-    furiko::digits_options<any_bits, std::array<any_bits, 2>> options{.until = 300, .every = 30, .digits = 30, .threads = 1};
+    furiko::digits_options<any_bits, std::array<any_bits, 2>> options{
+        .until = 300, .every = 30, .digits = 30, .threads = 1};
     const auto whole = integrate_ensemble_to_digits(spring, line, options);
     options.checkpoint = sample(folder, "digits_v1");
     double first_report = 0;

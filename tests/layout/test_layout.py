@@ -65,9 +65,20 @@ class Layout(unittest.TestCase):
 
     def test_a_program_parses_only_what_it_names(self) -> None:
         rk4 = reached_from("methods/rk4.hpp", "run/integrate.hpp")
-        self.assertEqual([file for file in rk4 if re.search(r"limbs/|engine/|taylor|runge_kutta", file)], [])
+        unwanted = r"limbs/|engine/|taylor|runge_kutta|tape/builder|thread_pool|checkpointer"
+        self.assertEqual([file for file in rk4 if re.search(unwanted, file)], [])
         self.assertEqual([file for file in reached_from("core.hpp") | rk4
                           if "boost/multiprecision" in SOURCES[file]], [])
+
+    def test_the_manual_names_every_public_type(self) -> None:
+        words = {word for page in ROOT.glob("docs/*.md")
+                 for word in re.findall(r"\w+", page.read_text(encoding="utf-8"))}
+        private = r"namespace (furiko::)?detail \{.*?\} // namespace (furiko::)?detail"
+        declaration = r"^(?:struct|class|concept|enum class|using) (?:\[\[.*?\]\] )?(\w+)\b(?!::)"
+        types = {name for file, text in SOURCES.items() if not file.startswith("detail/")
+                 for name in re.findall(declaration, re.sub(private, "", text, flags=re.S), re.M)}
+        self.assertIn("run_options", types)
+        self.assertEqual(types - words, set())
 
     def test_the_command_uses_public_names_only(self) -> None:
         files = [path for folder in ("command", "support")

@@ -3,7 +3,7 @@
 
 #include <furiko/methods/verlet.hpp>
 #include <furiko/models/henon_heiles.hpp>
-#include <furiko/run/integrate.hpp>
+#include <furiko/run/ensemble.hpp>
 
 using namespace furiko::literals;
 using furiko::any_bits;

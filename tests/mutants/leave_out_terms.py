@@ -63,7 +63,7 @@ def make_optional(terms: list[Term], folder: Path) -> None:
 
 
 def main(build: Path, only: str, scratch: Path) -> None:
-    folder = shutil.copytree(ROOT / "include", scratch / "include") / "furiko/detail/proof"
+    folder = shutil.copytree(ROOT / "include", scratch / "include") / "furiko/detail/digits/proof"
     lines = (HERE / "terms.txt").read_text(encoding="utf-8").splitlines()
     terms = [read_term(line, folder) for line in lines
              if not line.startswith("#") and re.search(only, line)]
@@ -72,7 +72,7 @@ def main(build: Path, only: str, scratch: Path) -> None:
     (scratch / "tests.cpp").write_text(source, encoding="utf-8")
     subprocess.run([os.environ.get("CXX", "c++"), "-std=c++20", "-O1", "-DFURIKO_COMPILED", "-Iinclude",
                     f"-I{ROOT / 'tests'}", "tests.cpp", build / "tests/libfuriko_catch2.a",
-                    build / "libfuriko_compiled.a", "-lmpfr", "-lgmp", "-o", "tests"],
+                    build / "libfuriko_compiled_core.a", "-lmpfr", "-lgmp", "-o", "tests"],
                    cwd=scratch, check=True)
 
     def passes(number: int) -> bool:

@@ -2,8 +2,8 @@
 #include "support/plot.hpp"
 #include "support/program.hpp"
 
-#include <thread>
 #include <iostream>
+#include <thread>
 
 int main(int argc, char** argv) {
     examples::program app("flags_demo", "Echoes its flags");

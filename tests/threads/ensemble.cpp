@@ -1,10 +1,10 @@
-#include <furiko/run/ensemble.hpp>
 #include <atomic>
 #include <furiko/analysis/digits.hpp>
 #include <furiko/bin_bits.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/methods/taylor.hpp>
 #include <furiko/mpfr.hpp>
+#include <furiko/run/ensemble.hpp>
 
 #include "support/catch.hpp"
 #include "support/distance.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/detail/planning/call_checks.hpp>
+#include <furiko/detail/planning/tool_calls.hpp>
 #include <furiko/run/result.hpp>
 
 namespace furiko {

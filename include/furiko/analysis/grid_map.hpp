@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <furiko/basics/model.hpp>
 #include <furiko/basics/outcome.hpp>
@@ -60,8 +59,7 @@ std::size_t checked_points(const std::vector<grid_axis<T>>& axes, const Model& m
     for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
         require(axis->component.has_value() == axis->parameter.empty(),
                 "an axis needs either .component or .parameter");
-        require(axis->component.value_or(0) < size,
-                "an axis's component must be below " + std::to_string(size) + "; they count from 0");
+        require_component(axis->component.value_or(0), size, "an axis's component");
         for (auto earlier = axes.begin(); earlier != axis; ++earlier)
             require(earlier->component != axis->component || earlier->parameter != axis->parameter,
                     "two axes vary the same thing");

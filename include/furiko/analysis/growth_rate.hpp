@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <furiko/detail/numbers/float_mode.hpp>
 #include <furiko/run/result.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/planning/lane_paths.hpp>
+#include <furiko/detail/planning/tool_calls.hpp>
 #include <furiko/methods/taylor.hpp>
 #include <furiko/run/integrate.hpp>
 
@@ -94,7 +95,7 @@ horizon_result<detail::scalar_t<Start>> find_horizon(const Model& model, const M
     using T = scalar_t<Start>;
     model_parts parts = parts_of<State, recording_need::if_it_can>(model);
     parts.plain_taylor = plain_taylor_in<T>;
-    core::method how = run_in_core<State, false, true>(model, method).second;
+    core::method how = run_in_core<State, false, true>(model, method).how;
     // The runs with more bits take the model in any_bits.
     if constexpr (fixed_step_method<Method> && recordable<Model, State>)
         how.plan = [&model, own = how.plan, wide = with_exact_step(method),

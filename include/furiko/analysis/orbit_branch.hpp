@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/analysis/periodic_orbit.hpp>
+#include <furiko/detail/planning/tool_calls.hpp>
 
 namespace furiko {
 

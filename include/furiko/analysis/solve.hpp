@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/detail/planning/call_checks.hpp>
 #include <furiko/detail/planning/controlled_plan.hpp>
+#include <furiko/detail/planning/tool_calls.hpp>
 #include <furiko/run/result.hpp>
 
 namespace furiko {

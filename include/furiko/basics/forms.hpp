@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <furiko/basics/model.hpp>
 #include <span>
 

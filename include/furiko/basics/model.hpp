@@ -184,6 +184,32 @@ State rates_in_any_form(const Model& model, const State& x, const value_t<State>
     }
 }
 
+template <class Model>
+concept marked_untraced = requires {
+    typename Model::never_traced;
+};
+
+template <class Model, class State>
+concept recordable =
+    !marked_untraced<Model> && model_of<model_cast_t<Model, expression>, rebind_t<State, expression>>;
+
+/// A model from text may bring events of its own.
+template <class Model>
+bool has_own_events(const Model& model) {
+    if constexpr (requires { model.recorded().events; })
+        return !model.recorded().events.empty();
+    else
+        return false;
+}
+
+template <class Model>
+parameter_set<any_bits> parameters_of(const Model& model) {
+    if constexpr (has_parameters<Model>)
+        return parameter_set<any_bits>(model.parameters());
+    else
+        return {};
+}
+
 /// dx/dt of a held model, whichever form it has.
 template <class Model, class State>
 State rates(const Model& model, const State& x, const value_t<State>& t) {

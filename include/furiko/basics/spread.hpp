@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <furiko/basics/state.hpp>
 #include <furiko/detail/numbers/float_mode.hpp>
-#include <limits>
 #include <vector>
 
 namespace furiko {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <furiko/detail/numbers/errors.hpp>
@@ -46,6 +45,8 @@ concept state_vector = number<detail::value_t<State>>;
 
 namespace detail {
 
+using expressions = std::vector<expression>;
+
 /// The most components that a state may have.
 inline constexpr std::size_t max_state_size = 10'000'000;
 
@@ -69,6 +70,11 @@ auto view(State& x) {
 }
 inline void require_length(std::size_t given, std::size_t expected, const char* what) {
     if (given != expected) refuse_length(given, expected, what);
+}
+
+inline void require_component(std::size_t i, std::size_t size, const char* what) {
+    if (i >= size)
+        refuse(std::string(what) + " must be below " + std::to_string(size) + "; they count from 0");
 }
 
 /// The state whose component i is component(i).

@@ -2,6 +2,7 @@
 
 // Both ways between furiko and Boost.Odeint. `integrate` takes Odeint's systems without this header too.
 
+#include <bin_bits>
 #include <furiko/basics/model.hpp>
 
 #include <boost/array.hpp>
@@ -9,7 +10,6 @@
 #include <concepts>
 #include <limits>
 #include <memory>
-#include <type_traits>
 #include <utility>
 
 namespace furiko {

@@ -3,14 +3,11 @@
 #include <furiko/basics/outcome.hpp>
 #include <furiko/basics/state.hpp>
 #include <furiko/detail/numbers/linkage.hpp>
+#include <furiko/detail/planning/lane_paths.hpp>
 #include <furiko/run/checkpoint.hpp>
 
-#include <cstdint>
 #include <filesystem>
-#include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 
 namespace furiko {
 
@@ -28,5 +25,6 @@ checkpoint checkpoint_file(const std::filesystem::path& path, const checkpoint_o
 } // namespace furiko
 
 #ifndef FURIKO_COMPILED
+#include <furiko/detail/checkpoints/resumable_schedule.ipp>
 #include <furiko/detail/io/checkpoint.ipp>
 #endif

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <furiko/detail/mechanics/hamilton.hpp>
-#include <memory>
 #include <span>
 
 namespace furiko {

@@ -3,8 +3,6 @@
 #include <furiko/detail/mechanics/euler_lagrange.hpp>
 #include <furiko/detail/mechanics/legendre.hpp>
 #include <span>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
 namespace furiko {

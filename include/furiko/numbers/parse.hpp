@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/numbers/exact.hpp>
-#include <string>
 #include <string_view>
 
 namespace furiko {

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/numbers/real.hpp>
 #include <ostream>

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <furiko/numbers/exact.hpp>
-#include <string>
 #include <vector>
 
 // The numbers of the core. They carry their precision, where the typed calls have it in a type.

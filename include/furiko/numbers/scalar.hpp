@@ -1,15 +1,15 @@
 #pragma once
 
-#include <array>
 #include <bit>
 #include <cmath>
 #include <concepts>
 #include <functional>
 #include <furiko/numbers/any_bits.hpp>
 #include <limits>
-#include <string>
 
 namespace furiko {
+
+class expression;
 
 namespace detail {
 
@@ -73,9 +73,8 @@ using quadruple = __float128;
 using quadruple = void;
 #endif
 
-/// Specialised by `expression`, which models accept like any other.
 template <class T>
-inline constexpr bool is_expression = false;
+concept is_expression = std::same_as<T, expression>;
 
 } // namespace detail
 

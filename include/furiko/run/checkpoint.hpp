@@ -31,7 +31,8 @@ struct checkpoint {
     std::function<void(std::string_view)> save{};
     /// Optional: keeps other runs out for as long as what it returns lives.
     std::function<std::shared_ptr<void>()> claim{};
-    /// For the library. Only a program that makes a checkpoint compiles the code for it.
+    /// For the library. Only a program that makes a checkpoint compiles the code for it, from
+    /// furiko/io/checkpoint.hpp.
     decltype(&detail::run_resumable) loop = detail::run_resumable;
 };
 

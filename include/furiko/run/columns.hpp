@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <furiko/system/expression.hpp>
+#include <furiko/numbers/scalar.hpp>
 #include <vector>
 
 namespace furiko {

@@ -34,5 +34,6 @@ integrate_ensemble(Model&& model, const Method& method, const Starts& starts,
 } // namespace furiko
 
 #ifndef FURIKO_COMPILED
+#include <furiko/detail/checkpoints/resumable_schedule.ipp>
 #include <furiko/detail/loop/ensemble.ipp>
 #endif

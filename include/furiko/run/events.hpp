@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <furiko/basics/state.hpp>
 #include <furiko/detail/events/event_function.hpp>
-#include <furiko/system/expression.hpp>
 #include <optional>
 
 namespace furiko {

@@ -24,7 +24,7 @@ result<detail::state_for<Start>> integrate(Model&& model, const Method& method, 
     using namespace detail;
     const default_float_mode mode;
     using State = state_for<Start>;
-    const auto& f = usable_model<Start, recording_need_of<Method, Start, false>>(model);
+    const auto& f = usable_model<Start, recording_need_of<Method, Start, false, HasEngine>>(model);
     const auto [system, how] = run_in_core<State, false, HasEngine>(f, method);
     std::vector<core::observer> all;
     if constexpr (start_state<Start>) all = single_in_core<State>(observers...);

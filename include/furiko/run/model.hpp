@@ -1,7 +1,7 @@
 #pragma once
 
+#include <furiko/basics/model.hpp>
 #include <furiko/detail/loop/member.hpp>
-#include <furiko/detail/tape/model_recording.hpp>
 #include <furiko/run/columns.hpp>
 #include <furiko/run/method.hpp>
 #include <furiko/run/options.hpp>
@@ -14,6 +14,8 @@ class ode_system;
 
 namespace detail {
 
+struct tape;
+struct recording_request;
 struct taylor_job;
 struct model_description;
 using runner_maker = runner_factory (*)(taylor_job);

@@ -20,13 +20,15 @@ concept bounded_observer = observer_of<Observer, State, value_t<State>> || std::
         const State&, const value_t<State>
 &, const Error& > ;
 
+struct event_record;
+
 /// An observer of any type, to which it refers. Only one of the first two functions is set.
 struct observer_calls {
     /// The error is empty if the run does not know it.
     std::function<void(const core::state&, const core::real&, const core::state& error)> see{};
     std::function<void(const std::vector<core::state>&, const core::real&)> see_members{};
     /// For a section, whose only observer this is.
-    std::function<void(const core::event_hit&)> see_event{};
+    std::function<void(const event_record&)> see_event{};
     std::function<void()> finish{};
     std::function<void(outcome)> set_outcome{};
     std::function<void(double)> set_lost_at{};

@@ -11,12 +11,7 @@
 
 namespace furiko {
 
-class expression;
-
 namespace detail {
-
-template <>
-inline constexpr bool is_expression<expression> = true;
 
 template <class T>
 concept plain_operand = std::integral<T> || scalar<T> || std::derived_from<T, exact> || boost_expression<T>;

@@ -19,13 +19,6 @@ std::string failure_of(const Model& model) {
     return rates_of<std::array<double, 2>>(model, 2).failure;
 }
 
-std::vector<any_bits> outputs_at(const tape& function, const std::vector<any_bits>& inputs) {
-    tape_evaluator<any_bits> evaluator(function);
-    evaluator.run(inputs);
-    return generate_state<std::vector<any_bits>>(evaluator.outputs(),
-                                                 [&](std::size_t i) { return evaluator.output(i); });
-}
-
 /// A seeded expression that reuses its parts, with signs and constants for the builder to simplify.
 template <class T>
 T random_expression(std::uint64_t seed, std::vector<T> parts) {

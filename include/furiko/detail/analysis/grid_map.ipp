@@ -15,7 +15,7 @@ FURIKO_INLINE bool measure_points(std::size_t points, int threads, const core::p
     monitor caller(grid_options<std::vector<double>>{.progress = progress, .cancelled = cancelled});
     thread_pool pool(std::min(thread_count(threads), points), scalar);
     try {
-        pool.for_each(points, [&](std::size_t index, std::size_t worker) {
+        pool.for_each(points, 1, [&](std::size_t index, std::size_t /*round*/, std::size_t worker) {
             const auto fraction = [&] { return static_cast<double>(done) / static_cast<double>(points); };
             if (worker == 0 && !caller.goes_on(fraction)) throw cancellation{};
             measure(index);

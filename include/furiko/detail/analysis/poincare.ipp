@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/analysis/poincare.hpp>
+#include <furiko/detail/loop/results.hpp>
 
 namespace furiko::core {
 
@@ -11,8 +12,7 @@ FURIKO_INLINE poincare_result poincare_section(const model& f, const start& firs
     const default_float_mode mode;
     require(options.component.has_value() != static_cast<bool>(options.surface),
             "a section needs either .component or .surface");
-    require(options.component.value_or(0) < first.size(),
-            "the section's component must be below " + std::to_string(first.size()) + "; they count from 0");
+    require_component(options.component.value_or(0), first.size(), "the section's component");
     require(!options.surface.plain, "the .surface of a section must be a generic lambda");
     require(options.transient >= 0, "the transient must not be negative, also for a run backward");
     require(options.transient == 0 || !options.until ||
@@ -33,7 +33,8 @@ FURIKO_INLINE poincare_result poincare_section(const model& f, const start& firs
 
     poincare_result all{};
     observer sorting{observer_calls()};
-    sorting.see_event = [&](event_hit hit) {
+    sorting.see_event = [&](const event_record& each) {
+        event_hit hit = hit_of(each, first.size(), first.precision());
         if (hit.index != options.events.size()) {
             if (hit.index > options.events.size()) --hit.index; // one of the model's own
             all.events.push_back(std::move(hit));

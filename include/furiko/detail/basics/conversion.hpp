@@ -1,7 +1,6 @@
 #pragma once
 
 #include <furiko/basics/start.hpp>
-#include <optional>
 
 // Between the options and results of a typed call and those of the core, which are the same structs for
 // another state. Each of them lists its fields in `for_fields`.
@@ -32,7 +31,7 @@ void convert(To& to, const From& from) {
         for (std::size_t i = 0; i < size_of(from); ++i) convert(at(to, i), at(from, i));
     } else if constexpr (has_fields<From>) {
         To::for_fields(to, [&](auto&... own) {
-            From::for_fields(from, [&](const auto&... other) { (convert(own, other), ...); });
+            From::for_fields(from, [&](const auto&... other) { (detail::convert(own, other), ...); });
         });
     } else {
         to = To(from);

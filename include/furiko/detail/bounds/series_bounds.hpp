@@ -36,6 +36,15 @@ public:
 
     const bound& operator[](node_id id) const { return bounds_[id]; }
     const rounding_model<Real>& rounding() const { return rounding_; }
+
+    // What rules.inc reads.
+    const Real& first(node_id id) const { return polynomials[id].first; }
+    const Real& tail(node_id id) const { return polynomials[id].tail; }
+    const Real& norm(node_id id) const { return polynomials[id].norm; }
+    const Real& error(node_id id) const { return bounds_[id].error; }
+    const Real& noise(node_id id) const { return bounds_[id].noise; }
+    Real dropped_in(node_id a, node_id b) const { return polynomials.dropped(a, b); }
+    Real integrated(const Real& size) const { return size / (polynomials.degree() + 2); }
     /// Whether a rate or a watched function depends on it, with the present choices.
     bool is_live(node_id id) const { return live_[id] != 0; }
     std::span<const guard> guards() const { return guards_; }
@@ -179,17 +188,12 @@ private:
     void bound_sum(const series_node& each) {
         const series_rule& rule = program_.rules[each.rule];
         estimate<Real> total;
-        const auto add_product = [&](const signed_product& term) {
-            const auto &p = polynomials[term.a], &q = polynomials[term.b];
-            const bound &a = bounds_[term.a], &b = bounds_[term.b];
-            total.error += p.norm * b.error + (q.norm + b.error) * a.error;
-            total.noise += p.norm * b.noise + (q.norm + b.noise) * a.noise;
-        };
+
         for (const signed_product& term : rule.products) {
-            add_product(term);
+            bound_rules::add_product(total, *this, term.a, term.b);
             total.error += polynomials.dropped(term.a, term.b);
         }
-        for (const signed_product& term : rule.scaled) add_product(term);
+        for (const signed_product& term : rule.scaled) bound_rules::add_product(total, *this, term.a, term.b);
         const auto add_multiple = [&](const series_rule::addend& term) {
             const Real factor = std::abs(term.weight);
             total.error += factor * bounds_[term.series].error;
@@ -220,7 +224,6 @@ private:
         return lead > 0 ? interval<Real>{0, values.high} : interval<Real>{values.low, 0};
     }
 
-    /// For q = a/d, the error is that of a - q d, over the least |d|.
     void bound_quotient(const series_node& each) {
         using std::abs;
         if (is_cancelled(each.out)) {
@@ -229,17 +232,16 @@ private:
             return;
         }
         const auto [top, bottom] = each.operands;
-        const auto& q = polynomials[each.out];
-        const bound &a = bounds_[top], &d = bounds_[bottom];
+
         divides_by_zero_ = divides_by_zero_ || is_zero(bottom);
         const interval<Real> divisor = divisor_range(bottom);
         const Real inverse = 1 / divisor.least();
-        const Real residual = a.error + q.norm * d.error + polynomials.dropped(each.out, bottom);
-        const Real noise = (a.noise + q.norm * d.noise) * inverse;
-        finish(each.out, {is_forced(each.out) ? Real(infinity) : residual * inverse, noise});
+        const auto found = bound_rules::quotient_estimate<estimate<Real>>(
+            *this, each, dropped_in(each.out, bottom), inverse);
+        finish(each.out, {is_forced(each.out) ? Real(infinity) : found.error, found.noise});
         if (!is_poor(each.out)) return;
-        const Real moved = (movement(top) + abs(q.first) * movement(bottom)) * inverse;
-        narrow(each.out, range_of_quotient(each, divisor), {moved, noise});
+        const Real moved = (movement(top) + abs(first(each.out)) * movement(bottom)) * inverse;
+        narrow(each.out, range_of_quotient(each, divisor), {moved, found.noise});
     }
 
     interval<Real> range_of_quotient(const series_node& each, const interval<Real>& divisor) const {
@@ -274,8 +276,8 @@ private:
             finish(each.out, {});
             return;
         }
-        const bound& y =
-            finish(each.out, is_forced(each.out) ? estimate<Real>{infinity} : by_recurrence(each, *this));
+        const bound& y = finish(each.out, is_forced(each.out) ? estimate<Real>{infinity}
+                                                              : by_recurrence<Real>(each, *this));
         // A first value's rounding error may grow too, as where tanh is flat.
         if (!is_poor(each.out) && (y.noise <= polynomials[each.out].tail || movement(u) == 0)) return;
         if (each.op == operation::atan2) return narrow_angle(each);

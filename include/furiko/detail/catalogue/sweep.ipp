@@ -20,8 +20,7 @@ public:
         all_.is_driven = !options.period.empty() || drive_at(0);
         // Of a driven oscillator that is the velocity, which stays bounded where an angle need not.
         all_.component = options.component.value_or(all_.is_driven ? f.names().size() - 1 : 0);
-        require(all_.component < f.size(),
-                "the component must be below " + std::to_string(f.size()) + "; they count from 0");
+        require_component(all_.component, f.size(), "the component");
     }
 
     /// Values that share a period of the drive run together, in batches that keep the memory small. Members

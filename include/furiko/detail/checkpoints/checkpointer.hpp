@@ -17,8 +17,7 @@ namespace furiko::detail {
 class checkpointer {
 public:
     /// The settings are asked for only if there is a checkpoint.
-    [[gnu::cold]] checkpointer(const std::optional<checkpoint>& store,
-                               const std::function<std::vector<setting>()>& settings)
+    [[gnu::cold]] checkpointer(const checkpoint* store, const std::function<std::vector<setting>()>& settings)
         : store_(store) {
         if (!store_) return;
         require(store_->load && store_->save, "a checkpoint needs both load and save");
@@ -32,7 +31,7 @@ public:
         for (setting& each : settings()) settings_.push_back(std::move(each));
     }
 
-    bool is_active() const { return store_.has_value(); }
+    bool is_active() const { return store_ != nullptr; }
 
     double interval() const { return store_ ? std::max(store_->every_seconds, 0.01) : HUGE_VAL; }
 
@@ -98,7 +97,7 @@ private:
         return progress;
     }
 
-    const std::optional<checkpoint>& store_;
+    const checkpoint* store_;
     std::shared_ptr<void> claim_;
     std::vector<setting> settings_;
     stopwatch since_saved_;

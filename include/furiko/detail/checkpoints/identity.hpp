@@ -15,6 +15,7 @@ struct setting {
 using rate_probe = std::function<std::vector<any_bits>(const std::vector<any_bits>&,
                                                        const std::vector<exact>&, const exact&)>;
 
+struct fidelity;
 struct recorded_event;
 
 /// How a checkpoint knows its model and its events. The functions are called only if there is a checkpoint.

@@ -4,6 +4,7 @@
 #include <furiko/detail/checkpoints/snapshot.hpp>
 #include <furiko/detail/digits/proof/anchors.hpp>
 #include <furiko/detail/digits/proof/obstacle.hpp>
+#include <furiko/detail/tape/model_recording.hpp>
 #include <furiko/detail/tape/recorded_system.hpp>
 
 // What earlier releases wrote otherwise. It is read here, once, when a run resumes; the next save is in the

@@ -71,6 +71,22 @@ public:
     }
 
 private:
+    /// Several short segments in a row let the threads share an odd number of batches evenly.
+    void advance_to(const exact& distance, std::span<const exact> times) override {
+        const int count =
+            has_fixed_steps_ && workers_.threads() > 1 && members_.size() < 4096 && last_seconds_ > 0.02 ? 4
+                                                                                                         : 1;
+        std::vector<segment> parts;
+        std::size_t last = 0;
+        for (int i = 1; i <= count; ++i) {
+            const exact end = reached_ + (distance - reached_) * i / count;
+            const std::size_t first = last;
+            while (last < times.size() && (i == count || line_.distance_to(times[last]) <= end)) ++last;
+            parts.push_back(segment_to(end, times, first, last));
+        }
+        advance_and_deliver(members_, parts, times, workers_, observers_);
+    }
+
     report combined(const report& own) const override {
         if (workers_.is_alone()) return own;
         report all;

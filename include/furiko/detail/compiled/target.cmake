@@ -21,6 +21,7 @@ function(furiko_add_compiled_part name base)
     target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 endfunction()
 
-furiko_add_compiled_part(furiko_compiled_core furiko::furiko wide base double analysis catalogue)
+# Each further unit would compile again the inline functions that it shares with these two.
+furiko_add_compiled_part(furiko_compiled_core furiko::furiko engine tools)
 furiko_add_compiled_part(furiko_compiled furiko_compiled_core floats)
 add_library(furiko::compiled ALIAS furiko_compiled)

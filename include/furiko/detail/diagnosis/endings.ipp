@@ -91,10 +91,9 @@ private:
             return heights;
         });
         if (!moving.failure.empty()) return edges_.clear();
-        tape_evaluator<any_bits> heights(moving);
-        heights.run(point);
+        const std::vector<any_bits> heights = outputs_at(moving, point);
         for (std::size_t i = 0; i < edges_.size(); ++i)
-            edges_[i] = {edges_[i].node, heights.output(i), heights.output(edges_.size() + i)};
+            edges_[i] = {edges_[i].node, heights[i], heights[edges_.size() + i]};
     }
 
     const any_bits& value(node_id id) const { return values_->output(id); }

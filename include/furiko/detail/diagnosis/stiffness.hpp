@@ -13,13 +13,7 @@ inline bool is_held_back_by_stiffness(const tape& rates, const member& m) {
     if (m.steps < 1000) return false; // such a run was quick anyway
     const bits_scope scope(64);
     const std::size_t n = m.state.size();
-    tape_evaluator<any_bits> with_change(record([&](recording& session) {
-        const expressions point = session.inputs(rates.inputs), direction = session.inputs(n);
-        expressions outputs = replay(rates, point);
-        for (const expression& each : tangent(outputs, std::span(point).first(n), direction))
-            outputs.push_back(each);
-        return outputs;
-    }));
+    tape_evaluator<any_bits> with_change(with_tangent(rates, n));
     std::vector<any_bits> inputs = m.state;
     inputs.push_back(m.time);
     inputs.insert(inputs.end(), m.inputs.begin(), m.inputs.end());

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <furiko/detail/engine/series_program.hpp>
 #include <furiko/numbers/print.hpp>
-#include <string>
 
 // What a step costs, in seconds of a typical core. The work is counted and not timed, so that a choice which
 // rests on it is the same on every machine. The formulas are fitted to models of 2 to 50 components at 53 to

@@ -6,6 +6,7 @@
 #include <furiko/detail/digits/waiting_samples.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 #include <furiko/detail/loop/ensemble_observers.hpp>
+#include <furiko/detail/loop/thread_pool.hpp>
 
 namespace furiko::detail {
 
@@ -58,8 +59,8 @@ inline digits_answer find_digits(digits_problem problem, observer_list& observer
     const std::string kernel = limbs::chosen_kernel().name;
 
     const run_job& job = problem.run;
-    const std::size_t threads = std::min(thread_count(job.threads), problem.count);
-    executor everyone(job.cluster, threads, job.scalar), local({}, threads, job.scalar);
+    thread_pool team(std::min(thread_count(job.threads), problem.count), job.scalar);
+    executor everyone(job.cluster, &team), local({}, &team);
     checkpointer checkpoints(job.checkpoint, [&] { return settings_of(problem, can_rewind); });
     waiting_samples held;
     const bool is_held = !can_rewind && waiting_samples::suit(problem);
@@ -73,7 +74,7 @@ inline digits_answer find_digits(digits_problem problem, observer_list& observer
     remarks.forget_rounded();
     answer.how.path = path::engine;
     answer.how.kernel = kernel;
-    remarks.add_to(answer.how, max_bits);
+    answer.how = remarks.added_to(answer.how, max_bits);
     problem.rounded.add_to(answer.how);
     return answer;
 }

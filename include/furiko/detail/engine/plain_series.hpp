@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <furiko/detail/bounds/rough_float.hpp>
 #include <furiko/detail/engine/series_program.hpp>
 #include <furiko/detail/tape/evaluator.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <furiko/basics/model.hpp>
 #include <furiko/detail/basics/conversion.hpp>
-#include <furiko/detail/tape/model_recording.hpp>
 
 namespace furiko::detail {
 

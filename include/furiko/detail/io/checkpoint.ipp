@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <fstream>
 #include <furiko/detail/io/atomic_file.hpp>
 #include <furiko/detail/io/checkpoint_format.hpp>

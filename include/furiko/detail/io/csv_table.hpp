@@ -1,14 +1,12 @@
 #pragma once
 
 #include <furiko/detail/io/atomic_file.hpp>
-#include <furiko/detail/numbers/linkage.hpp>
 
 #include <filesystem>
 #include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 namespace furiko::detail {

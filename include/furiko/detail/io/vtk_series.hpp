@@ -1,7 +1,6 @@
 #pragma once
 
 #include <furiko/detail/io/atomic_file.hpp>
-#include <furiko/detail/numbers/linkage.hpp>
 
 #include <furiko/detail/numbers/crc.hpp>
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <charconv>
 #include <fstream>
 #include <furiko/detail/io/markup.hpp>

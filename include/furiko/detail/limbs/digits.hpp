@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <furiko/numbers/any_bits_arithmetic.hpp>
 #include <span>

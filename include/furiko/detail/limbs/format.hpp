@@ -2,7 +2,6 @@
 
 #include <array>
 #include <boost/align/aligned_allocator.hpp>
-#include <cmath>
 #include <cstddef>
 #include <furiko/detail/limbs/digits.hpp>
 #include <vector>

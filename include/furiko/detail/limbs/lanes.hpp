@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <furiko/detail/limbs/arithmetic.hpp>
 #include <furiko/detail/numbers/elementary.hpp>
 #include <utility>

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <furiko/detail/loop/member.hpp>
 #include <furiko/detail/loop/timeline.hpp>
 #include <furiko/detail/methods/step_limits.hpp>
 #include <furiko/detail/tape/recorded_system.hpp>
+#include <furiko/numbers/print.hpp>
 #include <memory>
 #include <vector>
 
@@ -39,5 +41,15 @@ struct adaptive_job {
         return narrow<T>(x);
     }
 };
+
+inline void warn_of_doubts(const std::vector<member>& members, execution& how) {
+    const auto doubted = std::find_if(members.begin(), members.end(),
+                                      [](const member& m) { return !isnan(m.doubtful_event); });
+    if (doubted != members.end())
+        warn(how, warning_kind::doubtful_event,
+             "near t = " + to_string(doubted->doubtful_event, 6) +
+                 " the function of an event comes within the run's error of zero, so its crossings are in "
+                 "doubt");
+}
 
 } // namespace furiko::detail

@@ -10,7 +10,6 @@
 #include <furiko/detail/loop/progress_watch.hpp>
 #include <furiko/detail/loop/sampler.hpp>
 #include <furiko/detail/loop/stays_finite.hpp>
-#include <furiko/detail/loop/timeline.hpp>
 #include <memory>
 #include <vector>
 
@@ -32,6 +31,9 @@ public:
     }
 
     std::size_t width() const override { return 1; }
+    void report(const std::vector<member>& members, execution& how) const override {
+        warn_of_doubts(members, how);
+    }
 
     void advance(std::span<member> batch, std::size_t index, const segment& part,
                  sample_sink& sink) override {
@@ -220,9 +222,7 @@ private:
         return polynomials_;
     }
     [[gnu::noinline]] std::vector<T> state_at(const T& fraction) {
-        std::vector<T> x;
-        for (const std::vector<T>& terms : polynomials()) x.push_back(horner(terms, fraction));
-        return x;
+        return values_at(polynomials(), fraction);
     }
     [[gnu::noinline]] std::vector<T> state_at_root(const T& fraction) {
         std::vector<T> x;

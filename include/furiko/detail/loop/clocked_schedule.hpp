@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <furiko/detail/loop/job.hpp>
 #include <furiko/detail/loop/run_loop.hpp>
 #include <furiko/detail/loop/stopwatch.hpp>
@@ -17,11 +16,11 @@ public:
     clocked_schedule(const run_job& job, const std::optional<exact>& step, std::vector<member>& members,
                      executor& workers, observer_list& observers)
         : line_(job.line), samples_(job.samples), members_(members), workers_(workers), observers_(observers),
-          max_steps_(job.max_steps.value_or(UINT64_MAX)), is_watched_(job.caller.is_watched()) {
+          max_steps_(job.max_steps.value_or(UINT64_MAX)), is_watched_(job.caller.is_watched()),
+          has_fixed_steps_(step) {
         // A pause costs time, which only the caller's controls are worth.
         target_seconds_ = is_watched_ ? 0.2 : 1;
         length_ = step ? *step * fewest_steps / 4 : std::min(line_.span(), exact(1)) / 16;
-        shares_batches_ = step && workers.threads() > 1 && members.size() < 4096;
     }
 
     bool is_over() const override { return is_over_; }
@@ -41,7 +40,7 @@ public:
         report news;
         const auto [first, last] = workers_.own_share(members_.size());
         for (std::size_t i = first; i < last; ++i) news.steps -= members_[i].steps;
-        advance_and_deliver(members_, parts_to(distance, times), times, workers_, observers_);
+        advance_to(distance, times);
         samples_done_ += times.size();
         reached_ = distance;
         for (std::size_t i = first; i < last; ++i) {
@@ -69,20 +68,20 @@ protected:
 
     bool is_paced() const { return is_watched_ || members_.size() > 1; }
 
-    /// Several short segments in a row let the threads share an odd number of batches evenly.
-    std::vector<segment> parts_to(const exact& distance, std::span<const exact> times) const {
-        std::vector<segment> parts;
-        std::size_t first = 0;
-        const int count = shares_batches_ && last_seconds_ > 0.02 ? 4 : 1;
-        for (int i = 1; i <= count; ++i) {
-            const exact end = reached_ + (distance - reached_) * i / count;
-            std::size_t last = first;
-            while (last < times.size() && (i == count || line_.distance_to(times[last]) <= end)) ++last;
-            parts.push_back({line_.time_at(end), times.subspan(first, last - first), first,
-                             samples_.time(samples_done_ + last), false, max_steps_});
-            first = last;
-        }
-        return parts;
+    /// It has these of the samples that are due.
+    segment segment_to(const exact& distance, std::span<const exact> times, std::size_t first,
+                       std::size_t last) const {
+        return {line_.time_at(distance),
+                times.subspan(first, last - first),
+                first,
+                samples_.time(samples_done_ + last),
+                false,
+                max_steps_};
+    }
+
+    virtual void advance_to(const exact& distance, std::span<const exact> times) {
+        const segment whole = segment_to(distance, times, 0, times.size());
+        advance_and_deliver(members_, {&whole, 1}, times, workers_, observers_);
     }
 
     /// Of all processes.
@@ -104,7 +103,7 @@ protected:
     executor& workers_;
     observer_list& observers_;
     std::uint64_t max_steps_;
-    bool is_watched_, shares_batches_ = false, is_over_ = false;
+    bool is_watched_, has_fixed_steps_, is_over_ = false;
     double target_seconds_ = 1, last_seconds_ = 0;
     exact reached_ = 0, length_ = 0; ///< distances from the start: the one reached, and the next segment's
     std::uint64_t samples_done_ = 0;

@@ -23,6 +23,9 @@ public:
                                                                               : double_kernels::single()) {}
 
     std::size_t width() const override { return kernel_.width; }
+    void report(const std::vector<member>& members, execution& how) const override {
+        warn_of_doubts(members, how);
+    }
 
     /// Lanes fall idle only at the end of a batch, but several threads need several batches each to end
     /// together.

@@ -2,6 +2,7 @@
 
 #include <furiko/detail/loop/ensemble_observers.hpp>
 #include <furiko/detail/loop/run_model.hpp>
+#include <furiko/detail/loop/thread_pool.hpp>
 #include <furiko/run/ensemble.hpp>
 
 namespace furiko {
@@ -38,11 +39,12 @@ core::integrate_ensemble(const model& f, const method& how, const starts& member
     take_samples(job, 1);
     job.cluster = options.cluster;
     job.loop = run_resumable;
+    thread_pool team(std::min(thread_count(job.threads), all.size()), scalar);
+    job.team = &team;
 
     // The samples that the observers hold make room for the result.
     auto seeing = std::make_unique<ensemble_observers>(observers, scalar, all.size(), all[0].state.size());
-    auto [done, keep] =
-        run_model({f.parts(), how, scalar, line, options, all, true}, std::move(job), *seeing);
+    auto [done, keep] = run_model({f.parts(), how, scalar, line, options, all, true}, job, *seeing);
     auto spread = std::move(seeing->spread);
     seeing.reset();
     return ensemble_result_of(std::move(all), line, scalar, std::move(spread), std::move(done), keep);

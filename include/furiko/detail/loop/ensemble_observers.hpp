@@ -16,7 +16,7 @@ public:
         : shown_(shown), members_(members), size_(size) {
         add_saver([this] { return saved_spread(); },
                   [this](std::string_view saved) { restore_spread(saved); });
-        all_.insert(all_.end(), observers.begin(), observers.end());
+        add(observers);
     }
 
     std::size_t capacity() const override {
@@ -59,8 +59,8 @@ public:
             spread.push_back({{times[slot], shown_}, log10_spread_of(states_[slot], counts, gap)});
             const bits_scope scope(shown_.working_bits);
             const host_float_mode mode;
-            for (const observer_calls& each : all_)
-                if (each.see_members) each.see_members(states_[slot], spread.back().time);
+            for (const observer_calls* each : all_)
+                if (each->see_members) each->see_members(states_[slot], spread.back().time);
         }
     }
 

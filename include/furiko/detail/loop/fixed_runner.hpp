@@ -18,8 +18,9 @@ public:
         : steps_(std::move(steps)), batch_(steps_, arguments...) {}
 
     std::size_t width() const override { return batch_.width(); }
-    std::span<const std::size_t> unwritten_rates() const override { return batch_.unwritten_rates(); }
-    std::string remark() const override { return batch_.remark(); }
+    void report(const std::vector<member>& /*members*/, [[maybe_unused]] execution& how) const override {
+        if constexpr (requires { batch_.report(how); }) batch_.report(how);
+    }
 
     void advance(std::span<member> members, std::size_t first_index, const segment& part,
                  sample_sink& sink) override {

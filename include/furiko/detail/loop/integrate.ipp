@@ -12,8 +12,9 @@ FURIKO_INLINE result integrate(const model& f, const method& how, const start& f
     const core_scope scope(scalar);
     require(options.cluster.size == 1, "only an ensemble can be shared by a .cluster");
     run_job job = job_of(options, scalar, run_bits(options, scalar));
-    const timeline line = job.line;
-    std::vector<member> members{member_at(first, run_value(line.from, scalar, line.bits), line.bits)};
+    const timeline& line = job.line;
+    std::vector<member> members(1);
+    members[0] = member_at(first, run_value(line.from, scalar, line.bits), line.bits);
 
     single_observers all(observers, scalar, line.direction());
     all.keeps_to_times = !job.times.empty();
@@ -21,7 +22,7 @@ FURIKO_INLINE result integrate(const model& f, const method& how, const start& f
     if (job.every || !job.times.empty()) take_samples(job, 1);
     if (all.wants_every_step) job.samples = sample_times(std::vector{line.from});
     if (all.is_empty()) job.samples = {};
-    auto [done, keep] = run_model({f.parts(), how, scalar, line, options, members}, std::move(job), all);
+    auto [done, keep] = run_model({f.parts(), how, scalar, line, options, members}, job, all);
     return {trajectory_of(std::move(members[0]), scalar, keep), std::move(done)};
 }
 

@@ -2,8 +2,8 @@
 
 #include <furiko/detail/checkpoints/identity.hpp>
 #include <furiko/detail/loop/controls.hpp>
+#include <furiko/detail/loop/executor.hpp>
 #include <furiko/detail/loop/observers.hpp>
-#include <furiko/detail/planning/plan.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,13 +17,14 @@ struct run_job {
     std::optional<exact> every{};
     sample_times samples{};
 
-    std::optional<furiko::checkpoint> checkpoint{};
+    const furiko::checkpoint* checkpoint = nullptr;
     /// For the checkpoint: the settings that are particular to this kind of run, and the model.
     std::vector<std::string> settings{};
     model_identity model{};
 
     furiko::cluster cluster{};
     int threads = 1;
+    task_team* team = nullptr; ///< of an ensemble
     /// That of the caller.
     core::precision scalar{};
 
@@ -35,7 +36,7 @@ struct run_job {
 };
 
 /// Checks the caller's list of times, and makes it part of the run's settings.
-inline void take_times(run_job& job, std::vector<exact> times) {
+[[gnu::cold]] inline void take_times(run_job& job, std::vector<exact> times) {
     require(!job.every, "give .every or .times, but not both");
     const int direction = job.line.direction();
 
@@ -65,9 +66,10 @@ run_job job_of(const Options& options, const core::precision& scalar, int bits =
     if constexpr (requires { options.every; }) job.every = options.every;
     require(!job.every || *job.every > 0,
             "the time between samples must be positive, also for a run backward");
-    if constexpr (requires { options.checkpoint; }) job.checkpoint = options.checkpoint;
+    if constexpr (requires { options.checkpoint; })
+        job.checkpoint = options.checkpoint ? &*options.checkpoint : nullptr;
     if (job.checkpoint) job.loop = job.checkpoint->loop;
-    if constexpr (requires { options.threads; }) job.threads = options.threads;
+    if constexpr (requires { options.threads; }) job.threads = checked_threads(options.threads);
     if constexpr (requires { options.times; })
         if (!options.times.empty()) take_times(job, {options.times.begin(), options.times.end()});
 

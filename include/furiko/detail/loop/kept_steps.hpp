@@ -31,15 +31,13 @@ struct kept_steps {
         };
         const solution_piece& piece =
             *(std::partition_point(pieces.begin() + 1, pieces.end(), has_begun) - 1);
-        std::vector<any_bits> x;
-        for (const auto& terms : piece.polynomials) x.push_back(horner(terms, (t - piece.time) / piece.step));
-        return reals(x, shown);
+        return reals(values_at(piece.polynomials, (t - piece.time) / piece.step), shown);
     }
 };
 
 inline solution_keeper keeper_for(const run_request& asked) {
     if (!asked.options.keep_solution) return {};
-    return [bits = asked.line.bits, shown = asked.scalar](member m) {
+    return [bits = asked.line.bits, shown = asked.scalar](member&& m) {
         return [steps = std::make_shared<const kept_steps>(kept_steps{std::move(m), bits, shown})](
                    const exact& time) { return steps->state_at(time); };
     };

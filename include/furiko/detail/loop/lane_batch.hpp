@@ -49,8 +49,6 @@ public:
         for (std::size_t i = 0; i < values_.size(); ++i) values_[i] = machine_.output(i, lane);
         return values_;
     }
-    static std::span<const std::size_t> unwritten_rates() { return {}; } // the recording has found them
-    static std::string remark() { return {}; }
 
 private:
     const time_grid& steps_;

@@ -134,10 +134,8 @@ public:
     virtual std::size_t batch_size(std::size_t /*members*/, std::size_t /*threads*/) const { return width(); }
     virtual void advance(std::span<member> batch, std::size_t first_index, const segment& part,
                          sample_sink& sink) = 0;
-    /// What the result should say about how the method ran.
-    virtual std::string remark() const { return {}; }
-    /// Those that a model which is not recorded has left as they were.
-    virtual std::span<const std::size_t> unwritten_rates() const { return {}; }
+    /// After the run: adds what the result should say about how the method ran.
+    virtual void report(const std::vector<member>& /*members*/, execution& /*how*/) const {}
 };
 
 using runner_factory = std::function<std::unique_ptr<runner>()>;

@@ -28,21 +28,21 @@ public:
 
     std::vector<std::string> save() const {
         std::vector<std::string> saved;
-        for (const observer_calls& each : all_)
-            if (each.save) saved.push_back(each.save());
+        for (const observer_calls* each : all_)
+            if (each->save) saved.push_back(each->save());
         return saved;
     }
     void restore(const std::vector<std::string>& saved) const {
-        if (std::ssize(saved) !=
-            std::count_if(all_.begin(), all_.end(), [](const auto& each) { return each.restore != nullptr; }))
+        if (std::ssize(saved) != std::count_if(all_.begin(), all_.end(),
+                                               [](const auto* each) { return each->restore != nullptr; }))
             throw std::runtime_error("it is of a run with other observers");
         auto next = saved.begin();
-        for (const observer_calls& each : all_)
-            if (each.restore) each.restore(*next++);
+        for (const observer_calls* each : all_)
+            if (each->restore) each->restore(*next++);
     }
     /// Whether they can be taken back to their start, to see another pass.
     bool can_rewind() const {
-        return std::all_of(all_.begin(), all_.end(), [](const auto& each) { return each.can_rewind; });
+        return std::all_of(all_.begin(), all_.end(), [](const auto* each) { return each->can_rewind; });
     }
 
     void note_endings(const std::vector<member>& members) {
@@ -51,28 +51,34 @@ public:
     }
     /// From this time on the samples have no digit left.
     void note_loss(double time) const {
-        for (const observer_calls& each : all_)
-            if (each.set_lost_at) each.set_lost_at(time);
+        for (const observer_calls* each : all_)
+            if (each->set_lost_at) each->set_lost_at(time);
     }
     void finish(bool cancelled) const {
         const host_float_mode mode;
-        for (const observer_calls& each : all_)
-            if (each.set_outcome) each.set_outcome(cancelled ? outcome::cancelled : ending_);
-        for (const observer_calls& each : all_)
-            if (each.finish) each.finish();
+        for (const observer_calls* each : all_)
+            if (each->set_outcome) each->set_outcome(cancelled ? outcome::cancelled : ending_);
+        for (const observer_calls* each : all_)
+            if (each->finish) each->finish();
     }
 
 protected:
     void add_saver(std::function<std::string()> save, std::function<void(std::string_view)> restore) {
-        observer_calls& own = all_.emplace_back();
-        own.save = std::move(save);
-        own.restore = std::move(restore);
-        own.can_rewind = true;
+        own_.save = std::move(save);
+        own_.restore = std::move(restore);
+        own_.can_rewind = true;
+        all_.push_back(&own_);
     }
 
-    std::vector<observer_calls> all_;
+    /// They outlive the list.
+    void add(const auto& observers) {
+        for (const observer_calls& each : observers) all_.push_back(&each);
+    }
+
+    std::vector<const observer_calls*> all_;
 
 private:
+    observer_calls own_;
     outcome ending_ = outcome::finished;
 };
 
@@ -83,11 +89,11 @@ public:
     single_observers(const std::vector<core::observer>& observers, const core::precision& shown,
                      int direction)
         : shown_(shown), direction_(direction) {
-        all_.assign(observers.begin(), observers.end());
+        add(observers);
     }
 
     bool is_empty() const {
-        return std::none_of(all_.begin(), all_.end(), [](const auto& each) { return each.see != nullptr; });
+        return std::none_of(all_.begin(), all_.end(), [](const auto* each) { return each->see != nullptr; });
     }
 
     void put(std::size_t /*index*/, std::size_t /*slot*/, const any_bits& time,
@@ -100,9 +106,9 @@ public:
 
     void deliver(std::span<const exact> /*times*/, const std::vector<member>& members,
                  const processes& /*workers*/) override {
-        if (all_.empty() || !all_[0].see_event) return;
+        if (all_.empty() || !all_[0]->see_event) return;
         for (const member& m = members[0]; events_seen_ < m.events.size(); ++events_seen_)
-            all_[0].see_event(hit_of(m.events[events_seen_], m.state.size(), shown_));
+            all_[0]->see_event(m.events[events_seen_]);
     }
 
     void close(const std::vector<member>& members) override {
@@ -124,8 +130,8 @@ private:
         time_.assign(time, shown_);
         const bits_scope scope(shown_.working_bits);
         const host_float_mode mode;
-        for (const observer_calls& each : all_)
-            if (each.see) each.see(state_, time_, error_);
+        for (const observer_calls* each : all_)
+            if (each->see) each->see(state_, time_, error_);
     }
 
     int direction_;
@@ -147,7 +153,7 @@ public:
     void put(std::size_t index, std::size_t slot, const any_bits& time,
              std::span<const any_bits> x) override {
         if (!radii_.empty() &&
-            std::any_of(all_.begin(), all_.end(), [](const auto& each) { return each.wants_error; }))
+            std::any_of(all_.begin(), all_.end(), [](const auto* each) { return each->wants_error; }))
             error_ = radii_around(x, radii_, shown_);
         single_observers::put(index, slot, time, x);
         radii_.clear();

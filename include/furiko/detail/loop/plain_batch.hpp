@@ -3,6 +3,7 @@
 #include <furiko/detail/loop/fixed_steps.hpp>
 #include <furiko/detail/loop/member.hpp>
 #include <furiko/detail/loop/timeline.hpp>
+#include <furiko/detail/tape/remarks.hpp>
 #include <optional>
 #include <span>
 #include <utility>
@@ -59,8 +60,14 @@ public:
     std::span<const number> current(std::size_t /*lane*/) const { return view(steps_->state); }
     std::span<const number> tried(std::size_t /*lane*/) const { return view(steps_->tried); }
 
-    std::span<const std::size_t> unwritten_rates() const { return unwritten_; }
-    std::string remark() const { return steps_->remark(); }
+    void report(execution& how) const {
+        if (const std::string remark = steps_->remark(); !remark.empty()) how.reason += "; " + remark;
+        if constexpr (!returns_rates<held, State>) {
+            model_remarks remarks;
+            for (const std::size_t rate : unwritten_) remarks.note_unwritten(rate);
+            how = remarks.added_to(how, 0);
+        }
+    }
 
 private:
     using held = decltype(held_model<State>(std::declval<const Model&>()));

@@ -25,7 +25,7 @@ inline std::vector<core::event_hit> hits_of(const std::vector<event_record>& eve
         events.size(), [&](std::size_t i) { return hit_of(events[i], size, shown); });
 }
 
-inline core::trajectory trajectory_of(member m, const core::precision& shown,
+inline core::trajectory trajectory_of(member&& m, const core::precision& shown,
                                       const solution_keeper& keep = {}) {
     core::trajectory made{{m.time, shown},
                           reals(m.state, shown),

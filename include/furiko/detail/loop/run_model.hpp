@@ -13,7 +13,7 @@ inline int run_bits(const core::run_options& options, const core::precision& sca
 }
 
 /// Leaves the members where they ended.
-inline std::pair<execution, solution_keeper> run_model(const run_request& asked, run_job job,
+inline std::pair<execution, solution_keeper> run_model(const run_request& asked, run_job& job,
                                                        observer_list& observers) {
     const core::run_options& options = asked.options;
     require(!options.keep_solution || (!options.checkpoint && options.cluster.size == 1),
@@ -23,7 +23,7 @@ inline std::pair<execution, solution_keeper> run_model(const run_request& asked,
     job.settings.insert(job.settings.begin(), "method = " + asked.method.name());
     for (const std::string& name : asked.varied()) job.settings.push_back("varied = " + name);
     plan chosen = asked.method.plan(asked);
-    job.model = chosen.identity;
+    job.model = std::move(chosen.identity);
     solution_keeper keep = std::move(chosen.keep);
     return {run_members(job, std::move(chosen), asked.members, observers), std::move(keep)};
 }

@@ -32,15 +32,6 @@ public:
         while (has_next() && next_ <= now) take(state);
     }
 
-    /// The part of the segment that is still to be sampled, for another runner.
-    segment rest() const {
-        return {segment_->reach, segment_->samples.subspan(done_), segment_->first_slot + done_,
-                segment_->next_sample};
-    }
-    void skip_until(const distance& now) {
-        for (; has_next() && next_ <= now; find_next()) ++done_;
-    }
-
 private:
     bool has_next() const { return done_ < segment_->samples.size(); }
     void find_next() {

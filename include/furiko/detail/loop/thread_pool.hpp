@@ -4,7 +4,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
-#include <functional>
+#include <furiko/detail/loop/executor.hpp>
 #include <furiko/detail/numbers/float_mode.hpp>
 #include <furiko/numbers/real.hpp>
 #include <mutex>
@@ -19,8 +19,7 @@ namespace furiko::detail {
 
 /// The number of threads to use when the caller asks for this many: 0 is every core that the process may use.
 inline std::size_t thread_count(int asked) {
-    require(asked >= 0 && asked <= 4096, "the number of threads must be from 1 to 4096, or 0 for every core");
-    if (asked > 0) return static_cast<std::size_t>(asked);
+    if (checked_threads(asked) > 0) return static_cast<std::size_t>(asked);
 #ifdef __linux__
     if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         return static_cast<std::size_t>(CPU_COUNT(&allowed));
@@ -29,7 +28,7 @@ inline std::size_t thread_count(int asked) {
 }
 
 /// Threads that wait between jobs, so that their caches of constants last. The caller is worker 0.
-class thread_pool {
+class thread_pool final : public task_team {
 public:
     /// Each thread computes in this precision as the calling one does.
     thread_pool(std::size_t workers, const core::precision& scalar) {
@@ -50,16 +49,18 @@ public:
     }
     thread_pool(const thread_pool&) = delete;
     thread_pool& operator=(const thread_pool&) = delete;
-    ~thread_pool() { end_threads(); }
+    ~thread_pool() override { end_threads(); }
 
-    std::size_t size() const { return threads_.size() + 1; }
+    std::size_t size() const override { return threads_.size() + 1; }
 
-    /// Calls task(index, worker) for each index below count, handing them out in order. After an exception no
-    /// further task starts, and it is thrown here once all workers are idle.
-    void for_each(std::size_t count, const std::function<void(std::size_t, std::size_t)>& task) {
+    /// After an exception no further task starts, and it is thrown here once all workers are idle.
+    void for_each(std::size_t count, std::size_t rounds, const task& job) override {
         std::unique_lock lock(mutex_);
-        task_ = &task;
+        task_ = &job;
         count_ = count;
+        total_ = count * rounds;
+        rounds_done_ = std::vector<std::atomic<std::size_t>>(rounds > 1 ? count : 0);
+        has_failed_ = false;
         next_ = 0;
         busy_ = threads_.size();
         ++generation_;
@@ -96,9 +97,15 @@ private:
 
     void work(std::size_t worker) {
         try {
-            for (std::size_t index = next_++; index < count_; index = next_++) (*task_)(index, worker);
+            for (std::size_t number = next_++; number < total_; number = next_++) {
+                const std::size_t index = number % count_, round = number / count_;
+                while (round > 0 && rounds_done_[index] < round && !has_failed_) std::this_thread::yield();
+                if (has_failed_) return;
+                (*task_)(index, round, worker);
+                if (!rounds_done_.empty()) ++rounds_done_[index];
+            }
         } catch (...) {
-            next_ = count_;
+            has_failed_ = true;
             const std::lock_guard lock(mutex_);
             if (!error_) error_ = std::current_exception();
         }
@@ -106,8 +113,10 @@ private:
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    const std::function<void(std::size_t, std::size_t)>* task_ = nullptr;
-    std::size_t count_ = 0;
+    const task* task_ = nullptr;
+    std::size_t count_ = 0, total_ = 0;
+    std::vector<std::atomic<std::size_t>> rounds_done_;
+    std::atomic<bool> has_failed_ = false;
     std::atomic<std::size_t> next_ = 0;
     std::size_t busy_ = 0;
     std::size_t generation_ = 0;

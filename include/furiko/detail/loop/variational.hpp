@@ -4,7 +4,6 @@
 #include <furiko/detail/planning/system_for_run.hpp>
 #include <furiko/detail/planning/taylor_paths.hpp>
 #include <memory>
-#include <string>
 #include <vector>
 
 namespace furiko::detail {

@@ -29,17 +29,6 @@ inline tape surfaces_of(const series_program& program, std::size_t size) {
     });
 }
 
-/// See `tangent_rules::resets`.
-inline tape with_tangent(const tape& reset) {
-    return record([&](recording& session) {
-        const expressions point = session.inputs(reset.inputs);
-        const expressions direction = session.inputs(reset.inputs);
-        expressions outputs = replay(reset, point);
-        for (const expression& change : tangent(outputs, point, direction)) outputs.push_back(change);
-        return outputs;
-    });
-}
-
 FURIKO_INLINE variational_system::variational_system(const ode_system& system, std::size_t tangents)
     : size_(system.size() + system.parameters().size()), tangents_(tangents),
       events_(system.recorded().events), remarks_(system.recorded().remarks()) {
@@ -49,7 +38,8 @@ FURIKO_INLINE variational_system::variational_system(const ode_system& system, s
     for (const recorded_event& each : events_) {
         require(!each.change, "derivatives cannot pass through an event's .change, which is not recorded: "
                               "give it as .reset, a generic lambda");
-        resets.push_back(each.reset ? std::optional(with_tangent(*each.reset)) : std::nullopt);
+        resets.push_back(each.reset ? std::optional(with_tangent(*each.reset, each.reset->inputs))
+                                    : std::nullopt);
     }
     program_ = series_of(system.recorded(), tangents);
     if (!program_->watched.empty())
@@ -74,9 +64,10 @@ FURIKO_INLINE member variational_system::run(const run_job& job, const step_limi
                              .tangents_follow_stop = tangents_follow_stop,
                              .own_components = size_};
     std::vector<member> one{{std::move(start), precise_time(job.line.from, job.line.bits)}};
-    execution done = run_members(
-        job, {runners({program_, method, steps}), how != nullptr ? *how : execution(), {}, remarks_}, one,
-        observers);
+    execution done = run_members(job,
+                                 {runners({program_, method, steps}),
+                                  how != nullptr ? remarks_.added_to(*how, job.line.bits) : execution()},
+                                 one, observers);
     if (how != nullptr) *how = std::move(done);
     one[0].ending = one[0].ending.value_or(outcome::cancelled);
     return std::move(one[0]);

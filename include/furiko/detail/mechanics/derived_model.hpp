@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <furiko/basics/forms.hpp>
 #include <furiko/detail/mechanics/continuity.hpp>
 #include <furiko/detail/tape/bound_tape.hpp>

@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <furiko/detail/mechanics/derived_model.hpp>
-#include <furiko/detail/numbers/linkage.hpp>
 #include <memory>
 #include <vector>
 

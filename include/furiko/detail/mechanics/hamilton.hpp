@@ -1,7 +1,6 @@
 #pragma once
 
 #include <furiko/detail/mechanics/derived_model.hpp>
-#include <furiko/detail/numbers/linkage.hpp>
 #include <memory>
 
 namespace furiko::detail {

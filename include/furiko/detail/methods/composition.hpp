@@ -1,8 +1,6 @@
 #pragma once
 
-#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/numbers/any_bits.hpp>
-#include <furiko/numbers/precision.hpp>
 #include <vector>
 
 // Steps of w_1 h, w_2 h, ..., w_2 h, w_1 h with a symmetric method of order 2 make one of a higher order, if

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <furiko/detail/numbers/linkage.hpp>
-#include <furiko/numbers/precision.hpp>
 #include <furiko/numbers/scalar.hpp>
 #include <vector>
 

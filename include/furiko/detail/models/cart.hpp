@@ -3,7 +3,6 @@
 #include <cmath>
 #include <furiko/basics/forms.hpp>
 #include <furiko/numbers/sin_cos.hpp>
-#include <optional>
 
 // What the two forms of the pendulum on a cart share.
 namespace furiko::detail {

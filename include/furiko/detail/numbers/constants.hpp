@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/numbers/any_bits_arithmetic.hpp>
 
 namespace furiko::detail {

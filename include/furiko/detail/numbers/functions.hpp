@@ -50,7 +50,7 @@ Real lesser(const Real& a, const Real& b) {
 /// adds `margin(a)`, which is negative outside its domain. The defaults below are always true, but make steps
 /// shorter.
 struct rules {
-    /// Its series then needs a rule of its own in `feedback_estimate`.
+    /// Its series then needs a rule of its own in `feedback_estimate` of bounds/rules.inc.
     static constexpr bool feeds_back = false;
     /// It grows without bound at the edge of its domain.
     static constexpr bool has_pole = false;

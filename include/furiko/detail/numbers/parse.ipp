@@ -36,6 +36,18 @@ public:
         return decimal(whole.substr(0, slash)) / divisor;
     }
 
+    exact decimal(std::string_view text) const {
+        std::string_view rest = trimmed(text);
+        const int sign = take_sign(rest);
+        const std::string before(take_digits(rest));
+        const std::string after(take(rest, '.') ? take_digits(rest) : "");
+        const std::int64_t exponent = take_exponent(rest) - static_cast<std::int64_t>(after.size());
+        if (!rest.empty() || (before.empty() && after.empty())) refuse_form();
+        const big_int digits = sign * value_of(before + after);
+        return exponent >= 0 ? fraction::make(digits * ten_to(exponent))
+                             : fraction::make(digits, ten_to(-exponent));
+    }
+
 private:
     [[noreturn]] void refuse(const std::string& cause) const {
         throw std::invalid_argument(in_quotes(text_) + " " + cause);
@@ -74,22 +86,12 @@ private:
         return sign * static_cast<std::int64_t>(size);
     }
 
-    exact decimal(std::string_view text) const {
-        std::string_view rest = trimmed(text);
-        const int sign = take_sign(rest);
-        const std::string before(take_digits(rest));
-        const std::string after(take(rest, '.') ? take_digits(rest) : "");
-        const std::int64_t exponent = take_exponent(rest) - static_cast<std::int64_t>(after.size());
-        if (!rest.empty() || (before.empty() && after.empty())) refuse_form();
-        const big_int digits = sign * value_of(before + after);
-        return exponent >= 0 ? fraction::make(digits * ten_to(exponent))
-                             : fraction::make(digits, ten_to(-exponent));
-    }
-
     std::string_view text_;
 };
 
 FURIKO_INLINE exact parse_exact(std::string_view text) { return number_parser(text).parse(); }
-FURIKO_INLINE exact parse_literal(const char* text) { return parse_exact(replaced(text, "'", "")); }
+FURIKO_INLINE exact parse_literal(const char* text) {
+    return number_parser(text).decimal(replaced(text, "'", ""));
+}
 
 } // namespace furiko::detail

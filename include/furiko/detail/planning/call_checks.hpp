@@ -103,33 +103,22 @@ auto usable_model(const Model& /*model*/) {
     return stand_in_model{};
 }
 
-template <class Method, class Start, bool Ensemble>
+template <class Method, class Start, bool Ensemble, bool HasEngine = true>
 inline constexpr recording_need recording_need_of = requires {
     requires Method::must_record;
 }
 ? recording_need::always
-    : records_model<value_t<state_for<Start>>, Method, Ensemble> ? recording_need::if_it_can
-                                                                 : recording_need::never;
+    : (HasEngine || adaptive_method<Method>)&&records_model<value_t<state_for<Start>>, Method, Ensemble>
+      ? recording_need::if_it_can
+      : recording_need::never;
 
 template <class State, recording_need When, class Model>
 model_parts parts_of(const Model& model) {
     model_parts parts{parameters_of(model)};
     if constexpr (When != recording_need::never || std::same_as<Model, ode_system>)
-        parts.record = [&model](const recording_request& asked) {
-            return record_rates<State, Model>(model, asked);
-        };
+        add_recording<State>(parts, model);
     if constexpr (std::derived_from<Model, ode_system>) parts.system = &model;
     parts.has_events = has_own_events(model);
-    if constexpr (requires { model.former_rates(); })
-        if (model.former_rates())
-            parts.formerly_recorded = [&model](std::size_t size) {
-                const tape rates = model.former_rates()();
-                return record([&](recording& session) {
-                    session.builder().keeps = fidelity::verbatim();
-                    return replay_with(rates, session.inputs(size + 1), size + 1,
-                                       parameter_set<expression>(model.parameters()));
-                });
-            };
     if constexpr (requires { model.check_starts(std::vector<member>(), 0); })
         parts.check_starts = [&model](const std::vector<member>& members, int bits) {
             model.check_starts(members, bits);
@@ -147,41 +136,20 @@ model_parts parts_of(const Model& model) {
 }
 
 /// The model and the method of a typed run. They refer to what they were made from.
+struct typed_run {
+    core::model system;
+    core::method how;
+};
+
 template <class State, bool Ensemble, bool HasEngine, class Model, method Method>
-std::pair<core::model, core::method> run_in_core(const Model& model, const Method& method) {
-    model_parts parts = parts_of<State, recording_need_of<Method, State, Ensemble>>(model);
-    core::method chosen = [&] {
-        if constexpr (fixed_step_method<Method>)
-            return fixed_in_core<State, Ensemble, HasEngine>(model, method);
-        else
-            return method.template in_core<State>(parts, model);
-    }();
-    return {core::model(std::move(parts)), std::move(chosen)};
-}
-
-/// A call with observers, which get the `.columns` after the components of each sample.
-template <class Result, class CoreOptions, class State, class Error, class Start, class Options, class Call,
-          class... Observers>
-Result call_core_seen(model_parts parts, const Start& start, const Options& options, const Call& call,
-                      Observers&... observers) {
-    require(!options.columns || std::same_as<State, std::vector<value_t<State>>>,
-            "the .columns follow the components of a sample, so the start must be a std::vector");
-    return converted_to<Result>(call(core::model(std::move(parts)), usable_start(start),
-                                     converted_to<CoreOptions>(options),
-                                     single_in_core<State, Error>(observers...)));
-}
-
-/// Calls the core for a tool that only records its model: call(model, start, options). `plain_taylor` is for
-/// one that may run off the engine.
-template <class Result, class CoreOptions, class Model, class Start, class Options, class Call>
-Result call_core(const Model& model, const Start& start, const Options& options, const Call& call,
-                 runner_maker (*plain_taylor)(const core::precision&) = nullptr) {
-    const default_float_mode mode;
-    const auto& f = usable_model<Start>(model);
-    model_parts parts = parts_of<state_for<Start>, recording_need::always>(f);
-    parts.plain_taylor = plain_taylor;
-    return converted_to<Result>(
-        call(core::model(std::move(parts)), usable_start(start), converted_to<CoreOptions>(options)));
+typed_run run_in_core(const Model& model, const Method& method) {
+    model_parts parts = parts_of<State, recording_need_of<Method, State, Ensemble, HasEngine>>(model);
+    if constexpr (fixed_step_method<Method>) {
+        return {core::model(std::move(parts)), fixed_in_core<State, Ensemble, HasEngine>(model, method)};
+    } else {
+        const core::method how = method.template in_core<State>(parts, model);
+        return {core::model(std::move(parts)), how};
+    }
 }
 
 } // namespace furiko::detail

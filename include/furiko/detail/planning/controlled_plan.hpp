@@ -3,6 +3,7 @@
 #include <furiko/detail/methods/runge_kutta/dormand_prince.hpp>
 #include <furiko/detail/planning/called_field.hpp>
 #include <furiko/detail/planning/plan.hpp>
+#include <furiko/detail/tape/model_recording.hpp>
 
 // Plans a run of `dopri5` or `radau`.
 namespace furiko::detail {

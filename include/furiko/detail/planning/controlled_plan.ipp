@@ -127,9 +127,8 @@ plan plan_controlled(const run_request& asked, const step_limits& limits, const 
     if (rates_at) identity.rates_at = rates_at;
     return {controlled_runners<T>(std::move(controlled),
                                   {line, std::move(events), asked.options.keep_solution, line.bits}),
-            std::move(how),
+            remarks.added_to(std::move(how), line.bits),
             {},
-            remarks,
             {},
             std::move(why_ended),
             std::move(identity),

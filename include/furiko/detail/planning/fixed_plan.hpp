@@ -19,9 +19,8 @@ inline constexpr bool records_model<T, Method, Ensemble> = Method::is_explicit &
 struct fixed_paths {
     std::function<runner_factory(const run_request&, const time_grid&)> plain;
     rate_probe rates_at;
-    /// The tape of a step, and how lanes run it. Both are missing if the engine cannot.
-    std::function<tape(const run_request&, const time_grid&)> record_step{};
-    plan (*in_lanes)(const tape&, const time_grid&, const run_request&) = nullptr;
+    /// Missing without the engine. If the step cannot be recorded, the plan has only the reason.
+    std::function<plan(const run_request&, const time_grid&)> in_lanes{};
 };
 
 plan plan_fixed(const run_request& asked, const fixed_paths& paths);

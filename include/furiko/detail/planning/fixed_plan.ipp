@@ -12,7 +12,7 @@ FURIKO_INLINE plan plan_fixed(const run_request& asked, const fixed_paths& paths
     const bool is_wide = !asked.scalar.is_hardware(),
                in_double_lanes = asked.is_ensemble && asked.scalar.is_double();
 
-    plan chosen;
+    model_identity identity{&asked.model, asked.size(), asked.scalar.bits(), paths.rates_at};
     std::string reason =
         asked.why_plain(in_double_lanes || (asked.is_ensemble && is_wide && asked.scalar.bits() > 53),
                         asked.is_ensemble ? "the engine is for double and for wider software floats"
@@ -20,21 +20,22 @@ FURIKO_INLINE plan plan_fixed(const run_request& asked, const fixed_paths& paths
     if (reason.empty()) {
         if (!is_wide && !in_double_lanes) {
             reason = "with a fixed step it takes a software float such as any_bits, or an ensemble in double";
-        } else if (!paths.record_step) {
+        } else if (!paths.in_lanes) {
             reason = asked.method.is_explicit() ? "the program does not include it: include furiko/furiko.hpp"
                                                 : "the method is implicit";
+        } else if (plan chosen = paths.in_lanes(asked, steps); chosen.make_runner) {
+            chosen.identity = std::move(identity);
+            return chosen;
         } else {
-            const tape step = paths.record_step(asked, steps);
-            reason = step.failure;
-            if (reason.empty()) chosen = paths.in_lanes(step, steps, asked);
+            reason = chosen.how.reason;
         }
         require(reason.empty() || (options.path == path::automatic && asked.line.bits == asked.scalar.bits()),
                 "the engine cannot run this: " + reason);
     }
-    if (!reason.empty())
-        chosen = {paths.plain(asked, steps), {path::plain, "", asked.line.bits, reason}, steps.spacing()};
-    chosen.identity = {&asked.model, asked.size(), asked.scalar.bits(), paths.rates_at};
-    return chosen;
+    return {.make_runner = paths.plain(asked, steps),
+            .how = {path::plain, "", asked.line.bits, reason},
+            .step = steps.spacing(),
+            .identity = std::move(identity)};
 }
 
 } // namespace furiko::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/planning/fixed_plan.hpp>
+#include <furiko/detail/tape/model_recording.hpp>
 
 // Fixed steps on the engine.
 namespace furiko::detail {
@@ -23,28 +24,26 @@ template <class State>
 struct engine_paths {
     template <class Model, class Method>
     static void add(fixed_paths& paths, const Model& model, const Method& method) {
-        paths.record_step = [&]([[maybe_unused]] const run_request& asked,
-                                [[maybe_unused]] const time_grid& steps) {
+        paths.in_lanes = [&]([[maybe_unused]] const run_request& asked,
+                             [[maybe_unused]] const time_grid& steps) -> plan {
             if constexpr (recordable<Model, State>) {
-                return record_step(asked, steps,
-                                   [&](const expressions& start, const expression& t, const expression& h,
-                                       const parameter_set<expression>& parameters) {
-                                       auto x = copy_state<rebind_t<State, expression>>(start);
-                                       const auto held = callable<decltype(x)>(model_with(parameters, model));
-                                       if constexpr (!returns_rates<decltype(held), decltype(x)>)
-                                           recorded_rates(held, x, t);
-                                       make_stepper(method, held, x)(held, x, t, h);
-                                       return copy_state<expressions>(x);
-                                   });
+                const auto form = [&](const expressions& start, const expression& t, const expression& h,
+                                      const parameter_set<expression>& parameters) {
+                    auto x = copy_state<rebind_t<State, expression>>(start);
+                    const auto held = callable<decltype(x)>(model_with(parameters, model));
+                    if constexpr (!returns_rates<decltype(held), decltype(x)>) recorded_rates(held, x, t);
+                    make_stepper(method, held, x)(held, x, t, h);
+                    return copy_state<expressions>(x);
+                };
+                const tape step = record_step(asked, steps, form);
+                if (!step.failure.empty()) return {{}, {.reason = step.failure}};
+                if constexpr (std::same_as<value_t<State>, double>)
+                    if (asked.scalar.is_double() && asked.line.bits == 53)
+                        return plan_lanes<double_machine>(step, steps, asked.members);
+                return plan_lanes<limb_machine>(step, steps, asked.members);
             } else {
-                return failed_tape(why_not_recordable<Model>());
+                return {{}, {.reason = why_not_recordable<Model>()}};
             }
-        };
-        paths.in_lanes = [](const tape& step, const time_grid& steps, const run_request& asked) {
-            if constexpr (std::same_as<value_t<State>, double>)
-                if (asked.scalar.is_double() && asked.line.bits == 53)
-                    return plan_lanes<double_machine>(step, steps, asked.members);
-            return plan_lanes<limb_machine>(step, steps, asked.members);
         };
     }
 };

@@ -35,9 +35,9 @@ plan plan_lanes(const tape& step, const time_grid& steps, std::vector<member>& m
         std::make_shared<const lane_program>(with_member_inputs(step, members, input_bits), on_limbs);
     return {
         [=, &kernel] { return std::make_unique<fixed_runner<lane_batch<Machine>>>(steps, *program, kernel); },
-        {path::engine, kernel.name, bits, "the step was recorded, and runs in SIMD lanes"},
-        steps.spacing(),
-        step.remarks};
+        step.remarks.added_to(
+            {path::engine, kernel.name, bits, "the step was recorded, and runs in SIMD lanes"}, bits),
+        steps.spacing()};
 }
 
 } // namespace furiko::detail

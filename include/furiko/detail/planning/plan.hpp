@@ -25,13 +25,13 @@ struct run_request {
 };
 
 /// Makes the function that gives the state of a member at any time of its run.
-using solution_keeper = std::function<std::function<core::state(const exact&)>(member)>;
+using solution_keeper = std::function<std::function<core::state(const exact&)>(member&&)>;
 
 struct plan {
     runner_factory make_runner;
     execution how;
     std::optional<exact> step{};
-    model_remarks remarks{};
+
     /// Looks at a member where it has ended.
     std::function<bool(const member&)> is_stiff{};
     /// What made a member fail, in the terms of the model, or "". `explain_endings` makes it.

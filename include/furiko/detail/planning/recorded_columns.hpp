@@ -3,7 +3,6 @@
 #include <furiko/detail/tape/recording.hpp>
 #include <furiko/run/columns.hpp>
 #include <optional>
-#include <vector>
 
 namespace furiko::detail {
 

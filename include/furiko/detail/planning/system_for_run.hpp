@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/checkpoints/identity.hpp>
+#include <furiko/detail/tape/model_recording.hpp>
 #include <furiko/run/events.hpp>
 #include <furiko/system/ode_system.hpp>
 

@@ -95,10 +95,7 @@ FURIKO_INLINE model_identity recorded_identity(const model_parts& model, std::si
         const bits_scope scope(scalar.bits());
         for (std::size_t i = 0; i < shift.size(); ++i) point[i] += shift[i].as<any_bits>();
         point.push_back(t.as<any_bits>());
-        tape_evaluator<any_bits> evaluator(rates);
-        evaluator.run(point);
-        return generate_state<std::vector<any_bits>>(shift.size(),
-                                                     [&](auto i) { return evaluator.output(i); });
+        return outputs_at(rates, point);
     };
     const auto recorded = [&model, &events, size, scalar](fidelity kept) {
         return record_events(model, events, scalar, {size, {}, kept});

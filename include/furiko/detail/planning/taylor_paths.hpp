@@ -2,6 +2,7 @@
 
 #include <furiko/detail/loop/adaptive_job.hpp>
 #include <furiko/detail/planning/plan.hpp>
+#include <furiko/detail/tape/model_recording.hpp>
 
 // The ways to run Taylor's method. They depend on the arithmetic alone, so furiko::compiled has them all.
 namespace furiko::detail {

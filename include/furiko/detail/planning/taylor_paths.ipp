@@ -32,13 +32,13 @@ inline plan plan_taylor(const run_request& asked) {
     adaptive_job run{asked.line, std::move(system.events), asked.options.keep_solution, scalar.bits()};
     const limbs::kernel* kernel = on_engine || in_double_lanes ? &limbs::chosen_kernel() : nullptr;
     const std::string where = on_engine ? "on limbs" : "in SIMD lanes, with one member in each";
+    const execution how = kernel != nullptr ? execution{path::engine, kernel->name, bits,
+                                                        "the model was recorded, and its series run " + where}
+                                            : execution{path::plain, "", bits, why_plain};
     return {
         runners({program, *asked.method.taylor, std::move(run), kernel}),
-        kernel != nullptr ? execution{path::engine, kernel->name, bits,
-                                      "the model was recorded, and its series run " + where}
-                          : execution{path::plain, "", bits, why_plain},
+        remarks.added_to(how, bits),
         {},
-        remarks,
         [rates = std::move(system.rates)](const member& m) { return is_held_back_by_stiffness(rates, m); },
         std::move(why_ended),
         recorded_identity(asked.model, asked.size(), asked.options.events, scalar),

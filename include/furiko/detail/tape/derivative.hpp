@@ -86,4 +86,15 @@ inline expressions jacobian(std::span<const expression> outputs, std::span<const
     return matrix;
 }
 
+/// It also takes a change of the first `count` inputs, and then gives the change of the outputs too.
+inline tape with_tangent(const tape& function, std::size_t count) {
+    return record([&](recording& session) {
+        const expressions point = session.inputs(function.inputs), direction = session.inputs(count);
+        expressions outputs = replay(function, point);
+        for (const expression& change : tangent(outputs, std::span(point).first(count), direction))
+            outputs.push_back(change);
+        return outputs;
+    });
+}
+
 } // namespace furiko::detail

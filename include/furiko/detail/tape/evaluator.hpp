@@ -133,4 +133,12 @@ private:
     std::size_t inputs_;
 };
 
+/// At one point, at the working precision.
+inline std::vector<any_bits> outputs_at(const tape& function, const std::vector<any_bits>& point) {
+    tape_evaluator<any_bits> values(function);
+    values.run(point);
+    return generate_state<std::vector<any_bits>>(values.outputs(),
+                                                 [&](std::size_t i) { return values.output(i); });
+}
+
 } // namespace furiko::detail

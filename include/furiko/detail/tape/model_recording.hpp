@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/basics/model.hpp>
 #include <furiko/detail/tape/recording.hpp>
+#include <furiko/run/model.hpp>
 #include <string>
 #include <vector>
 
@@ -9,29 +9,11 @@
 namespace furiko::detail {
 
 template <class Model>
-concept marked_untraced = requires {
-    typename Model::never_traced;
-};
-
-template <class Model, class State>
-concept recordable =
-    !marked_untraced<Model> && model_of<model_cast_t<Model, expression>, rebind_t<State, expression>>;
-
-template <class Model>
 std::string why_not_recordable() {
     if constexpr (marked_untraced<Model>)
         return "the model is wrapped in furiko::untraced";
     else
         return "the model is not generic: it takes only its own scalar type";
-}
-
-/// A model from text may bring events of its own.
-template <class Model>
-bool has_own_events(const Model& model) {
-    if constexpr (requires { model.recorded().events; })
-        return !model.recorded().events.empty();
-    else
-        return false;
 }
 
 /// Calls a held model, and notes the rates that it leaves unwritten.
@@ -42,14 +24,6 @@ expressions recorded_rates(const Model& model, const State& x, const expression&
         for (std::size_t i = 0; i < values.size(); ++i)
             if (!values[i].was_written()) current_builder()->remarks().note_unwritten(i);
     return values;
-}
-
-template <class Model>
-parameter_set<any_bits> parameters_of(const Model& model) {
-    if constexpr (has_parameters<Model>)
-        return parameter_set<any_bits>(model.parameters());
-    else
-        return {};
 }
 
 /// A copy of the model for the current recording.
@@ -100,6 +74,23 @@ tape record_rates(const Model& model, const recording_request& asked) {
     } else {
         return failed_tape(why_not_recordable<Model>());
     }
+}
+
+template <class State, class Model>
+void add_recording(model_parts& parts, const Model& model) {
+    parts.record = [&model](const recording_request& asked) {
+        return record_rates<State, Model>(model, asked);
+    };
+    if constexpr (requires { model.former_rates(); })
+        if (model.former_rates())
+            parts.formerly_recorded = [&model](std::size_t size) {
+                const tape rates = model.former_rates()();
+                return record([&](recording& session) {
+                    session.builder().keeps = fidelity::verbatim();
+                    return replay_with(rates, session.inputs(size + 1), size + 1,
+                                       parameter_set<expression>(model.parameters()));
+                });
+            };
 }
 
 } // namespace furiko::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <furiko/detail/tape/tape.hpp>
 #include <map>
 #include <utility>

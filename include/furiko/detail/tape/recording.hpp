@@ -12,8 +12,6 @@
 
 namespace furiko::detail {
 
-using expressions = std::vector<expression>;
-
 std::vector<node_id> ids_of(std::span<const expression> values);
 
 /// While it lives, this thread's expressions write to a fresh tape.

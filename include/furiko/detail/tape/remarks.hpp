@@ -27,7 +27,7 @@ public:
     }
 
     /// A double is no slip in a run that is no more precise.
-    [[gnu::cold]] void add_to(execution& how, int run_bits) const;
+    [[gnu::cold]] execution added_to(execution how, int run_bits) const;
 
 private:
     std::set<std::pair<int, std::string>> rounded_; ///< the bits of each number's type, and its description

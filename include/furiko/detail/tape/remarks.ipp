@@ -67,7 +67,7 @@ FURIKO_INLINE void model_remarks::note_constant(const exact& value, bool is_floa
         rounded_.emplace(53, "the double nearest to " + text);
 }
 
-FURIKO_INLINE void model_remarks::add_to(execution& how, int run_bits) const {
+FURIKO_INLINE execution model_remarks::added_to(execution how, int run_bits) const {
     std::vector<std::string> numbers, rates;
     for (const auto& [bits, quoted] : rounded_)
         if (bits < run_bits) numbers.push_back(quoted);
@@ -77,6 +77,7 @@ FURIKO_INLINE void model_remarks::add_to(execution& how, int run_bits) const {
                     ", rounded before the run and taken as it stands (an _exact literal is not rounded)"));
     warn(how, warning_kind::unwritten_rate,
          short_list("the model did not write ", rates, " at the start, and an unwritten rate is zero"));
+    return how;
 }
 
 } // namespace furiko::detail

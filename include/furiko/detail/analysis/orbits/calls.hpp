@@ -36,7 +36,7 @@ inline orbit_guess take_guess(orbit_problem& problem, const core::start& guess,
     check_times(options.from, options.from + *options.period, guess.precision());
     problem.held.resize(n);
     for (const std::size_t i : options.fixed) {
-        require(i < n, "a fixed component must be below " + std::to_string(n) + "; they count from 0");
+        require_component(i, n, "a fixed component");
         problem.held[i] = true;
     }
     problem.holds_period = options.fixed_period;
@@ -49,9 +49,8 @@ inline orbit_guess take_guess(orbit_problem& problem, const core::start& guess,
 }
 
 inline execution execution_of(const orbit_problem& problem, const std::string& reason) {
-    execution how{path::engine, limbs::chosen_kernel().name, problem.bits(), reason};
-    problem.system.recorded().remarks().add_to(how, problem.bits());
-    return how;
+    return problem.system.recorded().remarks().added_to(
+        {path::engine, limbs::chosen_kernel().name, problem.bits(), reason}, problem.bits());
 }
 
 inline core::orbit_result orbit_result_of(const orbit_problem& problem, const orbit_answer& answer,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/analysis/orbit_branch.hpp>
 #include <furiko/detail/analysis/orbits/bifurcations.hpp>
 #include <furiko/detail/analysis/orbits/periodicity.hpp>
 #include <furiko/detail/analysis/orbits/refine.hpp>
@@ -11,9 +12,10 @@ namespace furiko::detail {
 /// take few bits, and only what is reported gets all of them.
 class branch_follower {
 public:
-    branch_follower(const orbit_problem& given, orbit_guess guess, const branch_request& request)
-        : given_(given), request_(request), corrector_(given), exactly_(std::move(guess)),
-          first_(exactly_.parameter), doublings_left_(request.doublings) {}
+    branch_follower(const orbit_problem& given, orbit_guess guess, const core::branch_options& request,
+                    const core::precision& shown)
+        : given_(given), request_(request), until_(*request.until), shown_(shown), corrector_(given),
+          exactly_(std::move(guess)), first_(exactly_.parameter), doublings_left_(request.doublings) {}
 
     followed_branch run() {
         const bits_scope scope(precision_stages(given_.bits())[0]);
@@ -61,12 +63,12 @@ private:
         if (!report(present_, first_)) give_up("the first orbit cannot be refined");
         branch_.points[0].orbit.note_distance(remark);
 
-        has_arrived_ = first_ == request_.until;
+        has_arrived_ = first_ == until_;
         if (has_arrived_) return;
-        corrector_.parameter_unit = abs(request_.until - first_).as<any_bits>();
+        corrector_.parameter_unit = abs(until_ - first_).as<any_bits>();
         checks_period_ = corrector_.is_driven() && repeats_at(present_);
         direction_.resize(present_.unknowns.size());
-        direction_.back() = (request_.until - first_).as<any_bits>();
+        direction_.back() = (until_ - first_).as<any_bits>();
         settle();
     }
 
@@ -122,7 +124,7 @@ private:
     }
 
     void check_ends() {
-        const auto done = static_cast<double>((present_.parameter() - first_) / (request_.until - first_));
+        const auto done = static_cast<double>((present_.parameter() - first_) / (until_ - first_));
         given_.caller.show(std::clamp(done, 0.0, 1.0));
         if (done < -1)
             give_up("the branch has turned back, and is as far behind its start as the end is ahead");
@@ -137,13 +139,12 @@ private:
 
     /// Whether the end lies between the present orbit and another. If so, it is reported.
     bool arrive_before(const shot& next) {
-        const any_bits part =
-            (request_.until - present_.parameter()) / (next.parameter() - present_.parameter());
+        const any_bits part = (until_ - present_.parameter()) / (next.parameter() - present_.parameter());
         if (!(part > 0 && part <= 1)) return false;
         const auto chord = generate_state<wide_vector>(
             next.unknowns.size(), [&](std::size_t j) { return next.unknowns[j] - present_.unknowns[j]; });
         const shot last = corrector_.moved(present_, chord, part);
-        if (last.ending != outcome::finished || !report(last, request_.until))
+        if (last.ending != outcome::finished || !report(last, until_))
             give_up("the last orbit cannot be refined");
         return has_arrived_ = true;
     }
@@ -195,7 +196,7 @@ private:
     /// Refines an orbit at an exact value of the parameter. That may fail right beside a fold. A proof is
     /// for the value that the caller gets to see.
     bool report(const shot& orbit, const exact& parameter) {
-        exactly_.parameter = given_.written ? request_.as_printed(parameter) : parameter;
+        exactly_.parameter = given_.written ? as_printed(parameter) : parameter;
         corrector_.iterations = 0;
         orbit_answer found = polished_answer(corrector_, orbit, exactly_);
         stop_if_cancelled(found.ending);
@@ -204,10 +205,19 @@ private:
         return true;
     }
 
+    /// The number that the caller reads when a value of the parameter is rounded to the scalar and printed.
+    exact as_printed(const exact& value) const {
+        const core::real shown(value, shown_);
+        if (!shown_.is_hardware()) return parse(shortest_text(shown.as<any_bits>(), shown_));
+        return parse(shown_.bits() < 53   ? to_string(shown.as<float>())
+                     : shown_.bits() > 53 ? to_string(shown.as<long double>())
+                                          : to_string(shown));
+    }
+
     /// A decimal near x with no more digits than the step calls for.
     exact short_decimal(const any_bits& x) const {
         exact unit = 1;
-        const exact wanted = abs(request_.until - first_) * exact(step_ * step_) / 100;
+        const exact wanted = abs(until_ - first_) * exact(step_ * step_) / 100;
         while (unit > wanted) unit /= 10;
         return unit * fraction::make(fraction::truncated(exact(x) / unit));
     }
@@ -220,7 +230,9 @@ private:
     }
 
     const orbit_problem& given_;
-    const branch_request& request_;
+    const core::branch_options& request_;
+    exact until_;
+    core::precision shown_;
     orbit_corrector corrector_;
     orbit_guess exactly_;
     exact first_; ///< the parameter at the start

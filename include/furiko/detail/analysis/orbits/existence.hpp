@@ -111,9 +111,7 @@ private:
     wide_vector start_rates() const {
         wide_vector point = orbit_.start;
         point.push_back(given_.from.as<any_bits>());
-        tape_evaluator<any_bits> f(rates_);
-        f.run(point);
-        return generate_state<wide_vector>(n_, [&](std::size_t i) { return f.output(i); });
+        return outputs_at(rates_, point);
     }
 
     /// Among those that the caller holds, if there is one that moves.

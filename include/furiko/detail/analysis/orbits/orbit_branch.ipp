@@ -21,16 +21,7 @@ FURIKO_INLINE branch_result follow_periodic_orbit(const model& f, const start& g
     orbit_guess first = take_guess(problem, guess, options);
     first.parameter = problem.system.parameters().exact_value(0);
 
-    const auto as_printed = [&](const exact& value) {
-        const real shown(value, scalar);
-        if (!scalar.is_hardware()) return parse(shortest_text(shown.as<any_bits>(), scalar));
-        return parse(scalar.bits() < 53   ? to_string(shown.as<float>())
-                     : scalar.bits() > 53 ? to_string(shown.as<long double>())
-                                          : to_string(shown));
-    };
-    const followed_branch followed =
-        branch_follower(problem, first, {*branch.until, branch.doublings, branch.max_points, as_printed})
-            .run();
+    const followed_branch followed = branch_follower(problem, first, branch, scalar).run();
     branch_result all{{}, followed.ending, followed.reason, execution_of(problem, followed.reason)};
     for (const followed_branch::point& each : followed.points)
         all.points.push_back(

@@ -10,8 +10,7 @@ FURIKO_INLINE orbit_search_result search_periodic_orbits(const model& f, const s
                                                          const orbit_search_options& options) {
     using namespace detail;
     const core_scope scope(first.precision());
-    orbit_search search{first.exact_values(), options.loops, options.max_period, options.drive_period,
-                        options.steps};
+    orbit_search_options search = options;
     require(options.loops >= 1 && options.loops <= 1000, "ask for orbits of 1 to 1000 loops");
     require(options.steps >= 100 && options.steps <= 1'000'000'000,
             "a search takes from 100 to a billion steps");
@@ -26,7 +25,7 @@ FURIKO_INLINE orbit_search_result search_periodic_orbits(const model& f, const s
         require(!search.drive_period, "the model does not depend on time, so it has no drive period");
     }
 
-    const found_orbits found = orbit_hunt(problem, search).run();
+    const found_orbits found = orbit_hunt(problem, first.exact_values(), search).run();
     orbit_search_result all{{}, found.ending, found.reason, execution_of(problem, found.reason)};
     for (const orbit_answer& each : found.orbits)
         all.orbits.push_back(orbit_result_of(problem, each, first.precision()));

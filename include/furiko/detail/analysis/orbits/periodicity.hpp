@@ -3,7 +3,6 @@
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
 #include <furiko/numbers/pi.hpp>
-#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -15,7 +14,7 @@ namespace furiko::detail {
 inline bool repeats(const tape& rates, const std::vector<any_bits>& x, const exact& from,
                     const any_bits& period, const std::vector<int>& turns, int period_bits) {
     const bits_scope scope(period_bits + 96);
-    tape_evaluator<any_bits> f(rates);
+
     const std::size_t n = turns.size();
     bool was_defined = false;
     for (int probe = 0; probe < 16; ++probe) {
@@ -26,8 +25,7 @@ inline bool repeats(const tape& rates, const std::vector<any_bits>& x, const exa
                                 2 * pi<any_bits>() * (periods * turns[i]));
             point.push_back(from.as<any_bits>() + period * (2 * probe + 1) / 33 + period * periods +
                             ldexp(period * slack, 2 - period_bits));
-            f.run(point);
-            return generate_state<std::vector<any_bits>>(n, [&](std::size_t i) { return f.output(i); });
+            return outputs_at(rates, point);
         };
         const auto here = rates_at(0, 0), before = rates_at(1, -1), there = rates_at(1, 0),
                    after = rates_at(1, 1);

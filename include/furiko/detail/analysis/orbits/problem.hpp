@@ -1,8 +1,8 @@
 #pragma once
 
 #include <furiko/analysis/periodic_orbit.hpp>
+#include <furiko/detail/analysis/matrices.hpp>
 
-#include <functional>
 #include <furiko/detail/loop/variational.hpp>
 #include <furiko/methods/taylor.hpp>
 #include <furiko/run/integrate.hpp>
@@ -49,8 +49,7 @@ struct orbit_answer {
     int iterations = 0;
     std::optional<any_bits> residual{};
     std::vector<std::vector<any_bits>> monodromy{}; ///< by rows
-    /// Their real and imaginary parts.
-    std::vector<std::pair<any_bits, any_bits>> multipliers{};
+    std::vector<eigenvalue> multipliers{};
     std::vector<event_record> events{};
     bool is_far = false;
     std::optional<any_bits> radius{};
@@ -63,24 +62,10 @@ struct orbit_answer {
     }
 };
 
-struct orbit_search {
-    std::vector<exact> start;
-    int loops;
-    std::optional<exact> max_period, drive_period;
-    std::uint64_t steps;
-};
-
 struct found_orbits {
     std::vector<orbit_answer> orbits;
     outcome ending;
     std::string reason{};
-};
-
-struct branch_request {
-    exact until;
-    int doublings, max_points;
-    /// The number that the caller reads when a value of the parameter is rounded to the scalar and printed.
-    std::function<exact(const exact&)> as_printed;
 };
 
 struct followed_branch {

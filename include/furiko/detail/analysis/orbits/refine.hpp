@@ -81,8 +81,7 @@ inline orbit_answer answer_for(const orbit_corrector& corrector, const shot& bes
         found.ending = outcome::not_converged;
         found.reason = "the multipliers could not be found";
     }
-    for (const auto& [real, imag] : multipliers.value_or(std::vector<eigenvalue>()))
-        found.multipliers.emplace_back(real, imag);
+    found.multipliers = multipliers.value_or(found.multipliers);
     return found;
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <furiko/analysis/orbit_search.hpp>
 #include <furiko/detail/analysis/orbits/periodicity.hpp>
 #include <furiko/detail/analysis/orbits/problem.hpp>
+#include <furiko/methods/taylor.hpp>
+#include <furiko/run/integrate.hpp>
 #include <numbers>
 
 namespace furiko::detail {
@@ -20,12 +23,13 @@ public:
     std::vector<passage> passages;
     outcome ending = outcome::finished;
 
-    loop_section(const orbit_problem& given, const orbit_search& search)
+    loop_section(const orbit_problem& given, const std::vector<exact>& start,
+                 const core::orbit_search_options& search)
         : given_(given), drive_(search.drive_period), lowest_(given.size(), HUGE_VAL),
           highest_(given.size(), -HUGE_VAL) {
         const std::uint64_t settling = std::max<std::uint64_t>(search.steps / 20, 1);
         run_options<state> pilot = options(given.from, settling);
-        const auto settled = integrate(given.system, taylor{}, exact_state<state>(search.start), pilot);
+        const auto settled = integrate(given.system, taylor{}, exact_state<state>(start), pilot);
         if (has_failed(settled.outcome)) return;
 
         // A second short run shows the size of the attractor, and how each component oscillates.

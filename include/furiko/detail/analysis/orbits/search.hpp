@@ -9,8 +9,9 @@ namespace furiko::detail {
 /// section, it has shadowed an orbit, and is a guess for it. The closest returns are tried first.
 class orbit_hunt {
 public:
-    orbit_hunt(const orbit_problem& given, const orbit_search& search)
-        : given_(given), search_(search), corrector_(given), section_(given, search) {}
+    orbit_hunt(const orbit_problem& given, const std::vector<exact>& start,
+               const core::orbit_search_options& search)
+        : given_(given), search_(search), corrector_(given), section_(given, start, search) {}
 
     found_orbits run() {
         if (section_.ending != outcome::finished)
@@ -82,7 +83,9 @@ private:
         }
     }
 
-    bool is_too_long(double period) const { return search_.max_period && period > *search_.max_period; }
+    bool is_too_long(double period) const {
+        return search_.max_period && period > exact(*search_.max_period);
+    }
 
     /// Whether it stays this near one of the known ones, from some passage on and perhaps for several
     /// periods.
@@ -156,7 +159,7 @@ private:
     }
 
     const orbit_problem& given_;
-    const orbit_search& search_;
+    const core::orbit_search_options& search_;
     orbit_corrector corrector_;
     loop_section section_;
     std::vector<cycle> orbits_;

@@ -138,9 +138,7 @@ private:
         auto point = copy_state<wide_vector>(x);
         point.push_back(time.as<any_bits>());
         point.resize(n_ + 1 + free_, parameter);
-        tape_evaluator<any_bits> f(given_.system.recorded().rates);
-        f.run(point);
-        return generate_state<wide_vector>(n_, [&](std::size_t i) { return f.output(i); });
+        return outputs_at(given_.system.recorded().rates, point);
     }
 
     const orbit_problem& given_;

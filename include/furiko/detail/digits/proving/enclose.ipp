@@ -74,10 +74,11 @@ FURIKO_INLINE enclosure_answer find_enclosure(enclosure_problem problem, observe
                         .range = problem.range,
                         .columns = columns ? &*columns : nullptr,
                         .doubts = &doubts};
-    const execution how = run_members(
-        problem.run,
-        {proving_runners(job), {path::engine, limbs::chosen_kernel().name, line.bits}, {}, remarks}, one,
-        observers);
+    const execution how =
+        run_members(problem.run,
+                    {proving_runners(job),
+                     remarks.added_to({path::engine, limbs::chosen_kernel().name, line.bits}, line.bits)},
+                    one, observers);
 
     const member& end = one[0];
     const proved_point last = proved_point::unpacked(end.state, size, axes);

@@ -3,7 +3,6 @@
 #include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/loop/run_members.hpp>
 #include <optional>
-#include <string>
 #include <vector>
 
 namespace furiko::detail {

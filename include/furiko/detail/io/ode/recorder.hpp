@@ -4,7 +4,6 @@
 #include <furiko/detail/io/ode/order.hpp>
 #include <furiko/system/ode_system.hpp>
 #include <set>
-#include <span>
 
 namespace furiko::detail::ode {
 

@@ -6,11 +6,9 @@
 #include <furiko/basics/model.hpp>
 #include <furiko/io/posture.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <exception>
 #include <optional>
-#include <vector>
 
 namespace furiko::detail {
 

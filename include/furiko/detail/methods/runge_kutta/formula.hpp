@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <furiko/basics/state.hpp>
 #include <furiko/detail/methods/runge_kutta/error_scale.hpp>
 #include <furiko/detail/methods/runge_kutta/stage_clocks.hpp>
 #include <memory>
@@ -90,12 +89,6 @@ struct method_parts {
     std::unique_ptr<vector_field<T>> field;
     std::unique_ptr<step_formula<T>> formula;
 };
-
-template <scalar T>
-std::vector<T> values_at(const std::vector<std::vector<T>>& polynomials, const T& s) {
-    return generate_state<std::vector<T>>(polynomials.size(),
-                                          [&](std::size_t i) { return horner(polynomials[i], s); });
-}
 
 /// The coefficients of the polynomial with these values at these rising nodes. Newton's divided differences
 /// keep its values accurate, where a matrix that is multiplied out beforehand would lose 2.5 bits a node.

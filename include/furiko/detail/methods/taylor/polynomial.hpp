@@ -18,6 +18,12 @@ T horner(const std::vector<T>& terms, const T& x) {
 }
 
 template <scalar T>
+std::vector<T> values_at(const std::vector<std::vector<T>>& polynomials, const T& s) {
+    return generate_state<std::vector<T>>(polynomials.size(),
+                                          [&](std::size_t i) { return horner(polynomials[i], s); });
+}
+
+template <scalar T>
 T horner_of_sizes(const std::vector<T>& terms, const T& x) {
     using std::abs;
     T total = 0;

@@ -18,6 +18,9 @@ public:
     FURIKO_ALWAYS_INLINE pack& sign(node_id id) const { return rows(id)[lane_layout::sign]; }
     FURIKO_ALWAYS_INLINE pack& finish(node_id id) const { return rows(id)[lane_layout::finish]; }
 
+    FURIKO_ALWAYS_INLINE const rounding_model<double>& rounding() const { return rounding_; }
+    FURIKO_ALWAYS_INLINE pack integrated(pack size) const { return size * (1.0 / (degree_ + 2)); }
+
     FURIKO_ALWAYS_INLINE void propagate() const {
         const series_program& program = work_.program;
         for (const node_id id : program.constants) {
@@ -52,9 +55,27 @@ public:
         return abs(c[0]) - 0.5 * (tail(id) * (1 + 0x1p-40) - along);
     }
 
+    /// The norm of the terms beyond the degree in a * b, or else in the integral of a' * b.
+    template <bool OfIntegral = false>
+    FURIKO_ALWAYS_INLINE pack dropped_in(node_id a, node_id b) const {
+        const pack *left = terms(a), *right = terms(b) + degree_ + 1;
+        // Term k of a meets the last k of b. Two at a time, so that the sums do not wait for each other.
+        pack odd = 0, even = 0, last = 0;
+#pragma GCC unroll 16
+        for (int k = 1; k < double_lanes_work::highest_order; k += 2) {
+            if (k > degree_) break;
+            const pack one = abs(right[-k]);
+            odd = multiply_add(abs(OfIntegral ? k * left[k] : left[k]), last + one, odd);
+            if (k == degree_) break;
+            last += one + abs(right[-k - 1]);
+            even = multiply_add(abs(OfIntegral ? (k + 1) * left[k + 1] : left[k + 1]), last, even);
+        }
+        return OfIntegral ? (odd + even) * work_.inverses.back() : odd + even;
+    }
+
 private:
     struct lane_estimate {
-        pack error, noise, least_noise;
+        pack error, noise, least_noise = 0;
     };
 
     FURIKO_ALWAYS_INLINE pack* rows(node_id id) const { return row_at(memory_ + id * stride_); }
@@ -74,29 +95,10 @@ private:
 
     /// Adds the rounding of the series itself.
     FURIKO_ALWAYS_INLINE void complete(node_id id, const lane_estimate& found) const {
-
         error(id) = where(norm(id) <= rounding_.largest, found.error, infinity);
         noise(id) = found.noise + rounding_.unit * norm(id) + rounding_.underflow;
         least_noise(id) =
             min(found.least_noise + rounding_.unit * abs(first(id)) + rounding_.underflow, noise(id));
-    }
-
-    /// The norm of the terms beyond the degree in a * b, or else in the integral of a' * b.
-    template <bool OfIntegral = false>
-    FURIKO_ALWAYS_INLINE pack dropped_in(node_id a, node_id b) const {
-        const pack *left = terms(a), *right = terms(b) + degree_ + 1;
-        // Term k of a meets the last k of b. Two at a time, so that the sums do not wait for each other.
-        pack odd = 0, even = 0, last = 0;
-#pragma GCC unroll 16
-        for (int k = 1; k < double_lanes_work::highest_order; k += 2) {
-            if (k > degree_) break;
-            const pack one = abs(right[-k]);
-            odd = multiply_add(abs(OfIntegral ? k * left[k] : left[k]), last + one, odd);
-            if (k == degree_) break;
-            last += one + abs(right[-k - 1]);
-            even = multiply_add(abs(OfIntegral ? (k + 1) * left[k + 1] : left[k + 1]), last, even);
-        }
-        return OfIntegral ? (odd + even) * work_.inverses.back() : odd + even;
     }
 
     FURIKO_ALWAYS_INLINE pack dropped_by(const series_node& each) const {
@@ -143,9 +145,8 @@ private:
         return found;
     }
 
-    FURIKO_ALWAYS_INLINE void add_product(lane_estimate& total, node_id a, node_id b) const {
-        total.error += norm(a) * error(b) + (norm(b) + error(b)) * error(a);
-        total.noise += norm(a) * noise(b) + (norm(b) + noise(b)) * noise(a);
+    FURIKO_ALWAYS_INLINE void add_term(lane_estimate& total, node_id a, node_id b) const {
+        add_product(total, *this, a, b);
         total.least_noise += abs(first(a)) * least_noise(b) + abs(first(b)) * least_noise(a);
     }
 
@@ -159,8 +160,8 @@ private:
     FURIKO_ALWAYS_INLINE lane_estimate of_sum(const series_node& each) const {
         const series_rule& rule = work_.program.rules[each.rule];
         lane_estimate total{dropped(each.out), 0, 0};
-        for (const signed_product& term : rule.products) add_product(total, term.a, term.b);
-        for (const signed_product& term : rule.scaled) add_product(total, term.a, term.b);
+        for (const signed_product& term : rule.products) add_term(total, term.a, term.b);
+        for (const signed_product& term : rule.scaled) add_term(total, term.a, term.b);
         for (const series_rule::addend& term : rule.addends) add_multiple(total, term);
         for (const series_rule::addend& term : rule.offsets) add_multiple(total, term);
         return total;
@@ -168,18 +169,15 @@ private:
 
     FURIKO_ALWAYS_INLINE lane_estimate of_quotient(const series_node& each) const {
         const node_id a = each.operands[0], d = each.operands[1], q = each.out;
-        const pack inverse = 1 / clearance(d);
-        return {(error(a) + norm(q) * error(d) + dropped(q)) * inverse,
-                (noise(a) + norm(q) * noise(d)) * inverse,
-                (least_noise(a) + abs(first(q)) * least_noise(d)) / abs(first(d))};
+        auto found = quotient_estimate<lane_estimate>(*this, each, dropped(q), 1 / clearance(d));
+        found.least_noise = (least_noise(a) + abs(first(q)) * least_noise(d)) / abs(first(d));
+        return found;
     }
 
     FURIKO_ALWAYS_INLINE lane_estimate of_root(const series_node& each) const {
-        const node_id a = each.operands[0], r = each.out;
-        const pack lowest = max(least(r), 0), residual = error(a) + dropped(r);
-        const pack inverse = 1 / (2 * lowest - min(lowest, (residual + noise(a)) / lowest));
-        return {residual * inverse, (noise(a) + rounding_.unit * norm(r) * tail(r)) * inverse,
-                least_noise(a) / (2 * first(r))};
+        auto found = root_estimate<lane_estimate>(*this, each, dropped(each.out), max(least(each.out), 0));
+        found.least_noise = least_noise(each.operands[0]) / (2 * first(each.out));
+        return found;
     }
 
     FURIKO_ALWAYS_INLINE lane_estimate of_integral(const series_node& each) const {
@@ -187,9 +185,7 @@ private:
         for (std::size_t i = 0; i < 2; ++i) {
             const node_id u = each.operands[i], g = each.slopes[i];
             if (g == no_node) continue;
-            const pack steepest = norm(g) + error(g);
-            total.error += tail(u) * error(g) + steepest * error(u);
-            total.noise += tail(u) * noise(g) + steepest * noise(u);
+            add_integral(total, *this, u, g, pack(0));
             total.least_noise += abs(first(g)) * least_noise(u);
         }
         return total;
@@ -197,33 +193,13 @@ private:
 
     FURIKO_ALWAYS_INLINE lane_estimate of_feedback(const series_node& each) const {
         const node_id u = each.operands[0], g = each.slopes[0], y = each.out;
-
-        const bool is_wave = each.op == operation::sin || each.op == operation::cos;
-        const bool is_power = each.op == operation::pow || each.op == operation::cbrt;
-        pack residual = dropped(y), lipschitz = 1, slope_error = 0, inverse = 0;
-        if (is_wave || each.op == operation::sinh || each.op == operation::cosh) {
-            residual += dropped(g); // the partner's
-        } else if (each.op == operation::tanh) {
-            slope_error = dropped_in(y, y);
-            lipschitz = norm(y) + 1;
-        } else if (is_power) {
-            inverse = where(abs(first(g)) < rounding_.least_signed, infinity, 1 / clearance(u));
-            slope_error = dropped_in(g, u) * inverse;
-            lipschitz = inverse * (each.op == operation::pow ? abs(first(each.operands[1])) : pack(0.34));
-        }
-        const pack growth = is_wave ? pack(1) : exp_bound(lipschitz * tail(u));
-        const pack along = (residual + tail(u) * slope_error * (1.0 / (degree_ + 2))) * growth;
-        pack rounded = tail(u) * norm(g);
-        if (each.op == operation::tanh || each.op == operation::expm1) rounded = (rounded + norm(y)) * growth;
-
-        const pack reach = error(u) + noise(u);
-        pack steepest = norm(g) + slope_error + lipschitz * along;
-        if (!is_power) steepest += lipschitz * reach * (norm(y) + along);
-        steepest = is_wave ? min(steepest + reach, 1) : steepest * exp_bound((lipschitz + inverse) * reach);
-        const pack underflows = where(abs(first(y)) < rounding_.least_signed, rounding_.underflow, 0);
-        return {along + steepest * error(u),
-                steepest * noise(u) + rounding_.unit * rounded + underflows * growth,
-                abs(first(g)) * least_noise(u)};
+        const pack inverse = is_power(each.op)
+                                 ? where(abs(first(g)) < rounding_.least_signed, infinity, 1 / clearance(u))
+                                 : pack(0);
+        auto found = feedback_estimate<lane_estimate>(
+            *this, each, has_partner(each.op) ? dropped(y) + dropped(g) : dropped(y), inverse);
+        found.least_noise = abs(first(g)) * least_noise(u);
+        return found;
     }
 
     double_lanes_work& work_;

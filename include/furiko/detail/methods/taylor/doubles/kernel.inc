@@ -2,6 +2,7 @@
 #include <furiko/detail/methods/taylor/doubles/pack.inc>
 #include <furiko/detail/methods/taylor/doubles/recurrences.inc>
 //
+#include <furiko/detail/bounds/rules.inc>
 #include <furiko/detail/methods/taylor/doubles/bounds.inc>
 #include <furiko/detail/methods/taylor/doubles/control.inc>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/bounds/function_bounds.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 #include <furiko/detail/limbs/instruction_sets.hpp>
 #include <furiko/detail/methods/taylor/doubles/work.hpp>
@@ -38,30 +39,14 @@ FURIKO_ALWAYS_INLINE lanes magnitude(lanes x) { return std::abs(x); }
 
 namespace avx2 {
 namespace set = limbs::avx2;
-using lanes = set::vec;
-using lane_bits = set::ivec;
-using set::fused;
-FURIKO_ALWAYS_INLINE lanes unfused(lanes x) {
-    asm("" : "+x"(x));
-    return x;
-}
-FURIKO_ALWAYS_INLINE lanes magnitude(lanes x) { return set::from_bits(set::bits(x) & INT64_MAX); }
-#include <furiko/detail/methods/taylor/doubles/kernel.inc> // NOLINT(readability-duplicate-include)
+#include <furiko/detail/methods/taylor/doubles/vectors.inc>
 } // namespace avx2
 FURIKO_END_TARGET
 
 FURIKO_BEGIN_AVX512
 namespace avx512 {
 namespace set = limbs::avx512;
-using lanes = set::vec;
-using lane_bits = set::ivec;
-using set::fused;
-FURIKO_ALWAYS_INLINE lanes unfused(lanes x) {
-    asm("" : "+v"(x));
-    return x;
-}
-FURIKO_ALWAYS_INLINE lanes magnitude(lanes x) { return set::from_bits(set::bits(x) & INT64_MAX); }
-#include <furiko/detail/methods/taylor/doubles/kernel.inc> // NOLINT(readability-duplicate-include)
+#include <furiko/detail/methods/taylor/doubles/vectors.inc> // NOLINT(readability-duplicate-include)
 } // namespace avx512
 FURIKO_END_TARGET
 
@@ -69,15 +54,7 @@ FURIKO_END_TARGET
 
 namespace neon {
 namespace set = limbs::neon;
-using lanes = set::vec;
-using lane_bits = set::ivec;
-using set::fused;
-FURIKO_ALWAYS_INLINE lanes unfused(lanes x) {
-    asm("" : "+w"(x));
-    return x;
-}
-FURIKO_ALWAYS_INLINE lanes magnitude(lanes x) { return set::from_bits(set::bits(x) & INT64_MAX); }
-#include <furiko/detail/methods/taylor/doubles/kernel.inc> // NOLINT(readability-duplicate-include)
+#include <furiko/detail/methods/taylor/doubles/vectors.inc> // NOLINT(readability-duplicate-include)
 } // namespace neon
 
 #endif

@@ -1,10 +1,14 @@
-// Numbers, recordings, the run loop and files.
+// Numbers, recordings, the run loop and files; the engine, the adaptive methods in software floats, and
+// proofs.
+
 #include <furiko/detail/basics/start.ipp>
 #include <furiko/detail/checkpoints/resumable_schedule.ipp>
 #include <furiko/detail/checkpoints/snapshot.ipp>
 #include <furiko/detail/diagnosis/endings.ipp>
 #include <furiko/detail/diagnosis/slope_matrix.ipp>
 #include <furiko/detail/diagnosis/underflow_errors.ipp>
+#include <furiko/detail/digits/digits.ipp>
+#include <furiko/detail/digits/proving/enclose.ipp>
 #include <furiko/detail/io/atomic_file.ipp>
 #include <furiko/detail/io/checkpoint.ipp>
 #include <furiko/detail/io/csv_table.ipp>
@@ -15,6 +19,7 @@
 #include <furiko/detail/io/player/page.ipp>
 #include <furiko/detail/io/vtk_frame.ipp>
 #include <furiko/detail/io/vtk_series.ipp>
+#include <furiko/detail/limbs/dispatch.ipp>
 #include <furiko/detail/loop/ensemble.ipp>
 #include <furiko/detail/loop/integrate.ipp>
 #include <furiko/detail/loop/run_members.ipp>
@@ -35,11 +40,14 @@
 #include <furiko/detail/numbers/print.ipp>
 #include <furiko/detail/numbers/real.ipp>
 #include <furiko/detail/numbers/rounded.ipp>
+#include <furiko/detail/planning/controlled_plan.ipp>
 #include <furiko/detail/planning/fixed_plan.ipp>
+#include <furiko/detail/planning/lane_paths.ipp>
 #include <furiko/detail/planning/member_inputs.ipp>
 #include <furiko/detail/planning/plan.ipp>
 #include <furiko/detail/planning/start_lists.ipp>
 #include <furiko/detail/planning/system_for_run.ipp>
+#include <furiko/detail/planning/taylor_paths.ipp>
 #include <furiko/detail/tape/builder.ipp>
 #include <furiko/detail/tape/expression.ipp>
 #include <furiko/detail/tape/model_recording.ipp>
@@ -49,7 +57,10 @@
 #include <furiko/detail/tape/tape.ipp>
 
 namespace furiko::detail {
-
 FURIKO_COPIED_FIELDS();
-
+template plan plan_lanes<limb_machine>(const tape&, const time_grid&, std::vector<member>&);
+template plan plan_lanes<double_machine>(const tape&, const time_grid&, std::vector<member>&);
+template runner_factory taylor_runners<limb_series>(taylor_job);
+template runner_factory taylor_runners<plain_series<any_bits>>(taylor_job);
+FURIKO_CONTROLLED_IN(any_bits);
 } // namespace furiko::detail

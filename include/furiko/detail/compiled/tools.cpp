@@ -1,4 +1,5 @@
-// The default run, the chaos tools and periodic orbits.
+// The adaptive methods in double, the default run, the chaos tools, periodic orbits and the catalogue.
+
 #include <furiko/detail/analysis/finite_time.ipp>
 #include <furiko/detail/analysis/grid_map.ipp>
 #include <furiko/detail/analysis/horizon.ipp>
@@ -9,5 +10,15 @@
 #include <furiko/detail/analysis/poincare.ipp>
 #include <furiko/detail/analysis/sensitivity.ipp>
 #include <furiko/detail/analysis/solving/solve.ipp>
+#include <furiko/detail/catalogue/methods.ipp>
+#include <furiko/detail/catalogue/model.ipp>
+#include <furiko/detail/catalogue/models.ipp>
 #include <furiko/detail/catalogue/sweep.ipp>
 #include <furiko/detail/loop/variational.ipp>
+#include <furiko/detail/planning/controlled_plan.ipp>
+#include <furiko/detail/planning/taylor_runners.hpp>
+
+namespace furiko::detail {
+template runner_factory taylor_runners<plain_series<double>>(taylor_job);
+FURIKO_CONTROLLED_IN(double);
+} // namespace furiko::detail
