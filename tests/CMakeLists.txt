@@ -102,3 +102,8 @@ if(available)
     add_subdirectory(package)
     add_subdirectory(programs)
 endif()
+
+# The long ones start first, so that no core is idle at the end.
+if(TEST runs)
+    set_tests_properties(runs PROPERTIES COST 100)
+endif()

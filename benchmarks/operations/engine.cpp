@@ -3,6 +3,7 @@
 #include <furiko/detail/limbs/arithmetic.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 #include <furiko/detail/limbs/instruction_sets.hpp>
+#include <furiko/numbers/parse.hpp>
 
 namespace {
 

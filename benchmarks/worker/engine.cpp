@@ -39,12 +39,15 @@ reply enclosure(const request& asked) {
 
 reply to_digits(const request& asked) {
     const furiko::precision_scope scope(std::max(512, 4 * asked.integer("digits") + 64));
-    const furiko::digits_options<any_bits> options{.until = furiko::parse(asked["until"]),
-                                                   .digits = asked.integer("digits"),
-                                                   .falling_precision = asked.integer("falling") != 0,
-                                                   .interpolate = asked.integer("interpolate") != 0,
-                                                   .threads = 1};
+
     return with_model<any_bits>(asked, [&](const auto& model, const auto& start) {
+        using State = typename std::decay_t<decltype(start)>::array;
+        const furiko::digits_options<any_bits, State> options{
+            .until = furiko::parse(asked["until"]),
+            .digits = asked.integer("digits"),
+            .falling_precision = asked.integer("falling") != 0,
+            .interpolate = asked.integer("interpolate") != 0,
+            .threads = 1};
         if (!asked.has("members")) return timed([&] { return integrate_to_digits(model, start, options); });
         return timed([&] { return integrate_ensemble_to_digits(model, line_of(asked, start), options); });
     });

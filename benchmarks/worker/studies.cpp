@@ -3,6 +3,8 @@
 #include <furiko/analysis/orbit_search.hpp>
 #include <furiko/analysis/solve.hpp>
 #include <furiko/io/ode_text.hpp>
+#include <furiko/methods/dopri5.hpp>
+#include <furiko/methods/radau.hpp>
 #include <furiko/methods/taylor.hpp>
 
 using namespace furiko::literals;

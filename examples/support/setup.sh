@@ -32,6 +32,7 @@ is_present() {
     g++-aarch64-linux-gnu) has_program aarch64-linux-gnu-g++ ;;
     g++-mingw-w64-x86-64-posix) has_program x86_64-w64-mingw32-g++-posix ;;
     libc++-dev | libc++abi-dev) printf '#include <new>\nint main() {}' | clang++ -stdlib=libc++ -x c++ - -o /dev/null ;;
+    dpkg-dev) has_program dpkg-shlibdeps ;;
     wine64) has_program wine ;;
     qemu-user) has_program qemu-aarch64 ;;
     chromium) has_program chromium || has_program chromium-browser ;;

@@ -17,5 +17,5 @@ set_target_properties(manual_programs PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_test(NAME docs/manual COMMAND ${FURIKO_PYTHON} -B -m unittest -v test_manual)
 set(environment FURIKO_EXAMPLES=${PROJECT_BINARY_DIR}/examples FURIKO_MANUAL=$<TARGET_FILE:manual_programs>
-                PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(docs/manual PROPERTIES ENVIRONMENT "${environment}")
+                PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${tests_dir}/programs)
+set_tests_properties(docs/manual PROPERTIES COST 200 ENVIRONMENT "${environment}")

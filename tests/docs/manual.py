@@ -17,14 +17,16 @@ class Block(NamedTuple):
     page: Path
     line: int
     text: str
+    output: str  # from the block that follows, if that is marked so
 
 
 def blocks(language: str) -> list[Block]:
     found = []
     for page in PAGES:
         text = page.read_text(encoding="utf-8")
-        for match in re.finditer(rf"^ *```{language}\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL):
-            found.append(Block(page, text.count("\n", 0, match.start(1)) + 1, match[1]))
+        pattern = rf"^ *```{language}\n(.*?)^ *```\n(?:\n```output\n(.*?)^```)?"
+        for match in re.finditer(pattern, text, re.MULTILINE | re.DOTALL):
+            found.append(Block(page, text.count("\n", 0, match.start(1)) + 1, match[1], match[2] or ""))
     return found
 
 

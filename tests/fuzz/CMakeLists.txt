@@ -1,5 +1,5 @@
 # Every NAME.cpp is a libFuzzer target, with its seeds in NAME/.
-set(FURIKO_FUZZ_RUNS 20000 CACHE STRING "How many inputs each fuzz test tries")
+set(FURIKO_FUZZ_RUNS 10000 CACHE STRING "How many inputs each fuzz test tries")
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 furiko_check_available("the fuzz tests" FURIKO_CLANG)

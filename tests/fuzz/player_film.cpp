@@ -1,5 +1,6 @@
 // The HTML player's part of a checkpoint is either refused, or a film that can go on.
 #include <furiko/detail/io/player/film.hpp>
+#include <stdexcept>
 
 #include <cstdlib>
 

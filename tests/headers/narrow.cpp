@@ -8,7 +8,9 @@
 #endif
 
 template <class T>
-concept is_defined = sizeof(T) > 0;
+concept is_defined = requires {
+    sizeof(T);
+};
 static_assert(!is_defined<furiko::expression>);
 
 int main() {

@@ -3,6 +3,7 @@
 
 #include <furiko/detail/checkpoints/snapshot.hpp>
 #include <furiko/detail/digits/proving/lane_steps.hpp>
+#include <furiko/detail/loop/observers.hpp>
 #include <furiko/detail/methods/taylor/doubles/kernels.hpp>
 #include <furiko/detail/methods/taylor/doubles/lanes.hpp>
 #include <furiko/detail/planning/taylor_paths.hpp>

@@ -1,6 +1,7 @@
-"""A project outside the checkout gets furiko in each supported way, and runs a short googol ensemble."""
+"""A project outside the checkout gets furiko in each supported way, and runs it and its command."""
 
 import json
+import math
 import os
 import shlex
 import shutil
@@ -56,11 +57,34 @@ class Package(unittest.TestCase):
         return command
 
     def check_program(self, name: str, target: str) -> None:
-        run("cmake", "--build", "build", "--target", target, cwd=self.folder)
+        run("cmake", "--build", "build", "--parallel", 1, "--target", target, cwd=self.folder)
         # The members start 1e-100 apart, and have hardly moved apart since.
         members, gap = run(self.folder / "build" / name, cwd=self.folder).split()
         self.assertEqual(members, "100")
         self.assertAlmostEqual(float(gap) / 99e-100, 1, delta=0.01)
+
+    def check_command(self, prefix: Path) -> None:
+        elsewhere = Path(tempfile.mkdtemp(dir=self.folder))
+        command = prefix / "bin/furiko"
+        rows = run(command, "simulate", "--equations", "x'=x; init x=1", "--t-end", 1, "--html", "x.html",
+                   cwd=elsewhere).splitlines()
+        (last,) = [row.split(",") for row in rows if row.startswith("1,")]
+        self.assertAlmostEqual(float(last[1]), math.e, places=14)
+        self.assertIn("<canvas", (elsewhere / "x.html").read_text(encoding="utf-8"))
+        self.assertNotIn(str(ROOT).encode(), command.read_bytes())
+
+    def test_packages_bring_the_command(self) -> None:
+        run("cpack", "--config", Path(os.environ["FURIKO_BUILD"]) / "CPackConfig.cmake", "-B", "pack",
+            cwd=self.folder)
+        (archive,) = self.folder.glob("pack/furiko-*.tar.gz")
+        shutil.unpack_archive(archive, self.folder / "installed")
+        self.check_command(*(self.folder / "installed").iterdir())
+
+        (deb,) = self.folder.glob("pack/libfuriko-dev_*.deb")
+        fields = run("dpkg-deb", "--field", deb, "Architecture", "Depends", cwd=self.folder)
+        self.assertRegex(fields, r"Architecture: (?!all)\w+\nDepends: .*libstdc\+\+6")
+        run("dpkg-deb", "--extract", deb, "root", cwd=self.folder)
+        self.check_command(self.folder / "root/usr")
 
     def test_cpack_then_find_package(self) -> None:
         run("cmake", "-S", self.source, "-B", "pack", "-DFURIKO_BUILD_TESTS=OFF",
@@ -71,7 +95,8 @@ class Package(unittest.TestCase):
         shutil.unpack_archive(archive, self.folder / "installed")
         (prefix,) = (self.folder / "installed").iterdir()
         self.configure_both_forms(f"-DCMAKE_PREFIX_PATH={prefix}")
-        self.check_program("compiled_consumer", target="compiled_consumer")
+        self.check_program("consumer", target="all")
+        self.assertEqual(list(self.folder.rglob("libfuriko_compiled*")), [])
 
         (deb,) = self.folder.glob("pack/libfuriko-dev_*_all.deb")
         run("cmake", "-E", "tar", "xf", deb, cwd=self.folder)
@@ -86,8 +111,13 @@ class Package(unittest.TestCase):
         run(*git, "add", ".", cwd=self.source)
         run(*git, "commit", "--no-gpg-sign", "--no-verify", "--message=furiko", cwd=self.source)
         self.configure_both_forms(f"-DFURIKO_URL={self.source.as_uri()}")
-        self.check_program("consumer", target="all")
-        self.assertEqual(list(self.folder.rglob("libfuriko_compiled.a")), [])
+        run("cmake", "build", "-DFURIKO_BUILD_COMMAND=ON", "-DFURIKO_INSTALL=ON", cwd=self.folder)
+        self.check_program("compiled_consumer", target="compiled_consumer")
+        run("cmake", "--build", "build", "--target", "furiko_command", cwd=self.folder)
+        run("cmake", "--install", "build", "--prefix", self.folder / "installed", cwd=self.folder)
+        for checkout in (self.source, self.folder / "build"):
+            shutil.rmtree(checkout)
+        self.check_command(self.folder / "installed")
 
     def test_add_subdirectory(self) -> None:
         # FetchContent works this way too, and its test does the build.

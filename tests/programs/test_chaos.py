@@ -11,7 +11,6 @@ from pathlib import Path
 from built import program
 
 
-
 class ChaosPrograms(unittest.TestCase):
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -93,8 +92,9 @@ class ChaosPrograms(unittest.TestCase):
             with self.subTest(command):
                 run = self.launch(command)
                 self.assertGreater(run.returncode, 0)
-                self.assertEqual(run.stderr.count("\n"), 1, run.stderr)
-                self.assertIn(cause, run.stderr)
+                # A section keeps the crossings that it has, and draws them.
+                self.assertEqual(run.stderr.count("\n"), 1 + ("poincare.png" in run.stderr), run.stderr)
+                self.assertIn(cause, run.stderr.splitlines()[-1])
 
 
 if __name__ == "__main__":

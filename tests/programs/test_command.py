@@ -76,7 +76,7 @@ class Command(unittest.TestCase):
                                            "--state", "Y=-sqrt(2)", "--digits", "5*10")
         self.assertLess(radius, 1e-50)
         for found, true in [(t, 2 * PI), (x, PI), (y, 4 * PI - ROOT_OF_2), (z, 7)]:
-            self.assertLess(abs(found - true), 1e-50)
+            self.assertLess(abs(found - Fraction(str(true))), 1e-50)
         self.assertEqual(self.last_row("chain", "--set", "l=1,2,m=3,4", "--state", "omega2=1", "--t-end=1"),
                          self.last_row("chain", "--set", "l=1,2", "--set", "m=3,4", "--t-end", "1",
                                        "--state", "1.6,1.6,0,1"))

@@ -8,7 +8,6 @@ from decimal import Decimal
 from built import program
 
 
-
 def table(*args: object) -> list[dict[str, str]]:
     run = subprocess.run([*program("simulate"), *map(str, args)], capture_output=True, text=True, check=True)
     return list(csv.DictReader(run.stdout.splitlines()))
@@ -36,7 +35,8 @@ class Digits(unittest.TestCase):
         self.assert_holds(first, "y1", Decimal(5) / 6)
 
     def test_a_long_wait_is_announced(self) -> None:
-        with subprocess.Popen([*program("simulate"), "lorenz", "--t-end", "3000", "--digits", "10"], text=True,
+        with subprocess.Popen([*program("simulate"), "lorenz", "--t-end", "3000", "--digits", "10"],
+                              text=True,
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
             note = run.stderr.readline() if run.stderr else ""
             run.kill()

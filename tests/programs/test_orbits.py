@@ -14,18 +14,18 @@ from built import program
 PENDULUM = Path(__file__).resolve().parents[2] / "examples/models/driven_pendulum.ode"
 
 
-def call(program: str, *args: object) -> tuple[subprocess.CompletedProcess[str], bytes]:
+def call(name: str, *args: object) -> tuple[subprocess.CompletedProcess[str], bytes]:
     """The run, and the beginning of its picture."""
     with tempfile.TemporaryDirectory() as folder:
         run = subprocess.run([*program(name), *map(str, args), "--out", folder], capture_output=True,
                              text=True, check=False)
-        picture = Path(folder) / f"{program}.png"
+        picture = Path(folder) / f"{name}.png"
         return run, picture.read_bytes()[:4] if picture.exists() else b""
 
 
 class Orbits(unittest.TestCase):
     def table(self, name: str, *args: object) -> list[dict[str, str]]:
-        run, picture = call(program, *args)
+        run, picture = call(name, *args)
         self.assertEqual((run.returncode, picture), (0, b"\x89PNG"), run.stderr)
         return list(csv.DictReader(run.stdout.splitlines()))
 

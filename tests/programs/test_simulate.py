@@ -20,7 +20,8 @@ MODELS = "triple chain springs cart free_pendulum lorenz rossler henon_heiles ar
 
 
 def run(command: str, *more: str) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run([*program("simulate"), *command.split(), *more], capture_output=True, text=True, timeout=120)
+    return subprocess.run([*program("simulate"), *command.split(), *more], capture_output=True, text=True,
+                          timeout=120)
 
 
 def table(command: str, *more: str) -> list[list[Fraction]]:

@@ -2,8 +2,8 @@
 
 // Both ways between furiko and Boost.Odeint. `integrate` takes Odeint's systems without this header too.
 
-#include <bin_bits>
 #include <furiko/basics/model.hpp>
+#include <furiko/bin_bits.hpp>
 
 #include <boost/array.hpp>
 

@@ -3,8 +3,8 @@
 #include <furiko/basics/outcome.hpp>
 #include <furiko/basics/state.hpp>
 #include <furiko/detail/numbers/linkage.hpp>
-#include <furiko/detail/planning/lane_paths.hpp>
 #include <furiko/run/checkpoint.hpp>
+#include <furiko/run/ensemble.hpp> // the loop that resumes, and the recording by which it knows a model
 
 #include <filesystem>
 #include <string>
@@ -25,6 +25,6 @@ checkpoint checkpoint_file(const std::filesystem::path& path, const checkpoint_o
 } // namespace furiko
 
 #ifndef FURIKO_COMPILED
-#include <furiko/detail/checkpoints/resumable_schedule.ipp>
+
 #include <furiko/detail/io/checkpoint.ipp>
 #endif

@@ -99,7 +99,7 @@ public:
 
     template <class Observer>
         requires(!std::derived_from<std::remove_cvref_t<Observer>, observer_calls>)
-    observer_value(Observer&& given) {
+    observer_value(Observer&& given) { // NOLINT(bugprone-forwarding-reference-overload): it is constrained
         if constexpr (std::is_lvalue_reference_v<Observer>) {
             refer_to<Sample, core::real, Error>(given);
         } else {

@@ -102,8 +102,8 @@ public:
     Held model;
     State state;
 
-    driven_steps(Held held, const Method& method, const State& start)
-        : model(std::move(held)), state(start), method_(method) {}
+    driven_steps(Held held, Method method, State start)
+        : model(std::move(held)), state(std::move(start)), method_(std::move(method)) {}
 
     T now() const { return time_.template as<T>(); }
     void restart(const T& t) { time_ = exact(t); }

@@ -202,7 +202,7 @@ namespace detail {
 /// The result of a comparison. `select` records it, while `if` fails the recording.
 class expression_condition {
 public:
-    explicit expression_condition(expression truth) : truth_(std::move(truth)) {}
+    explicit expression_condition(const expression& truth) : truth_(truth) {}
 
     operator bool() const {
         const exact* known = truth_.value_as_it_stands();

@@ -15,7 +15,8 @@ public:
     static bool suit(const digits_problem& problem) {
         const std::size_t row =
             problem.system.size() + (problem.columns ? problem.columns->outputs.size() : 0);
-        return problem.is_single && !problem.run.checkpoint && problem.run.samples.count() <= 100'000 / row;
+        return problem.is_single && problem.run.checkpoint == nullptr &&
+               problem.run.samples.count() <= 100'000 / row;
     }
 
     waiting_samples() {

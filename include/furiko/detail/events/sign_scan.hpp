@@ -82,6 +82,7 @@ public:
     void overlook(const T& low, const T& high) {
         touches_.push_back({low, high, sign_of(value(high))});
         for (const T& end : {low, high})
+            // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
             if (end > 0 && end < 1) ends_.insert(std::upper_bound(ends_.begin(), ends_.end(), end), end);
     }
     bool overlooks(const T& s, int side) const {

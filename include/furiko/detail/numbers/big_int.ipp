@@ -101,7 +101,7 @@ FURIKO_INLINE big_int& big_int::operator=(const big_int& other) {
     return *this;
 }
 
-[[gnu::noinline]] FURIKO_INLINE void big_int::release() { delete[] storage_.heap; }
+[[gnu::noinline]] FURIKO_INLINE void big_int::release() const { delete[] storage_.heap; }
 
 FURIKO_INLINE big_int::word* big_int::resize(std::size_t size) {
     if (size > std::max<std::size_t>(shape_.capacity, local_words)) {
@@ -140,7 +140,7 @@ FURIKO_INLINE big_int big_int::from_digits(std::span<const std::uint64_t> digits
 }
 
 FURIKO_INLINE big_int& big_int::add(const big_int& other, bool is_other_negative) {
-    const bool subtracts = shape_.is_negative != is_other_negative;
+    const bool subtracts = (sign() < 0) != is_other_negative;
     const std::size_t own = shape_.size, others = other.shape_.size, size = std::max(own, others);
     const bool is_smaller = subtracts ? magnitudes::compare(words(), other.words()) < 0 : own < others;
     word* out = resize(size);

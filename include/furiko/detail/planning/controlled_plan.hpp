@@ -30,7 +30,7 @@ method_parts<T> dopri5_parts(std::unique_ptr<Field> field, std::size_t size) {
 template <formula_kind Kind, class State, class Model>
 planner controlled_planner([[maybe_unused]] const Model& model, const step_limits& limits) {
     using T = std::conditional_t<hardware_float<value_t<State>>, value_t<State>, any_bits>;
-    return [&model, limits](const run_request& asked) {
+    return [&, limits](const run_request& asked) {
         if constexpr (std::same_as<Model, ode_system>) {
             return plan_controlled<Kind, T>(asked, limits, {}, {});
         } else {

@@ -43,7 +43,9 @@ template <class State>
 struct engine_paths;
 
 template <class State>
-concept has_engine = sizeof(engine_paths<State>) > 0;
+concept has_engine = requires {
+    sizeof(engine_paths<State>);
+};
 
 template <class State, bool Ensemble, bool HasEngine, class Model, fixed_step_method Method>
 core::method fixed_in_core(const Model& model, const Method& method) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <furiko/basics/model.hpp>
 #include <furiko/detail/tape/recording.hpp>
-#include <furiko/run/model.hpp>
 #include <string>
 #include <vector>
 
@@ -76,8 +76,9 @@ tape record_rates(const Model& model, const recording_request& asked) {
     }
 }
 
+/// To the `model_parts` of a run.
 template <class State, class Model>
-void add_recording(model_parts& parts, const Model& model) {
+void add_recording(auto& parts, const Model& model) {
     parts.record = [&model](const recording_request& asked) {
         return record_rates<State, Model>(model, asked);
     };

@@ -12,7 +12,7 @@ namespace furiko::detail::ode {
 /// A comparison counts as 1 or 0. It is also kept as it is, so that `if` need not compare that with 0 again.
 struct value {
     value() = default;
-    value(expression x) : number(std::move(x)) {}
+    value(const expression& x) : number(x) {}
     value(const expression_condition& holds) : number(holds.choose(1, 0)), truth(holds) {}
 
     expression_condition is_true() const { return truth ? *truth : number != 0; }
