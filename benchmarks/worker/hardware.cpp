@@ -1,4 +1,5 @@
 #include "runs.hpp"
+#include <boost/version.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 
 #include <furiko/analysis/lyapunov.hpp>

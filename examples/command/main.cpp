@@ -1,5 +1,5 @@
 // The command furiko: one model, and a subcommand for each thing that is to be known of it.
-#include "commands.hpp"
+#include "model_flags.hpp"
 #include <boost/algorithm/string/predicate.hpp>
 #include <iostream>
 
@@ -45,7 +45,13 @@ int main(int argc, char** argv) {
         rest.reserve(words.size());
         for (std::string& word : words) rest.push_back(word.data());
         examples::program app("furiko " + each.name, each.summary);
-        return app.run(static_cast<int>(rest.size()), rest.data(), each.prepare(app));
+        return app.run(static_cast<int>(rest.size()), rest.data(), [job = each.prepare(app)] {
+            try {
+                job();
+            } catch (const std::invalid_argument& error) {
+                throw std::invalid_argument(command::in_flags(error.what()));
+            }
+        });
     }
     const std::string near = examples::suggestion(words[0], names);
     std::cerr << "furiko: " << examples::quoted(words[0]) << " is no subcommand"

@@ -1,8 +1,11 @@
 #include "model_flags.hpp"
+#include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <iostream>
+#include <set>
 
 namespace command {
 
@@ -33,7 +36,9 @@ model_flags::model_flags(examples::program& app) : app_(app) {
 
 core::model model_flags::read() {
     if (app_.has("MODEL") == app_.has("--equations"))
-        throw examples::usage_error(app_.has("MODEL") ? "give MODEL or --equations, but not both"
+        throw examples::usage_error(app_.has("MODEL") ? examples::quoted(name_) +
+                                                            " belongs to no flag, and a MODEL does not go "
+                                                            "with --equations; write a list with commas"
                                                       : "MODEL or --equations is required");
     std::vector<std::string> names;
     for (const core::catalogue_model& each : core::built_in_models())
@@ -79,13 +84,19 @@ core::start model_flags::start(const core::model& model, const core::precision& 
     return with_flag("--state", [&] {
         std::vector<std::pair<std::size_t, furiko::exact_for<core::real>>> changes;
         if (state_.find('=') != std::string::npos) {
-            for (const auto& [name, value] : core::assignments(state_))
+            require(!model.defaults().has_start_event, "the text's global 0 t computes the start from its "
+                                                       "own values, so give the whole state without names");
+            std::set<std::size_t> named;
+            for (const auto& [name, value] : core::assignments(state_)) {
+                require(named.insert(model.component(name)).second, name + " is given twice");
                 changes.emplace_back(model.component(name), core::evaluate(value, app_.formula_bits()));
+            }
             return model.start(precision).with(changes);
         }
         const auto values = core::evaluate_list(state_, app_.formula_bits());
         require(values.size() == model.names().size(),
-                "it has " + std::to_string(values.size()) + " numbers, but " +
+                "it has " + std::to_string(values.size()) +
+                    (values.size() == 1 ? " number, but " : " numbers, but ") +
                     std::to_string(model.names().size()) + " were expected for " + title() + ": " +
                     boost::join(model.names(), ",").substr(0, 300));
         if (values.size() == model.size()) return core::start(values, precision);
@@ -103,10 +114,26 @@ core::start model_flags::start(const core::model& model) const {
     return first;
 }
 
+bool model_flags::sets(const std::string& parameter) const {
+    const auto given = core::assignments(settings_);
+    return std::any_of(given.begin(), given.end(), [&](const auto& each) {
+        return built_in ? each.first == parameter : boost::iequals(each.first, parameter);
+    });
+}
+
 std::string model_flags::title() const {
     return built_in            ? std::string(built_in->name)
            : app_.has("MODEL") ? std::filesystem::path(name_).stem().string()
                                : "equations";
+}
+
+std::string in_flags(std::string text) {
+    boost::replace_all(text, "integrate_to_digits", "--digits");
+    boost::erase_all(text, " (an _exact literal is not rounded)");
+    if (const std::size_t advice = text.find("write a decimal as an _exact"); advice != std::string::npos)
+        text =
+            text.substr(0, advice) + "a formula is computed to four times --bits, and to at least 1024 bits";
+    return text.starts_with("the scalar cannot hold") ? text + "; raise --bits" : text;
 }
 
 std::string brief(const furiko::exact& number) {

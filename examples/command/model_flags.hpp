@@ -29,6 +29,8 @@ public:
     /// The same at --bits. It prints a remark if that is doubtful.
     core::start start(const core::model& model) const;
 
+    /// Whether --set names it.
+    bool sets(const std::string& parameter) const;
     /// For pictures and the names of files.
     std::string title() const;
 
@@ -41,6 +43,9 @@ private:
 
 /// A picture needs no more than that.
 inline std::vector<double> in_double(const core::state& x) { return std::vector<double>(x.begin(), x.end()); }
+
+/// A message of the library, with the command's flags in place of its advice for C++.
+std::string in_flags(std::string text);
 
 /// For a title or a caption.
 std::string brief(const furiko::exact& number);

@@ -72,6 +72,8 @@ private:
         if (!asked_.t_end && !asked_.times.empty()) asked_.t_end = asked_.times.back();
         if (asked_.flags.built_in && !asked_.t_end) throw examples::usage_error("--t-end is required");
         if (!app_.has("--t-start")) asked_.t_start = model.defaults().from;
+        require(asked_.t_start == 0 || !model.defaults().has_start_event || app_.has("--state"),
+                "the text's global 0 t makes a start for t = 0, so another --t-start needs --state");
         if (!asked_.t_end) asked_.t_end = end_after(model, asked_.t_start, 20); // as in XPPAUT
     }
 

@@ -34,6 +34,8 @@ public:
                                     .period = period_,
                                     .threads = threads_};
         examples::with_flag("--vary", [&] { read_values(model, options); });
+        require(!flags_.sets(options.parameter),
+                "--vary gives the values of " + options.parameter + ", so leave it out of --set");
         if (app_.has("--component"))
             options.component =
                 examples::with_flag("--component", [&] { return model.component(component_); });

@@ -120,9 +120,10 @@ struct program::parser : CLI::App {
                     throw usage_error("there is no flag " + quoted(flag) + suggestion(flag, flags));
                 const bool is_bare_flag = std::find(flags.begin(), flags.end(), "--" + flag) != flags.end();
                 if (free_places-- > 0) continue;
-                throw usage_error(
-                    quoted(words[i]) + " belongs to no flag" +
-                    (is_bare_flag ? suggestion(flag, flags) : "; put a value with spaces in quotes"));
+                throw usage_error(quoted(words[i]) + " belongs to no flag" +
+                                  (is_bare_flag
+                                       ? suggestion(flag, flags)
+                                       : "; write a list with commas, and a text with spaces in quotes"));
             }
             if (std::find(seen.begin(), seen.end(), flag) != seen.end())
                 throw usage_error(flag + " is given twice");

@@ -46,6 +46,24 @@ class Command(unittest.TestCase):
         self.assertEqual((self.call().returncode, self.call().stdout), (2, ""))
         self.assertEqual(list(self.folder.iterdir()), [])
 
+    def test_what_would_be_misread_is_refused(self) -> None:
+        derived = ["simulate", "--equations", "x'=v; v'=-x; init x=1; global 0 t {v=2*x}"]
+        self.assertEqual(self.last_row(*derived[1:], "--times", "0")[1:3], [1, 2])
+        self.assertEqual(self.last_row("lorenz", "--times", "2 - 1")[0], 1)
+        for words, cause in [
+                ([*derived, "--state", "x=3"], "give the whole state"),
+                ([*derived, "--t-start", "1"], "needs --state"),
+                ([*derived, "--state", "2", "3"], "with commas"),
+                (["simulate", "lorenz", "--times", "-2 -1"], "one number or two"),
+                (["simulate", "lorenz", "--t-end", "1", "--state", "x=2,X=3"], "twice"),
+                (["simulate", "lorenz", "--t-end", "2^3^2"], "ambiguous"),
+                (["simulate", "--equations", "x'=x; init x=1", "--t-end", "50", "--digits", "20"], "--bits"),
+                (["sweep", "rossler", "--vary", "c=2:3:2", "--set", "c=5"], "leave it out of --set")]:
+            with self.subTest(words):
+                done = self.call(*words)
+                self.assertNotEqual(done.returncode, 0)
+                self.assertIn(cause, done.stderr)
+
     def test_slips_are_named(self) -> None:
         for command, cause in [
                 ("simulat lorenz", "did you mean simulate?"), ("lorenz --t-end 1", "must come first"),

@@ -32,7 +32,7 @@ inline void solved(const request& asked, const core::model& model, const core::s
     const bool is_news =
         result || (result.missed_at && to_string(*result.missed_at, 6) != to_string(result.time, 6));
     out.end(result.outcome, to_string(result.time, 12), failure_text(result.outcome, result.execution),
-            is_news ? boost::replace_all_copy(result.remark, "integrate_to_digits", "--digits") : "");
+            is_news ? in_flags(result.remark) : "");
 }
 
 inline void enclosed(const request& asked, const core::model& model, const core::start& start, output& out) {
@@ -43,7 +43,7 @@ inline void enclosed(const request& asked, const core::model& model, const core:
         result.outcome == furiko::outcome::cancelled || result.outcome == furiko::outcome::step_limit;
     out.end(result.outcome, to_string(core::real(result.time, start.precision()), 12),
             was_halted ? to_string(result.outcome)
-                       : "the proof cannot go on, because " + result.execution.reason);
+                       : "the proof cannot go on, because " + in_flags(result.execution.reason));
 }
 
 inline void to_digits(const request& asked, const core::model& model, const core::start& start, output& out) {
@@ -56,7 +56,7 @@ inline void to_digits(const request& asked, const core::model& model, const core
     };
     const auto result = core::integrate_to_digits(model, start, options, {out});
     out.end(result.outcome, to_string(result.time, 12), failure_text(result.outcome, result.execution));
-    if (!result.proved) std::cerr << "note: " << result.execution.reason << '\n';
+    if (!result.proved) std::cerr << "note: " << in_flags(result.execution.reason) << '\n';
 }
 
 } // namespace command::simulation

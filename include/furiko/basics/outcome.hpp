@@ -84,10 +84,13 @@ inline void warn(execution& how, warning_kind kind, const std::string& text) {
 /// What a result's `value()` returns.
 template <class Result, class Value>
 Value checked_value(const Result& result, const Value& value) {
+    if (result) return value;
+    // Only after these outcomes does the reason tell of the failure.
+    const bool has_reason = result.outcome == outcome::not_converged || result.outcome == outcome::unproved;
     const std::string& why =
-        result.execution.cause.empty() ? result.execution.reason : result.execution.cause;
-    if (!result) throw std::runtime_error("there is no result: " + to_string(result.outcome) + "; " + why);
-    return value;
+        result.execution.cause.empty() && has_reason ? result.execution.reason : result.execution.cause;
+    throw std::runtime_error("there is no result: " + to_string(result.outcome) +
+                             (why.empty() ? "" : "; " + why));
 }
 
 } // namespace detail

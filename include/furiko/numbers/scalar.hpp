@@ -191,12 +191,16 @@ using wider_t = std::conditional_t<scalar<A> && (!scalar<B> || sizeof(A) >= size
 
 // A function that <cmath> lacks is computed in `any_bits`, whatever the scalar.
 #define FURIKO_DEFINE(name)                                                                                  \
-    template <scalar T>                                                                                      \
+    template <number T>                                                                                      \
         requires(!std::same_as<T, any_bits> &&                                                               \
                  !detail::functions::is_standard<detail::functions::name##_rules>)                           \
     T name(const T& x) {                                                                                     \
-        const detail::bits_scope scope(detail::scalar_traits<T>::stored_bits());                             \
-        return detail::narrow<T>(name(detail::widen(x)));                                                    \
+        if constexpr (scalar<T>) {                                                                           \
+            const detail::bits_scope scope(detail::scalar_traits<T>::stored_bits());                         \
+            return detail::narrow<T>(name(detail::widen(x)));                                                \
+        } else {                                                                                             \
+            return name(x); /* the expression's own */                                                       \
+        }                                                                                                    \
     }
 FURIKO_COMPUTED_FUNCTIONS(FURIKO_DEFINE)
 #undef FURIKO_DEFINE

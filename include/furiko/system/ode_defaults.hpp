@@ -18,6 +18,8 @@ struct ode_defaults {
     bool is_stiff = false;
     /// The error that is good enough for it.
     std::optional<exact> tolerance{};
+    /// `global 0 t` has had a part in the start, which therefore holds only as a whole and at t = 0.
+    bool has_start_event = false;
 };
 
 } // namespace furiko

@@ -57,10 +57,13 @@ FURIKO_INLINE exact_for<real> evaluate(std::string_view formula, int bits,
     } catch (const std::invalid_argument& as_number) {
         try {
             value = ball_of_formula(formula, bits, parameters);
-        } catch (const std::invalid_argument&) {
+        } catch (const std::invalid_argument& as_formula) {
             if (formula.find_first_not_of("0123456789.,eE+-/ ") == std::string_view::npos) throw as_number;
-            refuse(in_quotes(formula) + " is not a number such as 1.6, -2e-100 or 8/3, nor a formula with a "
-                                        "finite value such as 2*pi");
+            // The place of the mistake is in a text that the caller has not seen.
+            std::string_view cause = as_formula.what();
+            if (cause.starts_with("line ")) cause.remove_prefix(cause.find(": ") + 2);
+            refuse(in_quotes(formula) + " is not a number such as 1.6, nor a formula such as 2*pi: " +
+                   std::string(cause.substr(0, cause.find(", in: "))));
         }
     }
     if (value.radius == 0) return value.centre;
@@ -79,7 +82,16 @@ FURIKO_INLINE exact_for<real> evaluate(std::string_view formula, int bits,
 
 FURIKO_INLINE std::vector<exact_for<real>> evaluate_list(std::string_view formulas, int bits) {
     std::vector<exact_for<real>> values;
-    for (const std::string_view each : detail::list_items(formulas)) values.push_back(evaluate(each, bits));
+    for (const std::string_view each : detail::list_items(formulas)) {
+        const std::string_view item = detail::trimmed(each);
+        for (std::size_t i = 2; i + 1 < item.size(); ++i)
+            if ((item[i] == '-' || item[i] == '+') && item[i - 1] == ' ' && item[i + 1] != ' ' &&
+                std::string_view("(,+-*/^").find(detail::trimmed(item.substr(0, i)).back()) ==
+                    std::string_view::npos)
+                detail::refuse(detail::in_quotes(item) +
+                               " may be one number or two: write a comma, or leave out the space");
+        values.push_back(evaluate(each, bits));
+    }
     return values;
 }
 

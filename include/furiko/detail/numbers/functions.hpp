@@ -46,9 +46,9 @@ Real lesser(const Real& a, const Real& b) {
 /// - `formula(a)`: for proofs, from sqrt, exp, log, sin, cos and atan. Wherever it divides by nothing that is
 ///   zero, and takes roots and logarithms of positive numbers only, f must be defined and have this value.
 ///
-/// It may add `standard(a)`, which the built-in floats then call. A function that is not defined everywhere
-/// adds `margin(a)`, which is negative outside its domain. The defaults below are always true, but make steps
-/// shorter.
+/// If <cmath> has a function of the same name, `standard(a)` calls that. A function that is not defined
+/// everywhere adds `margin(a)`, which is negative outside its domain. The defaults below are always true, but
+/// make steps shorter.
 struct rules {
     /// Its series then needs a rule of its own in `feedback_estimate` of bounds/rules.inc.
     static constexpr bool feeds_back = false;

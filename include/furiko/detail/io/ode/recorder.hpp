@@ -25,6 +25,7 @@ public:
         recorded_system made;
         made.equations = all_.components.size();
         made.defaults = all_.defaults;
+        for (const trigger& each : all_.triggers) made.defaults.has_start_event |= each.sign == 0;
         made.start = record([&](recording& session) { return start(session); });
         require(made.start->failure.empty(), made.start->failure);
         made.bound_start = proof::balls_of_formulas;
