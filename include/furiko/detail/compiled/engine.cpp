@@ -24,9 +24,6 @@
 #include <furiko/detail/loop/integrate.ipp>
 #include <furiko/detail/loop/run_members.ipp>
 #include <furiko/detail/loop/timeline.ipp>
-#include <furiko/detail/mechanics/continuity.ipp>
-#include <furiko/detail/mechanics/euler_lagrange.ipp>
-#include <furiko/detail/mechanics/hamilton.ipp>
 #include <furiko/detail/methods/composition.ipp>
 #include <furiko/detail/methods/gauss_tableau.ipp>
 #include <furiko/detail/methods/taylor/near_pole.ipp>

@@ -23,5 +23,8 @@ endfunction()
 
 # Each further unit would compile again the inline functions that it shares with these two.
 furiko_add_compiled_part(furiko_compiled_core furiko::furiko engine tools)
-furiko_add_compiled_part(furiko_compiled furiko_compiled_core floats)
+furiko_add_compiled_part(furiko_compiled furiko_compiled_core typed)
+# GCC inlines the hot calls first. Most others of this unit run once, and would take a sixth of its time.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/tools.cpp PROPERTIES
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=10>)
 add_library(furiko::compiled ALIAS furiko_compiled)

@@ -1,7 +1,6 @@
 // The adaptive methods in double, the default run, the chaos tools, periodic orbits and the catalogue.
 
 #include <furiko/detail/analysis/finite_time.ipp>
-#include <furiko/detail/analysis/grid_map.ipp>
 #include <furiko/detail/analysis/horizon.ipp>
 #include <furiko/detail/analysis/lyapunov.ipp>
 #include <furiko/detail/analysis/orbits/orbit_branch.ipp>

@@ -114,6 +114,7 @@ private:
     const word* data() const { return shape_.capacity != 0 ? storage_.heap : storage_.local; }
     word* data() { return shape_.capacity != 0 ? storage_.heap : storage_.local; }
     void release() const;
+    void reserve(std::size_t capacity);
     /// Keeps the words that it has, and leaves further ones unset.
     word* resize(std::size_t size);
     big_int& trim(bool is_negative);

@@ -39,18 +39,25 @@ inline void subtract(word* out, words a, words b) {
     }
 }
 
+/// out += a * factor. Returns the carry. GCC would keep a sum of double words in memory.
+inline word add_multiple(word* out, words a, word factor) {
+    word carry = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        const double_word product = double_word{a[i]} * factor;
+        word low = static_cast<word>(product), high = static_cast<word>(product >> word_bits);
+        high += __builtin_add_overflow(low, out[i], &low) ? 1U : 0U;
+        carry = high + (__builtin_add_overflow(low, carry, &out[i]) ? 1U : 0U);
+    }
+    return carry;
+}
+
 /// Fills as many words as both have. From 40 words on, Karatsuba's three half products are quicker than four.
 inline void multiply(word* out, words a, words b) {
     if (a.size() < b.size()) std::swap(a, b);
     const std::size_t half = (a.size() + 1) / 2, size = a.size() + b.size();
     if (b.size() < 40 || b.size() <= half) {
         std::fill_n(out, a.size(), 0);
-        for (std::size_t j = 0; j < b.size(); ++j) {
-            double_word carry = 0;
-            for (std::size_t i = 0; i < a.size(); ++i, carry >>= word_bits)
-                out[i + j] = static_cast<word>(carry += double_word{a[i]} * b[j] + out[i + j]);
-            out[a.size() + j] = static_cast<word>(carry);
-        }
+        for (std::size_t j = 0; j < b.size(); ++j) out[a.size() + j] = add_multiple(out + j, a, b[j]);
         return;
     }
     multiply(out, a.first(half), b.first(half));
@@ -103,15 +110,17 @@ FURIKO_INLINE big_int& big_int::operator=(const big_int& other) {
 
 [[gnu::noinline]] FURIKO_INLINE void big_int::release() const { delete[] storage_.heap; }
 
+[[gnu::noinline]] FURIKO_INLINE void big_int::reserve(std::size_t capacity) {
+    word* larger = new word[capacity];
+    std::copy_n(data(), shape_.size, larger);
+    if (shape_.capacity != 0) release();
+    storage_.heap = larger;
+    shape_.capacity = capacity & 0x7fffffffU;
+}
+
 FURIKO_INLINE big_int::word* big_int::resize(std::size_t size) {
-    if (size > std::max<std::size_t>(shape_.capacity, local_words)) {
-        const std::size_t capacity = size + 1; // the next sum may carry
-        word* larger = new word[capacity];
-        std::copy_n(data(), shape_.size, larger);
-        if (shape_.capacity != 0) release();
-        storage_.heap = larger;
-        shape_.capacity = capacity & 0x7fffffffU;
-    }
+    if (size > std::max<std::size_t>(shape_.capacity, local_words))
+        reserve(size + 1); // the next sum may carry
     shape_.size = static_cast<std::uint32_t>(size);
     return data();
 }
@@ -186,6 +195,7 @@ FURIKO_INLINE big_int big_int::scaled(const big_int& x, std::int64_t places) {
 }
 
 FURIKO_INLINE big_int big_int::product(const big_int& a, const big_int& b) {
+    if (b.shape_.size == 1 && b.data()[0] == 1 && !b.shape_.is_negative) return a; // as by most denominators
     big_int made;
     magnitudes::multiply(made.resize(std::size_t{a.shape_.size} + b.shape_.size), a.words(), b.words());
     made.trim(a.shape_.is_negative != b.shape_.is_negative);

@@ -90,7 +90,7 @@ private:
 };
 
 FURIKO_INLINE exact parse_exact(std::string_view text) { return number_parser(text).parse(); }
-FURIKO_INLINE exact parse_literal(const char* text) {
+[[gnu::cold]] FURIKO_INLINE exact parse_literal(const char* text) {
     return number_parser(text).decimal(replaced(text, "'", ""));
 }
 

@@ -4,7 +4,7 @@
 
 namespace furiko::detail {
 
-FURIKO_INLINE plan plan_fixed(const run_request& asked, const fixed_paths& paths) {
+[[gnu::cold]] FURIKO_INLINE plan plan_fixed(const run_request& asked, const fixed_paths& paths) {
     const core::run_options& options = asked.options;
     require(options.events.empty() && !asked.model.has_events && !options.keep_solution,
             "events and a kept solution need an adaptive method: taylor, dopri5 or radau");

@@ -1,4 +1,10 @@
-// The adaptive methods in float and long double, which the core does not offer.
+// What only typed calls need: the adaptive methods in float and long double, Lagrangians and maps over a
+// grid.
+
+#include <furiko/detail/analysis/grid_map.ipp>
+#include <furiko/detail/mechanics/continuity.ipp>
+#include <furiko/detail/mechanics/euler_lagrange.ipp>
+#include <furiko/detail/mechanics/hamilton.ipp>
 #include <furiko/detail/planning/controlled_plan.ipp>
 #include <furiko/detail/planning/taylor_runners.hpp>
 
