@@ -16,7 +16,7 @@ public:
         app.texts("--fixed", "LIST", fixed_,
                   "The components that keep the values of the guess, by name or from 0");
         app.list("--turns", turns_, "The whole turns of each component in one period");
-        app.toggle("--prove", prove_, "Prove that each orbit exists within a radius");
+        app.toggle("--prove", prove_, "Prove that each orbit exists within a radius, and its multipliers");
         app.text("--follow", "NAME=END", follow_, "Follow the orbit while this parameter goes to its end");
         app.count("--doublings", doublings_, 0, 10,
                   "For --follow: go over to the doubled orbit this many times");
@@ -103,6 +103,8 @@ private:
 
     void search(const core::start& start) {
         auto found = short_orbits(start, loops_, prove_);
+        if (prove_ && found && !found.are_distinct)
+            std::cerr << "note: it is not proved that these orbits all differ\n";
         for (auto& each : found.orbits) points_.push_back({std::move(each), furiko::orbit_kind::orbit, {}});
         note_failure(found);
     }
@@ -137,10 +139,21 @@ private:
         note_failure(branch);
     }
 
+    /// That of the largest modulus as it is printed. Each of its two parts may be off, and hypot by its last
+    /// place.
+    static std::string multiplier_radius(const core::orbit_result& orbit) {
+        if (!orbit.multiplier_radius) return "";
+        const core::real modulus = largest_multiplier(orbit);
+        const furiko::precision_scope enough(64);
+        const furiko::any_bits radius = 3 * orbit.multiplier_radius->as<furiko::any_bits>() +
+                                        ldexp(modulus.as<furiko::any_bits>(), 2 - modulus.bits());
+        return examples::radius_text(examples::radius_of_text(modulus, core::real(radius)));
+    }
+
     void print() {
         std::cout << "kind,parameter,period";
         for (const std::string& name : model_->names()) std::cout << ',' << name;
-        std::cout << ",multiplier,radius\n";
+        std::cout << ",multiplier,radius,multiplier_radius,stability\n";
         for (const core::branch_point& each : points_) {
             std::cout << to_string(each.kind) << ',' << (followed_.empty() ? "" : to_string(each.parameter))
                       << ',' << each.period;
@@ -151,11 +164,16 @@ private:
                 radius = fmax(radius, examples::radius_of_text(x, proved));
             }
             std::cout << ',' << largest_multiplier(each) << ','
-                      << (each.radius ? examples::radius_text(radius) : "") << '\n';
+                      << (each.radius ? examples::radius_text(radius) : "") << ',' << multiplier_radius(each)
+                      << ','
+                      << (!each.is_stable   ? ""
+                          : *each.is_stable ? "stable"
+                                            : "unstable")
+                      << '\n';
             const bool lacks_proof = prove_ && !each.radius && each.kind == furiko::orbit_kind::orbit;
             if (lacks_proof && failure_.empty())
                 failure_ = "for the period " + to_string(each.period, 10) + ' ' + each.reason;
-            else if (each.is_far)
+            else if (each.is_far || (each.radius && !each.reason.empty()))
                 std::cerr << "note: " << each.reason << '\n';
         }
         std::cout.flush();

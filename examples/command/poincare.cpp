@@ -1,5 +1,6 @@
 // A Poincaré section of a model, as CSV and as a picture.
 #include "support/plot.hpp"
+#include "support/radius.hpp"
 #include "watch.hpp"
 
 #include <iostream>
@@ -14,6 +15,46 @@ std::pair<std::size_t, std::size_t> axes_for(std::size_t component, std::size_t 
     const std::size_t across = component % (size / 2) == 0 ? 1 : 0;
     return {across, across + size / 2};
 }
+
+/// Prints the crossings. The columns that a text asks for are printed, but not the energy of a built-in
+/// model, and none beside a radius, which would not cover them.
+class rows {
+public:
+    rows(const core::model& model, bool is_text, bool has_radius)
+        : model_(model), has_columns_(is_text && !has_radius) {
+        if (has_radius)
+            with_radius_.emplace(
+                std::cout, model.names(),
+                furiko::csv_column<radius_column>{"radius", [this](const auto&) { return radius_; }});
+        else
+            plain_.emplace(std::cout, has_columns_ ? row_names(model) : model.names());
+    }
+
+    void add(const core::event_hit& hit) {
+        core::state row = printed_part(model_, hit.state);
+        if (has_columns_)
+            for (const core::real& each : model_.columns(hit.state, hit.time)) row.push_back(each);
+        if (plain_) return (*plain_)(row, hit.time);
+        if (hit.radius) {
+            furiko::any_bits most = examples::radius_of_text(hit.time, *hit.time_radius);
+            for (std::size_t i = 0; i < row.size(); ++i)
+                most = fmax(most, examples::radius_of_text(row[i], (*hit.radius)[i]));
+            radius_ = examples::radius_text(most);
+        }
+        (*with_radius_)(row, hit.time);
+    }
+
+    void finish() { plain_ ? plain_->finish() : with_radius_->finish(); }
+
+private:
+    using radius_column = std::function<std::string(const core::state&)>;
+
+    const core::model& model_;
+    bool has_columns_;
+    std::optional<furiko::csv_writer<>> plain_;
+    std::optional<furiko::csv_writer<radius_column>> with_radius_;
+    std::string radius_;
+};
 
 void draw_section(const std::vector<core::event_hit>& crossings, const std::vector<std::string>& names,
                   std::size_t component, const std::string& title, const std::filesystem::path& path) {
@@ -42,6 +83,8 @@ job poincare(examples::program& app) {
         watch watching;
         furiko::exact value = 0;
         std::string component = "0", direction = "both";
+        bool enclose = false;
+        std::optional<furiko::exact> radius{};
     };
     const std::shared_ptr<request> asked(new request{model_flags(app), span_flags(app), watch(app)});
     app.text("--component", "NAME", asked->component,
@@ -49,33 +92,39 @@ job poincare(examples::program& app) {
     app.number("--value", asked->value, "Its value on the plane");
     app.choice("--direction", asked->direction, {"up", "down", "both"},
                "Which way it passes as time increases");
+    app.count("--digits", asked->flags.digits, 1, 4900,
+              "Give times and states this many right decimals; proved where that can be done");
+    app.toggle("--enclose", asked->enclose, "Prove the crossings, at --bits");
+    app.number("--radius", asked->radius,
+               "For --enclose: widen every component of the start by this much, both ways");
 
     return [asked, &out = app.out()] {
         using furiko::crossing;
+        require(asked->flags.digits == 0 || !asked->enclose, "give --digits or --enclose, but not both");
+        require(asked->enclose || !asked->radius, "--radius is for --enclose");
         const core::model model = asked->flags.read();
         const std::size_t component =
             examples::with_flag("--component", [&] { return model.component(asked->component); });
         auto options = asked->span.options<core::poincare_options>(model);
         options.component = component;
         options.value = asked->value;
+        options.digits = asked->flags.digits;
+        options.enclose = asked->enclose;
+        if (asked->radius) options.radius = {*asked->radius};
         options.direction = asked->direction == "up"     ? crossing::up
                             : asked->direction == "down" ? crossing::down
                                                          : crossing::both;
 
-        // The columns that a text asks for are printed, but not the energy of a built-in model.
-        const bool has_columns = !asked->flags.built_in;
-        furiko::csv_writer csv(std::cout, has_columns ? row_names(model) : model.names());
-        const auto print = [&](const core::event_hit& hit) {
-            core::state row = printed_part(model, hit.state);
-            if (has_columns)
-                for (const core::real& each : model.columns(hit.state, hit.time)) row.push_back(each);
-            asked->watching.clear_for_row();
-            csv(row, hit.time);
-        };
-        const auto found =
-            core::poincare_section(model, asked->flags.start(model), asked->watching.on(options), print);
+        rows printed(model, !asked->flags.built_in, options.digits > 0 || options.enclose);
+        const auto found = core::poincare_section(
+            model, asked->flags.start(model), asked->watching.on(options), [&](const core::event_hit& hit) {
+                asked->watching.clear_for_row();
+                printed.add(hit);
+            });
         asked->watching.clear();
-        csv.finish();
+        printed.finish();
+        if (options.digits > 0 && !found.proved)
+            std::cerr << "note: " << in_flags(found.execution.reason) << '\n';
         if (found || !found.crossings.empty())
             draw_section(
                 found.crossings, model.names(), component,

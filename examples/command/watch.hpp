@@ -43,6 +43,8 @@ private:
 
 /// Why a run has failed, and what in the model made it fail.
 inline std::string failure_text(furiko::outcome outcome, const furiko::execution& how) {
+    if (outcome == furiko::outcome::unproved)
+        return "the proof cannot go on, because " + in_flags(how.reason);
     return furiko::to_string(outcome) + (how.cause.empty() ? "" : "; " + how.cause);
 }
 

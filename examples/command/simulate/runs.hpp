@@ -39,11 +39,8 @@ inline void enclosed(const request& asked, const core::model& model, const core:
     auto options = out.options<core::enclose_options>();
     if (asked.radius) options.radius = {*asked.radius};
     const auto result = core::enclose(model, start, options, {out});
-    const bool was_halted =
-        result.outcome == furiko::outcome::cancelled || result.outcome == furiko::outcome::step_limit;
     out.end(result.outcome, to_string(core::real(result.time, start.precision()), 12),
-            was_halted ? to_string(result.outcome)
-                       : "the proof cannot go on, because " + in_flags(result.execution.reason));
+            failure_text(result.outcome, result.execution));
 }
 
 inline void to_digits(const request& asked, const core::model& model, const core::start& start, output& out) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/planning/tool_calls.hpp>
+#include <furiko/run/events.hpp>
 #include <furiko/run/result.hpp>
 
 namespace furiko {
@@ -32,15 +33,20 @@ struct enclose_options {
     /// For a std::vector. In each sample and in its radius they follow the components. One that is undefined
     /// or cannot be bounded is NaN.
     column_function columns{};
+    /// They may have a `.reset`, but no `.change`.
+    std::vector<event<State>> events{};
+    /// A box that is too wide is halved again and again, but into no more pieces than this.
+    std::size_t max_pieces = 1024;
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.every, x.radius, x.parameters, x.bits, x.progress, x.cancelled, x.checkpoint,
-            x.times, x.max_steps, x.columns);
+            x.times, x.max_steps, x.columns, x.events, x.max_pieces);
     }
 };
 
 /// At `time`, each component of every solution lies within `radius` of `state`. That is proved whatever the
-/// outcome is. It converts to true if `time` is the end that was asked for.
+/// outcome is. After a stop they hold the state at each
+/// solution's own time, which the last of the `events` bounds. It converts to true if it has ended as asked.
 template <class State>
 struct [[nodiscard("a proof may end early: check its outcome")]] enclose_result {
     /// Exact, because the enclosure need not hold at a rounded time.
@@ -51,11 +57,13 @@ struct [[nodiscard("a proof may end early: check its outcome")]] enclose_result 
     std::uint64_t steps;
     /// Its reason says why a proof has ended early.
     furiko::execution execution;
+    /// Each with its radii. There is no other.
+    std::vector<event_hit<State>> events{};
 
-    explicit operator bool() const { return outcome == furiko::outcome::finished; }
+    explicit operator bool() const { return detail::ended_as_asked(outcome); }
     State value() const { return detail::checked_value(*this, state); }
     static void for_fields(auto& x, auto use) {
-        use(x.time, x.state, x.radius, x.outcome, x.steps, x.execution);
+        use(x.time, x.state, x.radius, x.outcome, x.steps, x.execution, x.events);
     }
 
     /// The ends of a component's interval.

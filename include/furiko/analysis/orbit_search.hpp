@@ -39,10 +39,14 @@ struct [[nodiscard("there may be no orbit: check the outcome")]] orbit_search_re
     furiko::outcome outcome;
     std::string reason;
     furiko::execution execution{};
+    /// Whether it is proved that all of them exist, and that no two are the same.
+    bool are_distinct = false;
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
     std::vector<orbit_result<State>> value() const { return detail::checked_value(*this, orbits); }
-    static void for_fields(auto& x, auto use) { use(x.orbits, x.outcome, x.reason, x.execution); }
+    static void for_fields(auto& x, auto use) {
+        use(x.orbits, x.outcome, x.reason, x.execution, x.are_distinct);
+    }
 };
 
 namespace core {

@@ -25,7 +25,7 @@ struct orbit_options {
     std::vector<event<State>> events{};
     /// For each component, by how many times 2 pi it advances in one period. By default none does.
     std::vector<int> turns{};
-    /// Asks for a proof that the orbit exists.
+    /// Asks for a proof that the orbit exists, and of its multipliers and its least period.
     bool prove = false;
     /// Of each run over the period, or over a part of it.
     std::optional<std::uint64_t> max_steps{};
@@ -80,12 +80,21 @@ struct [[nodiscard("there may be no orbit: check the outcome")]] orbit_result {
     /// Why there is no orbit or no proof, or how far the orbit is from the guess.
     std::string reason{};
     furiko::execution execution{};
+    /// With a proof, each multiplier of that orbit has one of its own in the list, whose two parts are this
+    /// near.
+    std::optional<detail::value_t<State>> multiplier_radius{};
+    /// Missing unless it is proved, as it cannot be with a multiplier on the unit circle besides that of the
+    /// flow.
+    std::optional<bool> is_stable{};
+    /// Whether it is proved that the orbit does not close sooner.
+    bool has_least_period = false;
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
     State value() const { return detail::checked_value(*this, state); }
     static void for_fields(auto& x, auto use, auto&... more) {
         use(x.state, x.period, x.outcome, x.iterations, x.residual, x.monodromy, x.multipliers, x.events,
-            x.turns, x.radius, x.is_far, x.reason, x.execution, more...);
+            x.turns, x.radius, x.is_far, x.reason, x.execution, x.multiplier_radius, x.is_stable,
+            x.has_least_period, more...);
     }
 };
 

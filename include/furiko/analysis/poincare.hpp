@@ -26,10 +26,17 @@ struct poincare_options {
     std::function<bool()> cancelled{};
     std::vector<event<State>> events{};
     std::optional<std::uint64_t> max_steps{};
+    /// Asks for crossings whose times and states have this many right decimals, as `integrate_to_digits`
+    /// does.
+    int digits = 0;
+    /// In place of that, proves them at the scalar's precision, as `enclose` does, and for this box of
+    /// starts.
+    bool enclose = false;
+    std::vector<exact_for<double>> radius{};
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.transient, x.component, x.surface, x.value, x.direction, x.method, x.progress,
-            x.cancelled, x.events, x.max_steps);
+            x.cancelled, x.events, x.max_steps, x.digits, x.enclose, x.radius);
     }
 };
 
@@ -44,11 +51,13 @@ struct [[nodiscard("a run may end early: check its outcome")]] poincare_result {
     std::vector<event_hit<State>> crossings;
     std::vector<event_hit<State>> events{};
     furiko::execution execution{};
+    /// Each crossing then has its radii, and up to `time` there is no other.
+    bool proved = false;
 
     explicit operator bool() const { return detail::ended_as_asked(outcome); }
     std::vector<event_hit<State>> value() const { return detail::checked_value(*this, crossings); }
     static void for_fields(auto& x, auto use) {
-        use(x.time, x.state, x.outcome, x.crossings, x.events, x.execution);
+        use(x.time, x.state, x.outcome, x.crossings, x.events, x.execution, x.proved);
     }
 };
 
@@ -57,7 +66,8 @@ namespace core {
 using poincare_options = furiko::poincare_options<state>;
 using poincare_result = furiko::poincare_result<state>;
 
-/// `found` gets each crossing during the run, at least as often as `.progress` is called.
+/// `found` gets each crossing during the run, at least as often as `.progress` is called. With a proof it
+/// gets them at the end.
 poincare_result poincare_section(const model& f, const start& first, const poincare_options& options,
                                  const std::function<void(const event_hit&)>& found = {});
 

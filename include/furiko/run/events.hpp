@@ -38,8 +38,13 @@ struct event_hit {
     detail::value_t<State> time;
     State state;
     crossing direction;
+    /// With a proof, the true time and each component of the true state are this near.
+    std::optional<detail::value_t<State>> time_radius{};
+    std::optional<State> radius{};
 
-    static void for_fields(auto& x, auto use) { use(x.index, x.time, x.state, x.direction); }
+    static void for_fields(auto& x, auto use) {
+        use(x.index, x.time, x.state, x.direction, x.time_radius, x.radius);
+    }
 };
 
 namespace core {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/digits/proof/limb_polynomials.hpp>
+#include <furiko/detail/digits/proof/pose.hpp>
 #include <furiko/detail/digits/proof/tube.hpp>
 
 #include "analysis/proofs/proof_support.hpp"
@@ -16,7 +17,7 @@ public:
 
     spoiled_step(const ode_system& system, const std::vector<any_bits>& start, const any_bits& time,
                  const recipe& how)
-        : posed(furiko::detail::proof::pose(system.recorded().rates, {})), program(*posed.program),
+        : posed(furiko::detail::proof::pose(system.recorded(), 100)), program(*posed.program),
           series(program, how.bits, how.order), rough(program, how.order, 0x1p1000),
           polynomials(program, series, rough, how.order) {
         const furiko::detail::bits_scope scope(how.first_bits);

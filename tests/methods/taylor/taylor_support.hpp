@@ -4,6 +4,7 @@
 #include <functional>
 #include <furiko/methods/taylor.hpp>
 #include <furiko/run/ensemble.hpp>
+#include <furiko/system/ode_system.hpp>
 #include <vector>
 
 #include "support/catch.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <furiko/analysis/digits.hpp>
+#include <furiko/analysis/enclose.hpp>
 #include <furiko/analysis/poincare.hpp>
 #include <furiko/detail/loop/results.hpp>
 
@@ -19,6 +21,12 @@ FURIKO_INLINE poincare_result poincare_section(const model& f, const start& firs
                 options.transient < abs(*options.until - options.from),
             "the run must be longer than the transient, which counts as part of it");
 
+    require(options.digits == 0 || !options.enclose, "give .digits or .enclose, but not both");
+    require(options.radius.empty() || options.enclose, "a .radius is for .enclose");
+    require((options.digits == 0 && !options.enclose) ||
+                (!options.method.tolerance && !options.method.max_step),
+            "a proof chooses its own steps, so it takes no settings of the .method");
+
     run_options run{.from = options.from,
                     .until = options.until,
                     .events = options.events,
@@ -32,9 +40,7 @@ FURIKO_INLINE poincare_result poincare_section(const model& f, const start& firs
     };
 
     poincare_result all{};
-    observer sorting{observer_calls()};
-    sorting.see_event = [&](const event_record& each) {
-        event_hit hit = hit_of(each, first.size(), first.precision());
+    const auto sort = [&](event_hit hit) {
         if (hit.index != options.events.size()) {
             if (hit.index > options.events.size()) --hit.index; // one of the model's own
             all.events.push_back(std::move(hit));
@@ -45,13 +51,36 @@ FURIKO_INLINE poincare_result poincare_section(const model& f, const start& firs
             if (found) found(all.crossings.back());
         }
     };
-    result end = integrate(f, taylor_method(options.method), first, run, {sorting});
-    return {end.time,
-            end.state,
-            end.outcome,
-            std::move(all.crossings),
-            std::move(all.events),
-            std::move(end.execution)};
+    const auto take = [&](const auto& end, const real& time) {
+        all.time = time;
+        std::tie(all.state, all.outcome, all.execution) = std::tie(end.state, end.outcome, end.execution);
+    };
+    const auto like_run = [&]<class Options>(Options made) {
+        std::tie(made.from, made.until, made.events, made.progress, made.cancelled, made.max_steps) =
+            std::tie(run.from, run.until, run.events, run.progress, run.cancelled, run.max_steps);
+        return made;
+    };
+    if (options.digits != 0) {
+        const digits_result end =
+            integrate_to_digits(f, first, like_run(digits_options{.digits = options.digits}));
+        take(end, end.time);
+        all.proved = end.proved;
+        // What a run that has not ended has met so far is not confirmed.
+        if (end.outcome != outcome::cancelled) std::for_each(end.events.begin(), end.events.end(), sort);
+    } else if (options.enclose) {
+        const enclose_result end = enclose(f, first, like_run(enclose_options{.radius = options.radius}));
+        take(end, {end.time, first.precision()});
+        all.proved = true;
+        std::for_each(end.events.begin(), end.events.end(), sort);
+    } else {
+        observer sorting{observer_calls()};
+        sorting.see_event = [&](const event_record& each) {
+            sort(hit_of(each, first.size(), first.precision()));
+        };
+        const result end = integrate(f, taylor_method(options.method), first, run, {sorting});
+        take(end, end.time);
+    }
+    return all;
 }
 
 } // namespace furiko::core

@@ -51,8 +51,8 @@ inline std::string model_line(const tape& written) {
 }
 
 /// The first number in the progress of a run to digits. In version 1.0, 1 to 3 were the stages of a checked
-/// run.
-enum digits_stage : int { estimating = 0, proving = 4, checking = 5 };
+/// run. In version 1.1 that was 5, and the reason why it has no proof was a number.
+enum digits_stage : int { estimating = 0, proving = 4, checking = 6 };
 
 /// Version 1.0 knew only checked runs, and integrated a thin line of `count` members by a few anchors, which
 /// become the members here. Version 1.1 went on with those. `starts` is what the present format keeps of the
@@ -62,8 +62,8 @@ enum digits_stage : int { estimating = 0, proving = 4, checking = 5 };
     int stage = 0, why = static_cast<int>(proof::obstacle::was_checked);
     std::string search(saved);
     snapshot_reader(saved).read(stage);
-    if (stage == estimating || stage == proving) return search;
-    if (stage == checking) decode(saved, stage, starts, why, search);
+    if (stage == estimating || stage == proving || stage == checking) return search;
+    if (stage == 5) decode(saved, stage, starts, why, search);
 
     // The fields of `checked_search`, up to its members.
     std::vector<std::int64_t> cells;
@@ -90,7 +90,7 @@ enum digits_stage : int { estimating = 0, proving = 4, checking = 5 };
                 anchors.weights(i), [&](std::size_t j) -> const auto& { return members[j].state; });
         search = before + encode(0, all) + std::string(reader.rest());
     }
-    return encode(int{checking}, starts, why, search);
+    return encode(int{checking}, starts, to_string(proof::obstacle_numbered(why)), search);
 }
 
 } // namespace furiko::detail

@@ -11,7 +11,7 @@
 
 namespace furiko::detail {
 
-inline constexpr std::string_view underflow_mark = "underflow ";
+inline constexpr std::string_view underflow_mark = "underflow ", proved_mark = "proved ";
 
 /// Writes exact values as words of text, the same on every machine.
 class snapshot_writer {
@@ -27,6 +27,10 @@ public:
     /// A whole number in hexadecimal, which is odd or zero, then p and a power of two.
     void write(const any_bits& x);
     void write(const event_record& event) {
+        if (!event.radii.empty()) {
+            text += proved_mark;
+            write(event.radii);
+        }
         write_all(event.index, event.direction, event.time, event.state);
     }
     void write(const member& m) {
@@ -76,7 +80,14 @@ public:
         rest_.remove_prefix(length + 1);
     }
     void read(any_bits& x);
-    void read(event_record& event) { read_all(event.index, event.direction, event.time, event.state); }
+    void read(event_record& event) {
+        if (rest_.starts_with(proved_mark)) {
+            word();
+            read(event.radii);
+            expect(all_in_range(event.radii));
+        }
+        read_all(event.index, event.direction, event.time, event.state);
+    }
     void read(member& m) {
         m.underflow = {};
         if (rest_.starts_with(underflow_mark)) {
@@ -93,7 +104,8 @@ public:
         expect(all_in_range(m.state) && in_range(m.time) && in_range(m.next_step) && m.next_step >= 0);
         expect(m.stalls >= 0 && m.stalls < 1'000'000'000);
         for (const event_record& event : m.events)
-            expect(event.state.size() == m.state.size() && std::abs(std::int64_t{event.direction}) == 1);
+            expect(std::abs(std::int64_t{event.direction}) == 1 &&
+                   (event.radii.empty() ? m.state.size() : event.radii.size() - 1) == event.state.size());
         for (const int side : m.sides) expect(side >= -1 && side <= 1);
         m.ending = ending < 0 ? std::nullopt : std::optional(static_cast<outcome>(ending));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <furiko/detail/digits/proof/error_set.hpp>
 #include <furiko/detail/engine/series_program.hpp>
 #include <furiko/numbers/print.hpp>
 
@@ -24,7 +25,9 @@ inline double taylor_step_seconds(const series_program& program, int bits) {
 /// A proof adds bits to the solver's step, and multiplies matrices.
 inline double proved_step_seconds(const series_program& program, int bits) {
     const auto n = static_cast<double>(program.size), series = static_cast<double>(program.value_of.size());
-    return taylor_step_seconds(program, bits + 16) + 1e-6 * (4.5 * series + 0.02 * n * n * n);
+    return taylor_step_seconds(program, bits + 16) +
+           1e-6 * (4.5 * series +
+                   (program.size > proof::most_full ? 0 : std::min(0.02 * n, 0.5 + 0.006 * n) * n * n));
 }
 
 /// How many times longer an operation takes in a software float than in double.

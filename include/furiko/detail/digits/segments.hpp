@@ -25,6 +25,9 @@ struct segment_plan {
     std::int64_t extra_bits = 0; ///< beyond the estimate, all along
     std::int64_t ramp_bits = 0;  ///< beyond the estimate at the start, falling to none at the end
 
+    /// Its inner ends then lie at odd times, where a switch or an event is most unlikely to be.
+    bool is_staggered = false;
+
     /// Each loses a few bits, and is short enough to pause after and to hold its samples.
     std::uint64_t count(const digits_problem& problem) const {
         if (problem.line().span() == 0) return 1;
@@ -33,7 +36,9 @@ struct segment_plan {
     }
 
     exact start_of(const digits_problem& problem, std::uint64_t segment) const {
-        return problem.line().time_at(problem.line().span() * segment / count(problem));
+        const bool is_shifted = is_staggered && segment > 0 && segment < count(problem);
+        return problem.line().time_at(problem.line().span() * (segment - exact(is_shifted ? 1 : 0) / 1009) /
+                                      count(problem));
     }
 
     int bits_at(const digits_problem& problem, std::uint64_t segment) const {

@@ -24,7 +24,7 @@ public:
         if (present_ == nullptr && !estimate()) return false;
         if (!std::exchange(has_just_begun_, false)) present_->advance();
         if (proved_ && proved_->obstacle() != proof::obstacle::none)
-            return begin_check(proved_->obstacle(), proved_->plan());
+            return begin_check(proved_->obstacle_text(), proved_->plan());
         return true;
     }
 
@@ -35,23 +35,23 @@ public:
     std::string save() override {
         if (present_ == nullptr) return encode(int{estimating});
         return proved_ ? encode(int{proving}, exact_starts(), present_->save())
-                       : encode(int{checking}, exact_starts(), static_cast<int>(obstacle_), present_->save());
+                       : encode(int{checking}, exact_starts(), why_unproved_, present_->save());
     }
 
     void restore(std::string_view stored) override {
         const std::string saved = in_present_format(stored, problem_.count, exact_starts());
-        int stage = 0, why = 0;
-        std::string starts, rest;
+        int stage = 0;
+        std::string starts, why, rest;
         snapshot_reader(saved).read(stage);
         if (stage == proving) {
             decode(saved, stage, starts, rest);
             require_same(starts);
-            snapshot_reader::expect(problem_.prove && problem_.system.size() <= proof::most_components);
+            snapshot_reader::expect(problem_.prove);
             prove().restore(rest);
         } else if (stage == checking) {
             decode(saved, stage, starts, why, rest);
             require_same(starts);
-            check(proof::obstacle_numbered(why)).restore(rest);
+            check(why).restore(rest);
         }
     }
 
@@ -65,10 +65,10 @@ public:
         }
         digits_answer answer = checked_->take_answer();
         answer.how.reason = "checked by a second run, which is no proof; there is none because " +
-                            to_string(obstacle_) + "; " + answer.how.reason;
+                            why_unproved_ + "; " + answer.how.reason;
         if (problem_.prove)
             answer.how.warnings.push_back(
-                {warning_kind::no_proof, "there is no proof, because " + to_string(obstacle_)});
+                {warning_kind::no_proof, "there is no proof, because " + why_unproved_});
         return answer;
     }
 
@@ -97,15 +97,14 @@ private:
         if (found->reaches_end)
             require_scalar_holds(problem_.digits, found->final_size, problem_.line().bits);
         has_just_begun_ = true;
-        if (!problem_.prove) return begin_check(proof::obstacle::not_asked, {*found});
-        if (problem_.system.size() > proof::most_components)
-            return begin_check(proof::obstacle::too_many_components, {*found});
+        if (!problem_.prove) return begin_check(to_string(proof::obstacle::not_asked), {*found});
         prove().start(*found);
         return true;
     }
 
     /// Returns false if it was cancelled. A checkpoint then starts again with the estimate.
-    bool begin_check(proof::obstacle why, segment_plan plan) {
+    bool begin_check(std::string why, segment_plan plan) {
+        plan.is_staggered = false;
         proved_.reset();
         present_ = nullptr;
         cost_.announce(2 * plan.seconds(problem_, cost_, false));
@@ -115,21 +114,17 @@ private:
             plan.extra_bits = *lost - spare_bits;
             require_within_limit(plan.estimate.bits[0] + plan.extra_bits, problem_.digits);
         }
-        check(why).start(plan);
+        check(std::move(why)).start(plan);
         return true;
     }
 
     proved_search& prove() {
-        std::vector<tape> events;
-        for (const recorded_event& each : problem_.written.events) events.push_back(each.when);
-        proof::problem posed = proof::pose(problem_.written.rates, events);
-        present_ =
-            &proved_.emplace(problem_, std::move(posed), everyone_, local_, observers_, can_rewind_, cost_);
+        present_ = &proved_.emplace(problem_, everyone_, local_, observers_, can_rewind_, cost_);
         return *proved_;
     }
 
-    checked_search& check(proof::obstacle why) {
-        obstacle_ = why;
+    checked_search& check(std::string why) {
+        why_unproved_ = std::move(why);
         present_ = &checked_.emplace(problem_, everyone_, observers_, can_rewind_, cost_);
         return *checked_;
     }
@@ -145,8 +140,7 @@ private:
     std::optional<checked_search> checked_;
     schedule* present_ = nullptr;
     bool has_just_begun_ = false; ///< a checkpoint may then save the estimate
-    proof::obstacle obstacle_ = proof::obstacle::none;
-    std::string exact_starts_;
+    std::string why_unproved_, exact_starts_;
 };
 
 } // namespace furiko::detail

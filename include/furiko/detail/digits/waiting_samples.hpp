@@ -39,6 +39,7 @@ public:
             observers.put_radii(std::move(each.radii));
             observers.put(0, 0, each.time, each.row);
         }
+        observers.put_radii(std::move(radii_));
         if (!last_.empty()) observers.close(last_);
         observers.note_endings(members);
         observers.finish(is_cancelled);

@@ -235,11 +235,10 @@ private:
     series_program program_;
 };
 
-/// The model's inputs are x and t; its outputs are the rates, then the event functions. Joining the poles of
-/// two quotients adds a switch, which a proof cannot pass.
-inline std::shared_ptr<const series_program> compile_series(const tape& model, bool joins_poles = true) {
+/// The model's inputs are x and t; its outputs are the rates, then the event functions.
+inline std::shared_ptr<const series_program> compile_series(const tape& model) {
     return std::make_shared<const series_program>(
-        series_compiler::compile(series_shortcuts::applied_to(model, joins_poles)));
+        series_compiler::compile(series_shortcuts::applied_to(model, true)));
 }
 
 } // namespace furiko::detail

@@ -12,6 +12,12 @@ namespace furiko::detail {
 
 struct tangent_rules;
 
+/// From one distance to another, with the state at both and half way.
+struct taken_step {
+    any_bits from, until;
+    std::vector<any_bits> first, middle, last;
+};
+
 /// What an adaptive run does with the steps of its method.
 struct adaptive_job {
     timeline line;
@@ -29,6 +35,9 @@ struct adaptive_job {
     bool has_guard_bits = false;
     /// The components after these are tangents, which a tool may rescale at will.
     std::size_t own_components = SIZE_MAX;
+
+    /// In `any_bits` it gets each step, before any reset.
+    std::function<void(const taken_step&)> see_step{};
 
     /// Of `any_bits` during the run.
     int working_bits() const { return has_guard_bits ? with_guard_bits(line.bits) : line.bits; }

@@ -258,6 +258,10 @@ private:
 
     void commit(member& m) {
         if (job_->keeps_solution || !found_.crossings.empty()) record(m);
+        if constexpr (std::same_as<T, any_bits>)
+            if (const T end = found_.cut.value_or(1); job_->see_step && step_end_ > at_.elapsed)
+                job_->see_step({at_.elapsed, step_end_, at_.state, state_at(end / 2),
+                                found_.cut ? state_at_root(end) : stepper_.finish()});
         ++m.steps;
         const T advance = found_.cut.value_or(1) * stepper_.length();
         const bool is_stuck =

@@ -16,6 +16,8 @@ struct event_record {
     int direction; ///< 1 if the function rises with time, else -1
     any_bits time;
     std::vector<any_bits> state;
+    /// With a proof: that of each component, and last that of the time.
+    std::vector<any_bits> radii{};
 };
 
 /// One adaptive step: polynomials in (t - time) / step.

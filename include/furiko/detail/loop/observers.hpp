@@ -160,6 +160,7 @@ public:
         error_.clear();
     }
     void close(const std::vector<member>& members) override {
+        if (!radii_.empty()) error_ = radii_around(members[0].state, radii_, shown_);
         if (shows_early_end) single_observers::close(members);
     }
 

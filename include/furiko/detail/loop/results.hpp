@@ -7,16 +7,38 @@
 // From the members at the end of a run to its result.
 namespace furiko::detail {
 
+/// A number of this precision that is at least the bound, and above zero.
+inline core::real radius_in(const any_bits& bound, const core::precision& shown) {
+    const bits_scope scope(64);
+    const any_bits least = ldexp(any_bits(1), shown.is_hardware() ? 2 - shown.range : -range_exponent / 2);
+    const any_bits wanted = (bound + least) * (1 + ldexp(any_bits(1), 2 - std::min(shown.bits(), 32)));
+    return isnan(bound) || in_range(shown.rounded(wanted)) ? core::real(wanted, shown) : core::real(HUGE_VAL);
+}
+
+/// The radii around a centre, once that has been rounded.
+inline core::state radii_around(std::span<const any_bits> centre, std::span<const any_bits> radii,
+                                const core::precision& shown) {
+    const bits_scope scope(64);
+    return generate_state<core::state>(centre.size(), [&](std::size_t i) {
+        return radius_in(isnan(centre[i]) ? radii[i] : radii[i] + abs(shown.rounded(centre[i]) - centre[i]),
+                         shown);
+    });
+}
+
 /// The first `size` components of a state.
 inline core::state state_of(const std::vector<any_bits>& x, std::size_t size, const core::precision& shown) {
-    return reals(std::span(x).first(size), shown);
+    return reals(std::span(x).first(std::min(size, x.size())), shown);
 }
 
 inline core::event_hit hit_of(const event_record& each, std::size_t size, const core::precision& shown) {
-    return {each.index,
-            {each.time, shown},
-            state_of(each.state, size, shown),
-            static_cast<crossing>(each.direction)};
+    core::event_hit hit{each.index,
+                        {each.time, shown},
+                        state_of(each.state, size, shown),
+                        static_cast<crossing>(each.direction)};
+    if (each.radii.empty()) return hit;
+    hit.time_radius = radii_around({&each.time, 1}, {&each.radii.back(), 1}, shown)[0];
+    hit.radius = radii_around(std::span(each.state).first(hit.state.size()), each.radii, shown);
+    return hit;
 }
 
 inline std::vector<core::event_hit> hits_of(const std::vector<event_record>& events, std::size_t size,
@@ -53,24 +75,6 @@ inline core::ensemble_result ensemble_result_of(std::vector<member> members, con
             all.failed.push_back(all.members.size() - 1);
     }
     return all;
-}
-
-/// A number of this precision that is at least the bound, and above zero.
-inline core::real radius_in(const any_bits& bound, const core::precision& shown) {
-    const bits_scope scope(64);
-    const any_bits least = ldexp(any_bits(1), shown.is_hardware() ? 2 - shown.range : -range_exponent / 2);
-    const any_bits wanted = (bound + least) * (1 + ldexp(any_bits(1), 2 - std::min(shown.bits(), 32)));
-    return isnan(bound) || in_range(shown.rounded(wanted)) ? core::real(wanted, shown) : core::real(HUGE_VAL);
-}
-
-/// The radii around a centre, once that has been rounded.
-inline core::state radii_around(std::span<const any_bits> centre, std::span<const any_bits> radii,
-                                const core::precision& shown) {
-    const bits_scope scope(64);
-    return generate_state<core::state>(centre.size(), [&](std::size_t i) {
-        return radius_in(isnan(centre[i]) ? radii[i] : radii[i] + abs(shown.rounded(centre[i]) - centre[i]),
-                         shown);
-    });
 }
 
 } // namespace furiko::detail

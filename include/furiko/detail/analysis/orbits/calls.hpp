@@ -23,7 +23,10 @@ orbit_problem pose_orbit(const core::model& f, const core::start& first, const O
                           options.max_steps};
     for (const recorded_event& each : problem.system.recorded().events)
         require(!each.stop, "an orbit cannot have an event that stops it");
-    if (options.prove) problem.written = f.parts().record({first.size(), free, fidelity::verbatim()});
+    if (!options.prove) return problem;
+    problem.written = record_with_events(f.parts(), options.events, first.precision(),
+                                         {first.size(), free, fidelity::verbatim()});
+    problem.written->connect_events();
     return problem;
 }
 
@@ -72,14 +75,21 @@ inline core::orbit_result orbit_result_of(const orbit_problem& problem, const or
     for (std::size_t j = 0; j < n; ++j)
         found.monodromy.push_back(generate_state<core::state>(
             n, [&](std::size_t i) { return core::real(answer.monodromy[i][j], shown); }));
-    for (const auto& [real, imag] : answer.multipliers)
+    std::vector<any_bits> parts;
+    for (const auto& [real, imag] : answer.multipliers) {
         found.multipliers.push_back({{real, shown}, {imag, shown}});
-    if (answer.radius) {
-        std::vector<any_bits> all = answer.start;
-        all.push_back(answer.period);
-        const core::state radii = radii_around(all, std::vector(n + 1, *answer.radius), shown);
-        found.radius = *std::max_element(radii.begin(), radii.end());
+        parts.insert(parts.end(), {real, imag});
     }
+    const auto radius_of = [&](const std::vector<any_bits>& centre, const any_bits& radius) {
+        const core::state radii = radii_around(centre, std::vector(centre.size(), radius), shown);
+        return *std::max_element(radii.begin(), radii.end());
+    };
+    std::vector<any_bits> start_and_period = answer.start;
+    start_and_period.push_back(answer.period);
+    if (answer.radius) found.radius = radius_of(start_and_period, *answer.radius);
+    if (answer.multiplier_radius) found.multiplier_radius = radius_of(parts, *answer.multiplier_radius);
+    found.is_stable = answer.is_stable;
+    found.has_least_period = answer.has_least_period;
     return found;
 }
 

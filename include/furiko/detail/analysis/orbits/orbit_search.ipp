@@ -26,7 +26,8 @@ FURIKO_INLINE orbit_search_result search_periodic_orbits(const model& f, const s
     }
 
     const found_orbits found = orbit_hunt(problem, first.exact_values(), search).run();
-    orbit_search_result all{{}, found.ending, found.reason, execution_of(problem, found.reason)};
+    orbit_search_result all{
+        {}, found.ending, found.reason, execution_of(problem, found.reason), found.are_distinct};
     for (const orbit_answer& each : found.orbits)
         all.orbits.push_back(orbit_result_of(problem, each, first.precision()));
     return all;

@@ -19,8 +19,8 @@ inline constexpr int orbit_guard_bits = 64;
 struct orbit_problem {
     /// Its one parameter, if it has one, is that in which orbits are followed.
     ode_system system;
-    /// The same rates with nothing simplified, if a proof is wanted.
-    std::optional<tape> written;
+    /// The same with nothing simplified, if a proof is wanted.
+    std::optional<recorded_system> written;
     exact from;
     int scalar_bits;
     controls caller;
@@ -52,8 +52,14 @@ struct orbit_answer {
     std::vector<eigenvalue> multipliers{};
     std::vector<event_record> events{};
     bool is_far = false;
-    std::optional<any_bits> radius{};
+    std::optional<any_bits> radius{}, multiplier_radius{};
+    std::optional<bool> is_stable{};
+    bool has_least_period = false;
+    /// With a proof, the radius of each component of the start, and last that of the period.
+    std::vector<exact> box{};
     std::string reason{};
+
+    void remark(const std::string& text) { reason += (reason.empty() ? "" : "; ") + text; }
 
     /// The remark is empty if the orbit is near its guess.
     void note_distance(const std::string& remark) {
@@ -66,6 +72,7 @@ struct found_orbits {
     std::vector<orbit_answer> orbits;
     outcome ending;
     std::string reason{};
+    bool are_distinct = false;
 };
 
 struct followed_branch {

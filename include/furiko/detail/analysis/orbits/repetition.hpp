@@ -12,7 +12,7 @@ namespace furiko::detail {
 class repetition {
 public:
     /// The true period, which for a model that does not read the time is T. Missing if there is no proof.
-    /// `rates` takes the state and the time.
+    /// `rates` takes the state and the time, and all its outputs must repeat.
     static std::optional<proof::ball> period_near(const any_bits& period, const tape& rates,
                                                   const std::vector<int>& turns) {
         repetition found(period, rates, turns);

@@ -41,6 +41,7 @@ public:
                     outcome::not_converged,
                     "no close return of the trajectory has led to an orbit of up to " +
                         std::to_string(search_.loops) + " loops"};
+        if (given_.written) tell_apart(found);
         return found;
     }
 
@@ -58,6 +59,14 @@ private:
 
     void note(outcome ending) {
         if (ending == outcome::cancelled || ending == outcome::step_limit) halted_ = ending;
+    }
+
+    void tell_apart(found_orbits& found) const {
+        try {
+            found.are_distinct = are_distinct(found.orbits, given_, search_.drive_period);
+        } catch (const no_proof& failure) {
+            if (failure.is_cancelled) found.reason = to_string(found.ending = outcome::cancelled);
+        }
     }
 
     void try_returns(std::size_t loops) {
@@ -112,9 +121,13 @@ private:
     }
 
     /// An autonomous model with resets may have one right at a passage, where Newton's method could not
-    /// start.
+    /// start. A proof cannot start on a switch either.
     orbit_guess past_passage(orbit_guess guess, std::size_t loops) const {
-        if (!given_.system.has_events() || search_.drive_period) return guess;
+        const std::vector<node>& nodes = given_.system.recorded().rates.nodes;
+        const bool has_switches =
+            std::any_of(nodes.begin(), nodes.end(), [](const node& each) { return is_comparison(each.op); });
+        if (!(given_.system.has_events() || (given_.written && has_switches)) || search_.drive_period)
+            return guess;
         const auto later = integrate(given_.system, taylor{}, exact_state<state>(guess.start),
                                      {.until = guess.period / (7 * loops)});
         guess.start = copy_state<std::vector<exact>>(later.state);

@@ -30,7 +30,9 @@ inline solve_answer answer_of(const solve_problem& problem, const proved_pass& p
     samples.close(pass.samples_done, *pass.end);
     solve_answer made = answer_at(problem, *pass.end, samples, pass.how);
     made.end.steps = pass.steps;
-    made.end.ending = pass.is_cancelled ? outcome::cancelled : outcome::finished;
+    made.end.ending = pass.ending.value_or(outcome::cancelled);
+    for (const event_record& each : pass.events)
+        if (problem.is_listed[each.index]) made.end.events.push_back(each);
     made.how.reason =
         (made.is_proved ? "proved; " : "proved at the end, but the first samples are estimated; ") +
         passes_text(passes, "taylor", made.how.bits);

@@ -9,12 +9,10 @@ class forecast {
 public:
     /// The sizes that the components reach.
     sizes peaks;
-    /// The survey has neither failed nor met an event or a switch.
-    bool is_smooth;
+    bool has_failed; ///< the survey
 
     forecast(const prepared_problem& problem, const estimated_pass& survey)
-        : peaks(survey.now.scale.peaks),
-          is_smooth(survey.trajectory().crossings == 0 && !has_failed(survey.trajectory())),
+        : peaks(survey.now.scale.peaks), has_failed(detail::has_failed(survey.trajectory())),
           problem_(problem), methods_(survey.now.methods),
           crossings_(static_cast<double>(survey.trajectory().crossings)),
           length_(survey.is_over() ? survey.now.reached : problem.line().span()) {
@@ -38,9 +36,9 @@ public:
                scale_ * crossings_ * crossing_seconds(at.bits) + sampling(at);
     }
     double estimated_seconds(const level& at) const { return 2 * plain_seconds(at); }
-    /// A proof takes Taylor's steps, and computes its samples as balls.
+    /// A proof takes Taylor's steps, and computes its samples as balls. A crossing costs about three steps.
     double proved_seconds(const level& at) const {
-        return scale_ * taylor_steps(at) * problem_.proved_seconds(at) + 3 * sampling(at);
+        return scale_ * (taylor_steps(at) + 3 * crossings_) * problem_.proved_seconds(at) + 3 * sampling(at);
     }
 
     /// The bits that would meet an aim at the end, if errors go on growing as they have from one shortfall to

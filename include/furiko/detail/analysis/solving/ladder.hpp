@@ -16,7 +16,7 @@ public:
           costs_(problem_, *pass_), wanted_{std::max(problem.line().bits - 20, problem.line().bits / 2),
                                             false},
           budget_(std::max(10.0, 10 * costs_.plain_seconds(own_))),
-          may_prove_(problem.system && costs_.is_smooth) {}
+          may_prove_(problem.system && !costs_.has_failed) {}
 
     solve_answer climb() {
         if (is_cancelled()) {
@@ -54,7 +54,7 @@ private:
     }
 
     bool is_cancelled() const {
-        return proof_ ? proof_->is_cancelled : pass_->trajectory().ending == outcome::cancelled;
+        return proof_ ? !proof_->ending : pass_->trajectory().ending == outcome::cancelled;
     }
     bool is_unnoticed(const level& at) const {
         return driver_.seconds + costs_.estimated_seconds(at) <= unnoticed;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/analysis/solving/held_samples.hpp>
+#include <furiko/detail/digits/proving/enclosure.hpp>
 #include <furiko/methods/taylor.hpp>
 #include <furiko/run/integrate.hpp>
 
@@ -13,7 +13,8 @@ public:
     /// Unless one of these is set, it has met something that no proof can pass.
     std::optional<solved_sample> end;
     std::optional<shortfall> missed;
-    bool is_cancelled = false;
+    std::optional<outcome> ending; ///< missing if it was cancelled
+    std::vector<event_record> events;
     std::uint64_t steps = 0, samples_done = 0;
     execution how;
 
@@ -21,33 +22,30 @@ public:
         : problem_(problem), at_(at), wanted_(wanted), scale_(problem.size + problem.column_count(), later) {}
 
     void run(held_samples& samples, std::uint64_t most_steps) {
-        const timeline& line = problem_.line();
         const bits_scope scope(at_.bits);
-        const exact_state<state> start(problem_.start);
-        for (std::size_t i = 0; i < problem_.size; ++i) scale_.peaks[i] = size_of_value(start[i]);
-        const std::vector<exact> times = problem_.run.samples.within(line, 0, line.span(), SIZE_MAX);
-        enclose_options<state> options{.from = line.from,
-                                       .until = line.until,
-                                       .progress = [&](double done) { problem_.run.caller.show(done); },
-                                       .cancelled = [&] { return problem_.run.caller.cancels(); }};
-        options.times.assign(times.begin(), times.end());
-        options.max_steps = std::min(most_steps, problem_.run.max_steps.value_or(UINT64_MAX));
-        options.columns = problem_.columns;
-
-        const auto take = [&](const state& x, const any_bits& /*t*/, const state& radii) {
-            if (samples_done == times.size()) return;
-            std::optional<solved_sample> sample = judged(times[samples_done], x, radii);
+        const std::vector<exact_ball> start = problem_.start(at_.bits);
+        for (std::size_t i = 0; i < problem_.size; ++i)
+            scale_.peaks[i] = size_of_value(start[i].centre.as<any_bits>());
+        enclosure_problem asked =
+            enclosure_of(problem_, at_, std::min(most_steps, problem_.run.max_steps.value_or(UINT64_MAX)));
+        asked.run.caller = problem_.run.caller;
+        asked.run.samples = problem_.run.samples;
+        ball_observer take([&](const proof::balls& row) {
+            std::optional<solved_sample> sample = judged(*problem_.run.samples.time(samples_done), row);
             if (!sample) throw stop{};
             samples.offer(samples_done++, std::move(*sample));
-        };
+        });
         try {
-            const enclose_result<state> found = enclose(*problem_.system, start, options, take);
+            enclosure_answer found = find_enclosure(std::move(asked), take);
             steps = found.steps;
-            how = found.execution;
-            is_cancelled = found.outcome == outcome::cancelled;
-            std::optional<solved_sample> last = judged(found.time, found.state, found.radius);
-            if (found.outcome == outcome::step_limit) missed.reset();
-            if (found || is_cancelled) end = std::move(last);
+            how = found.how;
+            events = std::move(found.events);
+            if (found.ending != outcome::cancelled) ending = found.ending;
+            std::optional<solved_sample> last = judged(found.time, balls_of(found.centre, found.radii));
+            if (found.ending == outcome::step_limit) missed.reset();
+            // The row of a stop would need its columns too.
+            if (!ending || ending == outcome::finished || (ending == outcome::stopped && !problem_.columns))
+                end = std::move(last);
         } catch (const stop&) {
             // The rest of the pass would be of no use.
         }
@@ -60,9 +58,8 @@ public:
         const timeline& line = problem.line();
         const bits_scope scope(at.bits);
         const exact_state<state> start(problem.start);
-        enclose_options<state> options{.from = line.from, .until = line.until};
-        options.max_steps = steps;
-        const exact proved = line.distance_to(enclose(*problem.system, start, options).time);
+        observer_list none;
+        const exact proved = line.distance_to(find_enclosure(enclosure_of(problem, at, steps), none).time);
         const auto plain = integrate(*problem.system, taylor{}, start,
                                      {.from = line.from, .until = line.until, .max_steps = steps});
         return proved == 0 ? infinity : (line.distance_to(exact(plain.time)) / proved).as<double>();
@@ -74,18 +71,30 @@ private:
     using state = std::vector<any_bits>;
     struct stop {};
 
+    static enclosure_problem enclosure_of(const prepared_problem& problem, const level& at,
+                                          std::uint64_t most_steps) {
+        return {
+            .run = {.line = {problem.line().from, problem.line().until, at.bits}, .max_steps = most_steps},
+            .system = problem.system->recorded(),
+            .start = problem.start,
+            .radii = std::vector<exact>(problem.size),
+            .range = range_exponent,
+            .columns = problem.written_columns,
+            .needs_order = true};
+    }
+
     /// Nothing if it misses the aim, lies beyond the range of the caller's scalar, or has a column without a
     /// bound.
-    std::optional<solved_sample> judged(const exact& time, const state& x, const state& radii) {
-        if (!problem_.holds<any_bits>(x)) return {};
-        solved_sample sample{time, x, {}, true, true};
+    std::optional<solved_sample> judged(const exact& time, const proof::balls& row) {
+        solved_sample sample{time, {}, {}, true, true};
+        const state& x = sample.values;
         sizes values;
-        for (std::size_t i = 0; i < x.size(); ++i) {
-            values.push_back(size_of_value(x[i]));
-            // Taking the size rounds it.
-            sample.errors.push_back(in_range(radii[i]) ? size_of_value(radii[i]) * (1 + 0x1p-50)
-                                                       : rough_float(infinity));
+        for (const auto& [middle, radius] : row) {
+            sample.values.push_back(middle);
+            values.push_back(size_of_value(middle));
+            sample.errors.push_back(isnan(middle) ? rough_float(infinity) : radius);
         }
+        if (!problem_.holds<any_bits>(x)) return {};
         const double error = scale_.measure(values, sample.errors, x.size(), wanted_);
         const exact distance = problem_.line().distance_to(time);
         if (error <= -wanted_.bits) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <furiko/detail/digits/answer.hpp>
+#include <furiko/detail/digits/checking/audit.hpp>
 #include <furiko/detail/digits/checking/comparison.hpp>
 #include <furiko/detail/digits/checking/witness.hpp>
 #include <furiko/detail/digits/segments.hpp>
@@ -29,7 +30,8 @@ public:
     checked_search(const digits_problem& problem, executor& everyone, observer_list& observers,
                    bool can_rewind, cost_notice& cost)
         : problem_(listing_resets(problem, problem.system.recorded())), workers_(everyone),
-          observers_(observers), cost_(cost), witness_(problem, observers), can_rewind_(can_rewind) {
+          observers_(observers), cost_(cost), witness_(problem, observers), audit_(problem),
+          can_rewind_(can_rewind) {
         if (!problem.rounded.is_empty()) moved_.emplace(with_rounded_moved(problem));
     }
 
@@ -73,6 +75,7 @@ public:
             writer.write_all(static_cast<int>(stage_), fields..., observers_.save());
         });
         if (compares_samples_) witness_.write(writer);
+        if (compares_samples_) audit_.write(writer);
         return std::move(writer.text);
     }
 
@@ -87,6 +90,7 @@ public:
         with_fields(*this, [&](auto&... fields) { reader.read_all(fields..., observers); });
         compares_samples_ = !reader.at_end();
         if (compares_samples_) witness_.read(reader);
+        if (!reader.at_end()) audit_.read(reader);
         snapshot_reader::expect(reader.at_end() && is_plausible());
         if (workers_.leads()) observers_.restore(observers);
     }
@@ -95,7 +99,8 @@ public:
     /// agree, and which the scalar can hold.
     digits_answer take_answer() {
         return {std::move(pass_.members),
-                {.bits = highest_bits_, .reason = plan_.summary(problem_, passes_, highest_bits_, 0)},
+                {.bits = highest_bits_,
+                 .reason = audit_.summary() + plan_.summary(problem_, passes_, highest_bits_, 0)},
                 confirmed_};
     }
 
@@ -121,7 +126,14 @@ private:
         return stage_ == stage::replaying || (stage_ == stage::searching && can_rewind_ && passes_ > 1);
     }
 
+    /// The first pass cannot be the last, and one that fails like it has no digits to confirm.
+    bool is_audited() const {
+        return stage_ == stage::searching && problem_.prove && compares_samples_ &&
+               std::any_of(previous_.begin(), previous_.end(), has_answer);
+    }
+
     void begin_pass() {
+        if (is_audited()) audit_.begin_pass();
         cost_.announce(passes_left() * plan_.seconds(problem_, cost_, false));
         if (is_shown() && passes_ > 2 && can_rewind_ && workers_.leads()) observers_.restore(unseen_);
         pass_ = {};
@@ -143,9 +155,16 @@ private:
         pass_.samples_done += times.size();
         ++pass_.segment;
         if (!program_) program_ = series_of(posed().system.recorded());
-        workers_.use(limb_runners(program_, run, posed().events()));
+        const runner_factory audited =
+            is_audited() ? audit_.runners({program_, {}, {run, posed().events()}},
+                                          std::max(bits_at(0), run.bits), -plan_.estimate.growth)
+                         : nullptr;
+        workers_.use(audited ? audited : limb_runners(program_, run, posed().events()));
         advance_members(pass_.members, run, times, workers_, witness_,
                         problem_.run.max_steps.value_or(UINT64_MAX));
+        if (audited)
+            audit_.end_segment(plan_.estimate.bits[precision_estimate::cells * n / segments()] - spare_bits,
+                               workers_);
         highest_bits_ = std::max(highest_bits_, run.bits);
         witness_.end_segment(pass_.members, n, line);
         const auto goes_on = [](const member& m) { return m.ending == outcome::finished; };
@@ -193,7 +212,8 @@ private:
 
     void repeat() {
         plan_.extra_bits += check_bits;
-        if (bits_at(0) > max_bits) {
+        if (bits_at(0) > max_bits || audit_.is_stuck()) {
+            confirmed_ = 0;
             for (member& m : pass_.members)
                 if (has_answer(m)) m.ending = outcome::unconfirmed;
             stage_ = stage::done;
@@ -241,6 +261,10 @@ private:
                                        witness_.column_error_size());
         const int agreed = decimals_within(std::max(apart, held));
         confirmed_ = any_finished ? agreed : 0;
+        if (any_finished && agreed >= problem_.digits && audit_.missing_bits() > 0) {
+            plan_.extra_bits += std::min<bit_size>(audit_.missing_bits(), max_bits);
+            return false;
+        }
         if (agreed >= problem_.digits) {
             const int added = witness_.doubts.bits_to_add(bits_at(0), max_bits - 2 * check_bits);
             plan_.extra_bits += added;
@@ -281,6 +305,7 @@ private:
     observer_list& observers_;
     cost_notice& cost_;
     pass_witness witness_;
+    pass_audit audit_;
 
     bool can_rewind_;
     std::optional<digits_problem> moved_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/basics/state.hpp>
 #include <furiko/detail/digits/proof/bound.hpp>
 #include <furiko/detail/numbers/rounded.hpp>
 
@@ -38,10 +39,12 @@ struct ball {
     }
 
     /// At least the number's size.
-    bound most() const { return up(size_of(middle) + radius); }
+    bound most() const { return up(magnitude(middle) + radius); }
     /// At most its size. This is not positive if it may be zero.
-    bound least() const { return isnan(middle) ? bound(0) : down(size_of(middle) / 2) - up(radius); }
-    bool is_positive() const { return least() > 0 && middle > 0; }
+    bound least() const { return isnan(middle) ? bound(0) : down(magnitude(middle)) - up(radius); }
+    bool is_positive() const { return sign() > 0; }
+    /// 0 if it is not known.
+    int sign() const { return least() > 0 ? wide::sign(middle) : 0; }
 
     friend ball operator-(const ball& a) { return {-a.middle, a.radius}; }
     friend ball operator+(const ball& a, const ball& b) {
@@ -52,13 +55,12 @@ struct ball {
     }
     friend ball operator*(const ball& a, const ball& b) {
         return rounded(a.middle * b.middle,
-                       size_of(a.middle) * b.radius + (size_of(b.middle) + b.radius) * a.radius);
+                       magnitude(a.middle) * b.radius + (magnitude(b.middle) + b.radius) * a.radius);
     }
     friend ball operator/(const ball& a, const ball& b) {
         if (!(b.least() > 0)) return unknown();
-        any_bits quotient = a.middle / b.middle;
-        const bound inherited = (a.radius + (2 * size_of(quotient) + negligible()) * b.radius) / b.least();
-        return rounded(std::move(quotient), inherited);
+        const bound inherited = (a.radius + magnitude(a.middle) / magnitude(b.middle) * b.radius) / b.least();
+        return rounded(a.middle / b.middle, inherited);
     }
     friend ball sqrt(const ball& a) {
         if (a.most() == 0) return {};
@@ -69,5 +71,26 @@ struct ball {
 
 /// At least |a - b|.
 inline bound distance(const ball& a, const any_bits& b) { return (a - ball{b}).most(); }
+
+/// Holds both, and all between them.
+inline ball hull(const ball& a, const ball& b) {
+    if (isnan(a.middle) || isnan(b.middle)) return isnan(a.middle) ? a : b;
+    if (!is_bounded(a.most() + b.most())) return ball::unknown();
+    const auto first = static_cast<any_bits>(a.radius), second = static_cast<any_bits>(b.radius);
+    const any_bits middle = ldexp(
+        std::min(a.middle - first, b.middle - second) + std::max(a.middle + first, b.middle + second), -1);
+    return {middle, larger(distance(a, middle), distance(b, middle))};
+}
+
+using balls = std::vector<ball>;
+
+inline balls hull(balls a, const balls& b) {
+    for (std::size_t i = 0; i < a.size(); ++i) a[i] = hull(a[i], b[i]);
+    return a;
+}
+
+inline balls box_of(const std::vector<any_bits>& centre, const bounds& radii) {
+    return generate_state<balls>(centre.size(), [&](std::size_t i) { return ball{centre[i], radii[i]}; });
+}
 
 } // namespace furiko::detail::proof

@@ -51,8 +51,8 @@ inline ball exp(const ball& x) {
     // Each squaring at most doubles the relative error, and adds one rounding.
     const bound relative = 4 * (power.radius + power_of_two(-series.places)) * power_of_two(series.halvings);
     for (std::int64_t i = 0; i < series.halvings; ++i) power.middle *= power.middle;
-    const bound size = size_of(power.middle) + negligible();
-    return {power.middle, up(2 * size * (relative + expm1_bound(x.radius)) + negligible())};
+    const bound size = (magnitude(power.middle) + negligible()) * (1 + 2 * relative);
+    return {power.middle, up(size * (relative + expm1_bound(x.radius)) + negligible())};
 }
 
 struct sine_and_cosine {
@@ -121,6 +121,9 @@ inline ball either(const ball& a, const ball& b) {
     return apart <= 16 * (a.radius + b.radius) ? ball{a.middle, larger(a.radius, apart)} : ball::unknown();
 }
 
+/// The condition of a choice that may go either way, at any time.
+inline ball undecided() { return {0.5, 0.5}; }
+
 inline ball result_of(operation op, const ball& a, const ball& b, const ball& c) {
     switch (op) {
     case operation::add: return a + b;
@@ -135,7 +138,9 @@ inline ball result_of(operation op, const ball& a, const ball& b, const ball& c)
     case operation::cos: return sin_cos(a).cosine;
     case operation::atan: return atan(a);
     case operation::less: return is_less(a, b);
-    case operation::select: return !is_certain(a) ? either(b, c) : holds(a) ? b : c;
+    case operation::select:
+        if (is_certain(a)) return holds(a) ? b : c;
+        return is_bounded(a.radius) ? hull(b, c) : either(b, c);
     case operation::zero_times: return is_bounded(a.most()) ? ball{} : a;
     default: return ball::unknown();
     }

@@ -34,6 +34,14 @@ inline bound size_of(const any_bits& x) {
     return wide::sign(x) == 0 ? bound(0) : power_of_two(wide::top(x));
 }
 
+/// |x| to 51 bits.
+inline bound magnitude(const any_bits& x) {
+    if (isnan(x)) return infinity;
+    const std::int64_t dropped = std::max<std::int64_t>(bit_length(wide::magnitude(x)) - 52, 0);
+    return bound::scaled(static_cast<double>(wide::magnitude(x).bits_from(dropped)),
+                         wide::exponent(x) + dropped);
+}
+
 /// At least e^x - 1, for x >= 0.
 inline bound expm1_bound(const bound& x) { return x < 1 ? x * (1 + x) : exp_bound(x); }
 

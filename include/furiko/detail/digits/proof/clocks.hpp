@@ -32,7 +32,7 @@ public:
         ball at_begin = first_[i] + rates_[i] * begin - ball{step.first_term(id)};
         if (program_.clock.is_angle[i])
             at_begin = at_begin - ball{nearbyint(at_begin.middle / turn_.middle)} * turn_;
-        const bound of_slope = distance(rates_[i] * (end - begin), step.second_term(id));
+        const bound of_slope = distance(rates_[i] * (end - begin), step.term(id, 1));
         return at_begin.most() + of_slope + step.rough().tail_from(id, 2);
     }
 

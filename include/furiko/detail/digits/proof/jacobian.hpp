@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <furiko/detail/digits/proof/series_errors.hpp>
 #include <furiko/detail/digits/proof/taylor_model.hpp>
 
@@ -16,18 +15,35 @@ struct jacobian_entry {
 class jacobian {
 public:
     explicit jacobian(const series_program& program)
-        : program_(program), read_(components_read(program)), first_(read_.size() + 1), values_(read_.size()),
-          is_needed_(read_.size()) {
-        for (std::size_t id = 0; id < read_.size(); ++id)
-            first_[id + 1] = first_[id] + static_cast<std::size_t>(std::popcount(read_[id]));
-        require_series_fit(static_cast<double>(first_.back() * sizeof(taylor_model)));
-        derivatives_.resize(first_.back());
-        for (node_id id = 0; id < program.size; ++id) by(id, id) = taylor_model::constant(1, 0);
-        for (const node_id id : program.rates) is_needed_[id] = true;
-        for (std::size_t left = program.nodes.size(); left-- > 0;) {
-            const series_node& each = program.nodes[left];
-            if (is_needed_[each.out]) for_operands(each, [&](node_id id) { is_needed_[id] = true; });
+        : program_(program), read_(components_read(program).value()), derivatives_(read_.size()),
+          values_(read_.size()) {
+        for (std::size_t id = 0; id < read_.size(); ++id) derivatives_[id].resize(read_[id].size());
+        for (node_id id = 0; id < program.size; ++id) by(id, id) = one_;
+    }
+
+    /// For each series that a rate needs, the components that it depends on, in order. Nothing if they are
+    /// too many.
+    static std::optional<std::vector<std::vector<node_id>>> components_read(const series_program& program) {
+        std::vector<bool> is_needed(program.value_of.size());
+        for (const node_id id : program.rates) is_needed[id] = true;
+        for (std::size_t left = program.nodes.size(); left-- > 0;)
+            if (const series_node& each = program.nodes[left]; is_needed[each.out])
+                for_operands(program, each, [&](node_id id) { is_needed[id] = true; });
+        std::vector<std::vector<node_id>> read(is_needed.size());
+        for (node_id id = 0; id < program.size; ++id) read[id] = {id};
+        std::size_t count = 0;
+        for (const series_node& each : program.nodes) {
+            if (!is_needed[each.out]) continue;
+            std::vector<node_id>& own = read[each.out];
+            for_operands(program, each,
+                         [&](node_id id) { own.insert(own.end(), read[id].begin(), read[id].end()); });
+            std::sort(own.begin(), own.end());
+            own.erase(std::unique(own.begin(), own.end()), own.end());
+            count += own.size();
+            // Lemma 1 allows no longer sums.
+            if (count > 2'000'000'000 / sizeof(taylor_model) || own.size() > 1 << 18) return {};
         }
+        return read;
     }
 
     const std::vector<jacobian_entry>& enclose(const step_polynomials& step, const series_errors& errors,
@@ -35,37 +51,25 @@ public:
         step_ = &step;
         errors_ = &errors;
         std::fill(values_.begin(), values_.end(), std::nullopt);
+        is_open_.assign(read_.size(), false);
+        for (const open_kink& kink : errors.kinks)
+            for (const auto& [id, factor] : kink.choices) is_open_[id] = true;
         for (const series_node& each : program_.nodes)
-            if (is_needed_[each.out] && read_[each.out] != 0) differentiate(each);
+            if (!read_[each.out].empty()) differentiate(each);
         entries_.clear();
         for (std::size_t i = 0; i < program_.size; ++i)
-            for_components(program_.rates[i], [&](std::size_t j) {
+            for (const node_id j : read_[program_.rates[i]]) {
                 entries_.push_back({i, j, {}});
                 entries_.back().value.add_product(1, h, by(program_.rates[i], j));
-            });
+            }
         return entries_;
     }
 
 private:
-    template <class Visit>
-    void for_operands(const series_node& each, const Visit& visit) const {
-        for (const node_id id : each.operands)
-            if (id != no_node) visit(id);
-        if (each.op != operation::add && each.op != operation::select) return;
-        for (const node_id id : each.needs) visit(id);
-        for (const auto& addend : program_.rules[each.rule].addends) visit(addend.series);
-    }
-
-    template <class Visit>
-    void for_components(node_id id, const Visit& visit) const {
-        for (std::uint64_t left = read_[id]; left != 0; left &= left - 1)
-            visit(static_cast<std::size_t>(std::countr_zero(left)));
-    }
-
     /// The derivative of a series by a component that it reads.
-    taylor_model& by(node_id id, std::size_t j) {
-        const std::uint64_t earlier = read_[id] & ((std::uint64_t{1} << j) - 1);
-        return derivatives_[first_[id] + static_cast<std::size_t>(std::popcount(earlier))];
+    taylor_model& by(node_id id, node_id j) {
+        const auto place = std::lower_bound(read_[id].begin(), read_[id].end(), j) - read_[id].begin();
+        return derivatives_[id][static_cast<std::size_t>(place)];
     }
 
     const taylor_model& value(node_id id) {
@@ -75,14 +79,26 @@ private:
 
     /// dy += factor * slope * du
     void add(node_id y, double factor, const taylor_model& slope, node_id u) {
-        for_components(u, [&](std::size_t j) { by(y, j).add_product(factor, slope, by(u, j)); });
+        for (std::size_t k = 0; k < read_[u].size(); ++k)
+            by(y, read_[u][k]).add_product(factor, slope, derivatives_[u][k]);
+    }
+
+    /// Lemma 21: across a kink the slope lies between those of the two branches.
+    void add_both(node_id y, node_id first, node_id second) {
+        add(y, 0.5, one_, first);
+        add(y, -0.5, one_, second);
+        for (taylor_model& each : derivatives_[y]) each = taylor_model::constant(0, each.most());
+        add(y, 0.5, one_, first);
+        add(y, 0.5, one_, second);
     }
 
     void differentiate(const series_node& each) {
         const series_rule& rule = program_.rules[each.rule];
         const node_id y = each.out, u = each.operands[0];
-        for_components(y, [&](std::size_t j) { by(y, j) = {}; });
-        if (each.op == operation::add || each.op == operation::select) {
+        std::fill(derivatives_[y].begin(), derivatives_[y].end(), taylor_model{});
+        if (is_open_[y]) {
+            add_both(y, rule.addends[0].series, rule.addends[1].series);
+        } else if (each.op == operation::add || each.op == operation::select) {
             for (const auto* terms : {&rule.products, &rule.scaled})
                 for (const auto& [a, b, negative] : *terms) {
                     add(y, (negative ? -1 : 1) * (a == b ? 2 : 1), value(b), a);
@@ -103,15 +119,14 @@ private:
         }
         // Where an operation has no bound, it may have no derivative.
         if (!is_bounded((*errors_)[y]))
-            for_components(y, [&](std::size_t j) { by(y, j) = {.error = infinity}; });
+            std::fill(derivatives_[y].begin(), derivatives_[y].end(), taylor_model{.error = infinity});
     }
 
     const series_program& program_;
-    std::vector<std::uint64_t> read_;
-    std::vector<std::size_t> first_; ///< of each series' derivatives
-    std::vector<taylor_model> derivatives_;
+    std::vector<std::vector<node_id>> read_;
+    std::vector<std::vector<taylor_model>> derivatives_; ///< of each series, by what it reads
     std::vector<std::optional<taylor_model>> values_;
-    std::vector<bool> is_needed_;
+    std::vector<bool> is_open_; ///< whether a series is a choice of an open kink
     const taylor_model one_ = taylor_model::constant(1, 0);
     const step_polynomials* step_ = nullptr;
     const series_errors* errors_ = nullptr;

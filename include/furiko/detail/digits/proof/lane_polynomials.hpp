@@ -36,8 +36,11 @@ public:
 
     int order() const override { return series_.order(); }
     const rough_polynomials<bound>& rough() const override { return rough_; }
-    any_bits first_term(node_id id) const override { return series_.coefficient(id, 0, lane_); }
-    any_bits second_term(node_id id) const override { return times_part(series_.coefficient(id, 1, lane_)); }
+    any_bits term(node_id id, int k) const override {
+        any_bits value = series_.coefficient(id, k, lane_);
+        for (int i = 0; i < k; ++i) value = times_part(value);
+        return value;
+    }
     any_bits length() const override { return times_part(first_term(program_.step)); }
     bool takes_first(const series_rule& /*rule*/) const override { return false; } // lanes have no choices
 

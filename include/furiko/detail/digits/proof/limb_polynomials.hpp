@@ -14,8 +14,7 @@ public:
 
     int order() const override { return order_; }
     const rough_polynomials<bound>& rough() const override { return rough_; }
-    any_bits first_term(node_id id) const override { return series_.coefficient(id, 0); }
-    any_bits second_term(node_id id) const override { return series_.coefficient(id, 1); }
+    any_bits term(node_id id, int k) const override { return series_.coefficient(id, k); }
     any_bits length() const override { return first_term(program_.step); }
     bound tail(node_id id) const override { return order_ * at_most(series_.peak(id)); }
     bool takes_first(const series_rule& rule) const override {

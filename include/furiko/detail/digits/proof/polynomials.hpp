@@ -15,9 +15,9 @@ public:
     virtual int order() const = 0;
     /// The terms to 46 bits.
     virtual const rough_polynomials<bound>& rough() const = 0;
-    /// The first two terms to the last bit.
-    virtual any_bits first_term(node_id id) const = 0;
-    virtual any_bits second_term(node_id id) const = 0;
+    /// A term to the last bit.
+    virtual any_bits term(node_id id, int k) const = 0;
+    any_bits first_term(node_id id) const { return term(id, 0); }
     /// The signed length of the step, as the rules of the state have used it.
     virtual any_bits length() const = 0;
     /// The state's polynomials at a true s from 0 to 1 that lies in this ball.

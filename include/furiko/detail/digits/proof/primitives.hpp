@@ -8,25 +8,48 @@
 // has that value.
 namespace furiko::detail::proof {
 
-inline expression power_formula(const expression& base, const expression& exponent) {
+/// A power in exp and log has no value at zero, so `ranges.hpp` takes it as it is.
+enum class powers { expanded, kept };
+
+inline expression power_formula(const expression& base, const expression& exponent, powers taken) {
     const exact* known = exponent.constant_value();
     if (known == nullptr || fraction::denominator(*known) > 2 || abs(*known) > std::int64_t{1} << 60)
-        return exp(exponent * log(base));
+        return taken == powers::kept ? expression::apply(operation::pow, base, exponent)
+                                     : exp(exponent * log(base));
     if (*known == 0) return 1 + 0 * base; // the base must still be defined
     return half_whole_power(base, *known);
 }
 
-inline std::optional<expression> formula(operation op, const expression& a, const expression& b) {
+/// In half angles, from the positive axis or near the branch cut from the negative one. The border between
+/// the two lies at 120 degrees, where a start seldom does.
+inline expression angle_formula(const expression& y, const expression& x) {
+    const expression length = sqrt(x * x + y * y), half_turn = 4 * atan(expression(1));
+    const expression_condition is_left = length + 2 * x < 0;
+    const expression turn = expression::if_less(is_left.choose(y, 1), 0, -half_turn, half_turn);
+    return 2 * atan(y / is_left.choose(x - length, x + length)) + is_left.choose(turn, 0);
+}
+
+inline std::optional<expression> formula(operation op, const expression& a, const expression& b,
+                                         powers taken) {
+    if (op == operation::cbrt && taken == powers::kept) {
+        const expression root = power_formula(abs(a), exact(1) / 3, taken);
+        return expression::if_less(a, 0, -root, root);
+    }
     switch (op) {
-    case operation::pow: return power_formula(a, b);
-    // In half angles it has no pole at the ends of its range.
-    case operation::atan2: return 2 * atan(a / (sqrt(a * a + b * b) + b));
+    case operation::pow: return power_formula(a, b, taken);
+    case operation::atan2: return angle_formula(a, b);
     case operation::hypot_scale: return 1;
     // A proof shows that these operands are defined.
     case operation::less_or_nan: return a.id() == b.id() ? 0 * a : expression::apply(operation::less, a, b);
     case operation::zero_times: return 0 * a;
     default: return by_rules(op, std::optional<expression>(), [&](auto rules) { return rules.formula(a); });
     }
+}
+
+inline bool is_root(operation op, const expression& exponent) {
+    const exact* known = exponent.constant_value();
+    return op == operation::sqrt || op == operation::cbrt ||
+           (op == operation::pow && known != nullptr && *known > 0);
 }
 
 /// At some exact operands a function has a value where its formula has none. The library writes pi as
@@ -37,21 +60,38 @@ inline std::optional<expression> value_at_edge(operation op, const expression& a
     const bool is_half_turn = (op == operation::acos && *first == -1) ||
                               (op == operation::atan2 && *first == 0 && second != nullptr && *second < 0);
     if (is_half_turn) return 4 * atan(expression(1));
-    const bool is_root = op == operation::sqrt || op == operation::cbrt ||
-                         (op == operation::pow && second != nullptr && *second > 0);
-    if (is_root && *first == 0) return a;
+    if (is_root(op, b) && *first == 0) return a;
+    return {};
+}
+
+/// The root of max(x, 0) has a series while that is zero, if the root is taken of x alone.
+inline std::optional<expression> root_of_choice(operation op, const expression& a, const expression& b,
+                                                powers taken) {
+    const node choice = current_builder()->recorded().nodes[a.id()];
+    const exact* power = op == operation::pow ? b.constant_value() : nullptr;
+    if (choice.op != operation::select || !is_root(op, b) ||
+        (power != nullptr && fraction::denominator(*power) == 1))
+        return {};
+    for (const std::size_t side : {1U, 2U}) {
+        const exact* value = expression::from_node(choice.args[side]).constant_value();
+        if (value == nullptr || *value != 0) continue;
+        const expression root = *formula(op, expression::from_node(choice.args[3 - side]), b, taken);
+        return expression_condition(expression::from_node(choice.args[0]))
+            .choose(side == 1 ? 0 : root, side == 1 ? root : 0);
+    }
     return {};
 }
 
 /// The same function in these terms, with nothing simplified.
-inline tape in_primitives(const tape& function) {
+inline tape in_primitives(const tape& function, powers taken = powers::expanded) {
     return record([&](recording& session) {
         session.builder().keeps = fidelity::verbatim();
         return replay(function, session.inputs(function.inputs),
                       [&](node_id id, const std::array<expression, 3>& args) {
                           const operation op = function.nodes[id].op;
-                          const std::optional<expression> known = value_at_edge(op, args[0], args[1]);
-                          return known ? known : formula(op, args[0], args[1]);
+                          std::optional<expression> known = value_at_edge(op, args[0], args[1]);
+                          if (!known) known = root_of_choice(op, args[0], args[1], taken);
+                          return known ? known : formula(op, args[0], args[1], taken);
                       });
     });
 }

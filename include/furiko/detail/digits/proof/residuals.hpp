@@ -10,26 +10,29 @@ namespace furiko::detail::proof {
 /// that lie beyond the degree. Infinity means that nothing is known.
 class residuals {
 public:
-    /// `flags` says which switches are on. The constants are computed in the working precision.
-    residuals(const series_program& program, const std::vector<bool>& flags)
+    explicit residuals(const series_program& program)
         : program_(program), rule_of_(program.value_of.size()), node_of_(rule_of_.size()),
           first_(rule_of_.size()), constants_(rule_of_.size()), standing_(rule_of_.size()),
           found_(rule_of_.size()), waves_(rule_of_.size()) {
         for (const series_rule& rule : program.rules) rule_of_[rule.out] = &rule;
         for (const series_node& each : program.nodes) node_of_[each.out] = &each;
-        std::vector<ball> inputs(program.rates.size(), ball::unknown());
-        for (const bool flag : flags) inputs.push_back({flag ? 1 : 0});
         std::vector<node_id> wanted;
         for (const node_id id : program.constants)
             wanted.push_back(program.values.outputs[program.value_of[id]]);
-        const tape function = program.values.computing(wanted);
-        const std::vector<ball> values = evaluate(function, inputs);
-        const std::vector<ball> standing = function.has_rounded_constants()
-                                               ? evaluate(function, inputs, rounded_constants::as_they_stand)
-                                               : values;
+        constants_tape_ = program.values.computing(wanted);
+    }
+
+    /// Says which switches are on, and computes the constants in the working precision.
+    void set_flags(const std::vector<bool>& flags) {
+        balls inputs(program_.rates.size(), ball::unknown());
+        for (const bool flag : flags) inputs.push_back({flag ? 1 : 0});
+        const balls values = evaluate(constants_tape_, inputs);
+        const balls standing = constants_tape_.has_rounded_constants()
+                                   ? evaluate(constants_tape_, inputs, rounded_constants::as_they_stand)
+                                   : values;
         for (std::size_t i = 0; i < values.size(); ++i) {
-            constants_[program.constants[i]] = values[i];
-            standing_[program.constants[i]] = standing[i];
+            constants_[program_.constants[i]] = values[i];
+            standing_[program_.constants[i]] = standing[i];
         }
     }
 
@@ -138,6 +141,7 @@ private:
     const series_program& program_;
     std::vector<const series_rule*> rule_of_;
     std::vector<const series_node*> node_of_;
+    tape constants_tape_;
     const step_polynomials* step_ = nullptr;
     std::vector<ball> first_, constants_, standing_;
     bounds found_;

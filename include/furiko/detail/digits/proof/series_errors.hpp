@@ -4,15 +4,21 @@
 
 namespace furiko::detail::proof {
 
-/// For each series, a bit for each component of the state that it depends on.
-inline std::vector<std::uint64_t> components_read(const series_program& program) {
-    std::vector<std::uint64_t> read(program.value_of.size());
-    for (node_id id = 0; id < program.size; ++id) read[id] = std::uint64_t{1} << id;
-    for (const series_node& each : program.nodes) {
-        for (const node_id id : each.needs) read[each.out] |= read[id];
-        for (const auto& addend : program.rules[each.rule].addends) read[each.out] |= read[addend.series];
-    }
-    return read;
+/// A kink whose side is not known. The series follow one of its branches, and the model may take the other.
+struct open_kink {
+    node_id function;
+    int side; ///< of the branch that they follow
+    /// Each select operation that it decides, and by what multiple of its function the branches differ.
+    std::span<const std::pair<node_id, bound>> choices;
+};
+
+template <std::invocable<node_id> Visit>
+void for_operands(const series_program& program, const series_node& each, const Visit& visit) {
+    for (const node_id id : each.operands)
+        if (id != no_node) visit(id);
+    if (each.op != operation::add && each.op != operation::select) return;
+    for (const node_id id : each.needs) visit(id);
+    for (const auto& addend : program.rules[each.rule].addends) visit(addend.series);
 }
 
 /// Lemma 8: how far each operation's true value can be from its polynomial, for any s from 0 to 1 and any
@@ -20,22 +26,26 @@ inline std::vector<std::uint64_t> components_read(const series_program& program)
 class series_errors {
 public:
     series_errors(const series_program& program, const residuals& misses)
-        : program_(program), misses_(misses), read_(components_read(program)), errors_(read_.size()),
-          ranges_(read_.size()) {}
+        : program_(program), misses_(misses), reads_state_(program.value_of.size()),
+          errors_(reads_state_.size()), of_kinks_(errors_.size()), ranges_(errors_.size()) {
+        std::fill_n(reads_state_.begin(), program.size, true);
+        for (const series_node& each : program.nodes)
+            for_operands(program, each, [&](node_id id) {
+                reads_state_[each.out] = reads_state_[each.out] || reads_state_[id];
+            });
+    }
+
+    std::vector<open_kink> kinks;
 
     /// `of_inputs` has the distances of the components, and then those of the clocks.
     void update(const step_polynomials& step, const bounds& of_inputs) {
         step_ = &step;
         rough_ = &step.rough();
-        std::fill(errors_.begin(), errors_.end(), infinity);
-        std::fill(ranges_.begin(), ranges_.end(), interval<bound>{});
-        for (const node_id id : program_.constants) set(id, misses_[id]);
-        // A polynomial that is an operand lacks its last term.
-        for (node_id id = 0; id < of_inputs.size(); ++id) set(id, of_inputs[id] + abs(rough_->last_term(id)));
-        for (const series_node& each : program_.nodes) {
-            set(each.out, error_of(each));
-            if (read_[each.out] == 0 && !(2 * errors_[each.out] <= (*rough_)[each.out].tail)) narrow(each);
-        }
+        std::fill(of_kinks_.begin(), of_kinks_.end(), 0);
+        // Lemma 21. A kink's function reads only the kinks before it, so each sweep settles at least one
+        // more.
+        do sweep(of_inputs);
+        while (widen_kinks());
     }
 
     const bound& operator[](node_id id) const { return errors_[id]; }
@@ -43,13 +53,64 @@ public:
     /// Holds the true value, or its real part.
     interval<bound> range(node_id id) const { return polynomial_range(id, errors_[id]).within(ranges_[id]); }
 
-    /// The same at one s.
-    interval<bound> range_at(node_id id, double s) const {
-        const bound value = rough_->value(id, s), doubt = up(errors_[id] + 0x1p-30 * norm(id));
-        return interval<bound>::around(value - doubt, value + doubt);
+    /// From s = a to b, the true value is within `spread` of the first term plus `change`.
+    struct piece {
+        bound change, spread;
+    };
+
+    /// By Taylor's theorem around the middle. The last terms go by their sizes.
+    piece on_piece(node_id id, double a, double b) const {
+        const int count = std::min(rough_->degree(), 24);
+        const bound middle = (a + b) / 2, half = (b - a) / 2, far = b;
+        bound value = 0, slope = 0, bend = 0, size = 0, rest = rough_->tail_from(id, count + 1) * far;
+        for (int k = count; k > 0; --k) {
+            const bound& term = rough_->term(id, k);
+            value = (value + term) * middle;
+            slope = slope * middle + k * term;
+            if (k > 1) bend = bend * far + k * (k - 1) * abs(term);
+            size = (size + abs(term)) * far;
+            rest *= far;
+        }
+        return {value, up(abs(slope) * half + bend * half * half / 2 + rest + 0x1p-38 * size + errors_[id])};
+    }
+
+    /// The sign that the true value has there, or 0 if that is not known.
+    int sign_on(node_id id, double a, double b) const {
+        const auto [change, spread] = on_piece(id, a, b);
+        const bound& first = (*rough_)[id].first;
+        const bound value = first + change, doubt = spread + 0x1p-38 * abs(first);
+        return value > doubt ? 1 : -value > doubt ? -1 : 0;
     }
 
 private:
+    void sweep(const bounds& of_inputs) {
+        std::fill(errors_.begin(), errors_.end(), infinity);
+        std::fill(ranges_.begin(), ranges_.end(), interval<bound>{});
+        for (const node_id id : program_.constants) set(id, misses_[id]);
+        // A polynomial that is an operand lacks its last term.
+        for (node_id id = 0; id < of_inputs.size(); ++id) set(id, of_inputs[id] + abs(rough_->last_term(id)));
+        for (const series_node& each : program_.nodes) {
+            set(each.out, error_of(each) + of_kinks_[each.out]);
+            if (!reads_state_[each.out] && !(2 * errors_[each.out] <= (*rough_)[each.out].tail)) narrow(each);
+        }
+    }
+
+    /// Where a kink's function is on the wrong side, the other branch holds. Returns whether that adds to any
+    /// error.
+    bool widen_kinks() {
+        bool has_grown = false;
+        for (const auto& [function, side, choices] : kinks) {
+            const interval<bound> values = range(function);
+            const bound beyond = larger(0, side > 0 ? -values.low : values.high);
+            for (const auto& [id, factor] : choices)
+                if (is_bounded(of_kinks_[id]) && !(factor * beyond <= of_kinks_[id])) {
+                    of_kinks_[id] = up(factor * beyond);
+                    has_grown = true;
+                }
+        }
+        return has_grown;
+    }
+
     const bound& norm(node_id id) const { return (*rough_)[id].norm; }
 
     void set(node_id id, const bound& error) {
@@ -140,10 +201,10 @@ private:
 
     const series_program& program_;
     const residuals& misses_;
-    std::vector<std::uint64_t> read_;
+    std::vector<bool> reads_state_;
     const step_polynomials* step_ = nullptr;
     const rough_polynomials<bound>* rough_ = nullptr;
-    bounds errors_;
+    bounds errors_, of_kinks_;
     std::vector<interval<bound>> ranges_;
 };
 

@@ -12,19 +12,32 @@ namespace furiko::detail::proof {
 /// starts at the centre of the present set.
 class step_proof {
 public:
-    /// It computes with `bits`, and with `time_bits` for distances. `flags` says which switches are on.
-    step_proof(const problem& posed, std::vector<bool> flags, const exact& from, int direction, int bits,
-               int time_bits)
-        : posed_(posed), program_(*posed.program), flags_(std::move(flags)), direction_(direction),
-          bits_(bits), time_bits_(time_bits),
-          clocks_(program_, from, direction, time_bits, rounded_constants::covered), misses_([&] {
-              const bits_scope scope(bits);
-              return residuals(program_, flags_);
-          }()),
+    /// It computes with `bits`, and with `time_bits` for distances.
+    step_proof(const problem& posed, const exact& from, int direction, int bits, int time_bits)
+        : posed_(posed), program_(*posed.program), direction_(direction), bits_(bits), time_bits_(time_bits),
+          clocks_(program_, from, direction, time_bits, rounded_constants::covered), misses_(program_),
           errors_(program_, misses_), jacobian_(program_) {
         if (posed.has_rounded_constants())
             standing_clocks_.emplace(program_, from, direction, time_bits, rounded_constants::as_they_stand);
     }
+
+    /// `flags` says which branches the series follow. They agree with the sides, except at an open kink.
+    void set_sides(const side_list& sides, const std::vector<bool>& flags) {
+        sides_ = sides;
+        errors_.kinks.clear();
+        for (std::size_t i = program_.events; i < sides.size(); ++i)
+            if (sides[i] == 0)
+                errors_.kinks.push_back(
+                    {program_.watched[i], flags[i - program_.events] ? 1 : -1, posed_.kinks[i].value()});
+        if (flags_ == flags) return;
+        flags_ = flags;
+        const bits_scope scope(bits_);
+        misses_.set_flags(flags);
+    }
+    const side_list& sides() const { return sides_; }
+    bool has_open_kinks() const { return !errors_.kinks.empty(); }
+    /// The divisor or radicand that has last been found too near zero.
+    std::optional<std::size_t> culprit;
 
     /// Takes a step between two distances from the start of the run, and bounds its defect |p' - h f(p)|.
     obstacle begin(const step_polynomials& step, const std::vector<any_bits>& centre, const ball& begin,
@@ -53,9 +66,7 @@ public:
     /// Shows that the model is defined and analytic within these distances of p, and encloses its Jacobian
     /// there.
     obstacle cover(const bounds& tube) {
-        bounds inputs = inputs_;
-        for (std::size_t i = 0; i < tube.size(); ++i) inputs[i] += tube[i];
-        errors_.update(*step_, inputs);
+        errors_within(tube);
         if (neglected_duty() != obstacle::none) return obstacle::unknown_sign;
         for (const node_id id : program_.rates)
             if (!is_bounded(errors_[id])) return obstacle::too_wide;
@@ -73,6 +84,28 @@ public:
     std::optional<deviation> between_solutions(const bounds& start) {
         return flow_.follow(*entries_, start, bounds(start.size()));
     }
+
+    /// Whether the range of an event's function or a switch shows that it keeps its side all over that tube.
+    bool keeps_side(std::size_t i) const {
+        const interval<bound> values = errors_.range(program_.watched[i]);
+        return !posed_.is_surface(i) || sides_[i] == 0 || (sides_[i] > 0 ? values.low > 0 : values.high < 0);
+    }
+    bool keeps_sides() const {
+        for (std::size_t i = 0; i < sides_.size(); ++i)
+            if (!keeps_side(i)) return false;
+        return true;
+    }
+
+    /// The errors of the series within these distances of p.
+    const series_errors& errors_within(const bounds& tube) {
+        bounds inputs = inputs_;
+        for (std::size_t i = 0; i < tube.size(); ++i) inputs[i] += tube[i];
+        errors_.update(*step_, inputs);
+        return errors_;
+    }
+
+    /// For a step that ends at an earlier s.
+    void cut(deviation& moved, double s) { flow_.cut(moved, s); }
 
     /// Moves a set to the end of the step, where the unshifted polynomial is at `end` and the new centre at
     /// `centre`.
@@ -110,40 +143,38 @@ private:
         return direction_ < 0 ? begin - end : end - begin;
     }
 
-    /// Whether every watched function keeps its sign. If one certainly does not, that is named.
-    obstacle neglected_duty() const {
+    /// Whether every divisor and radicand keeps its sign.
+    obstacle neglected_duty() {
         obstacle found = obstacle::none;
-        for (std::size_t i = 0; i < program_.watched.size(); ++i) {
-            const node_id id = program_.watched[i];
-            const duty kind = posed_.duties[i];
-            const bool may_be_positive = kind != duty::choice || flags_[i - program_.events];
-            const bool may_be_negative = kind == duty::choice ? !may_be_positive : kind != duty::positive;
-            const interval<bound> values = errors_.range(id);
-            if ((may_be_positive && values.low > 0) || (may_be_negative && values.high < 0)) continue;
-            if (certainly_fails(id, may_be_positive, may_be_negative))
-                return kind == duty::choice  ? obstacle::switch_changes
-                       : kind == duty::event ? obstacle::event_happens
-                                             : obstacle::leaves_domain;
+        culprit.reset();
+        for (std::size_t i = posed_.events.size(); i < program_.events; ++i) {
+            const bool may_be_negative = posed_.duties[i] == duty::divisor;
+            const interval<bound> values = errors_.range(program_.watched[i]);
+            if (values.low > 0 || (may_be_negative && values.high < 0)) continue;
+            if (!culprit) culprit = i;
             found = obstacle::unknown_sign;
+            // A crossing may end the step before that.
+            if (posed_.has_surfaces() || !certainly_fails(program_.watched[i], may_be_negative)) continue;
+            culprit = i;
+            return obstacle::leaves_domain;
         }
         return found;
     }
 
     /// This only chooses the message, and saves further attempts.
-    bool certainly_fails(node_id id, bool may_be_positive, bool may_be_negative) const {
+    bool certainly_fails(node_id id, bool may_be_negative) const {
         bool is_positive = false, is_negative = false;
         for (const double s : {0.0, 0.25, 0.5, 0.75, 1.0}) {
-            const interval<bound> value = errors_.range_at(id, s);
-            is_positive = is_positive || value.low > 0;
-            is_negative = is_negative || value.high < 0;
+            is_positive = is_positive || errors_.sign_on(id, s, s) > 0;
+            is_negative = is_negative || errors_.sign_on(id, s, s) < 0;
         }
-        return (is_positive || !may_be_negative) && (is_negative || !may_be_positive) &&
-               (is_positive || is_negative);
+        return is_negative && (is_positive || !may_be_negative);
     }
 
     const problem& posed_;
     const series_program& program_;
-    std::vector<bool> flags_;
+    side_list sides_;
+    std::optional<std::vector<bool>> flags_;
     int direction_, bits_, time_bits_;
     true_clocks clocks_;
     std::optional<true_clocks> standing_clocks_; ///< only if there are rounded constants

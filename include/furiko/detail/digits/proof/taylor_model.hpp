@@ -38,7 +38,7 @@ struct taylor_model {
     bound most() const { return up(scaled(norm + error)); }
     bool is_zero() const { return norm + error == 0; }
 
-    /// Adds factor * a * b, where the factor is a whole number.
+    /// Adds factor * a * b, where the factor is a multiple of 1/2.
     void add_product(double factor, const taylor_model& a, const taylor_model& b) {
         if (a.is_zero() || b.is_zero()) return;
         if (a.count > b.count) return add_product(factor, b, a);

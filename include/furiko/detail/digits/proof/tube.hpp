@@ -57,7 +57,7 @@ struct line_of_starts {
                 return all;
             };
             const bounds tube = whole_reach(*guess, 2);
-            if (proof.cover(tube) != obstacle::none) continue;
+            if (proof.cover(tube) != obstacle::none || !proof.keeps_sides()) continue;
             const std::optional<deviation> moved = proof.between_solutions(start);
             if (!moved || !is_inside(whole_reach(*moved, 1), tube)) continue;
             spread.transform(moved->map, moved->rest);

@@ -36,14 +36,15 @@ public:
     std::size_t size() const { return written_.outputs.size(); }
 
     /// A column without a bound is NaN. Unless it is certainly undefined, that is a doubt.
-    std::vector<proof::ball> at(std::vector<proof::ball> point, const exact& time,
-                                column_doubts& doubts) const {
+    std::vector<proof::ball> at(std::vector<proof::ball> point, const exact& time, column_doubts& doubts,
+                                const proof::bound& time_radius = 0) const {
         point.push_back(proof::ball::of(time));
+        if (time_radius > 0) point.back().radius = proof::up(point.back().radius + time_radius);
         std::vector<proof::ball> found = proof::evaluate(function_, point);
         if (std::all_of(found.begin(), found.end(), [&](const proof::ball& x) { return fits(x); }))
             return found;
 
-        const tape sharper = with_exact_inputs(time);
+        const tape sharper = time_radius > 0 ? function_ : with_exact_inputs(time);
         const std::vector<proof::ball> values = proof::evaluate_nodes(sharper, point);
         const std::vector<bool> is_undefined = proof::undefined_nodes(sharper, values);
         for (std::size_t i = 0; i < size(); ++i) {

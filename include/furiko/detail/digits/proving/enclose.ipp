@@ -1,7 +1,7 @@
 #pragma once
 
-#include <furiko/detail/digits/proving/enclosure.hpp>
-#include <furiko/detail/digits/proving/runner.hpp>
+#include <furiko/detail/digits/proof/pose.hpp>
+#include <furiko/detail/digits/proving/pieces.hpp>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/planning/recorded_columns.hpp>
 #include <furiko/detail/planning/system_for_run.hpp>
@@ -9,49 +9,30 @@
 
 namespace furiko::detail {
 
-/// Each side of the box that has a length is one of its axes. So is the radius of a rounded number, since an
-/// axis is carried along more tightly than the errors of the steps are.
-inline proved_point box_around(std::vector<exact_ball> start, std::vector<exact> radii) {
-    for (std::size_t i = 0; i < radii.size(); ++i) {
-        require(radii[i] >= 0, "a radius must not be negative");
-        if (proof::size_above(start[i].radius) > proof::ball::of(start[i].centre).radius)
-            radii[i] += std::exchange(start[i].radius, 0);
-    }
-    proved_point box = proved_point::at(start);
-    for (std::size_t i = 0; i < radii.size(); ++i)
-        for (std::size_t j = 0; radii[i] > 0 && j < radii.size(); ++j)
-            box.errors.axes.push_back(i == j ? proof::size_above(radii[i]) : 0);
-    return box;
-}
-
 inline rounded_numbers rounded_constants_of(const enclosure_problem& problem) {
     rounded_numbers found;
-    found.add(problem.rates);
-    for (const tape& each : problem.events) found.add(each);
+    found.add(problem.system);
     if (problem.columns) found.add(*problem.columns);
     return found;
 }
 
 FURIKO_INLINE enclosure_answer find_enclosure(enclosure_problem problem, observer_list& observers) {
     const timeline line = problem.run.line;
-    const std::size_t size = problem.radii.size(), shown = problem.rates.outputs.size();
-    require(problem.rates.failure.empty(), "a proof must record the model, but " + problem.rates.failure);
-    require(size <= proof::most_components, "an enclosure has a limit of " +
-                                                std::to_string(proof::most_components) +
-                                                " components, the parameters with a radius included");
+    const std::size_t size = problem.radii.size(), shown = problem.has_tangent ? size : problem.system.size();
     constexpr int highest = max_bits - proof_guard::arithmetic;
     require(line.bits <= highest, "an enclosure has a limit of " + std::to_string(highest) + " bits");
-
-    std::vector<exact_ball> meant = problem.start(proof_guard::working_bits(line.bits));
-    proof::require_bounded(meant);
-    const proved_point start = [&] {
+    const start_box box{problem.start(proof_guard::working_bits(line.bits)), problem.radii};
+    proof::require_bounded(box.centre);
+    const auto [axes, first] = [&] {
         const bits_scope scope(proof_guard::working_bits(line.bits));
-        return box_around(meant, problem.radii);
+        return std::pair(box.axes().size(), box.first_member(line, box.axes()));
     }();
-    const std::size_t axes = start.errors.axes.size() / size;
-    const proof::problem posed = proof::pose(problem.rates, problem.events);
+    const proof::problem posed =
+        proof::pose(problem.system, line.bits + proof_guard::arithmetic, problem.has_tangent);
+    require(proof::jacobian::components_read(*posed.program).has_value(),
+            to_string(proof::obstacle::too_large));
 
-    std::vector<member> one{{start.packed(), precise_time(line.from, line.bits)}};
+    std::vector<member> one{first};
     problem.run.settings.insert(problem.run.settings.begin(), "method = enclosure");
     rounded_numbers rounded = rounded_constants_of(problem);
     if (!rounded.is_empty()) problem.run.settings.push_back("covered = " + rounded.list());
@@ -60,41 +41,43 @@ FURIKO_INLINE enclosure_answer find_enclosure(enclosure_problem problem, observe
     std::optional<column_balls> columns;
     column_doubts doubts;
     if (problem.columns) {
-        for (std::size_t i = 0; i < size; ++i) meant[i].radius += problem.radii[i];
-        columns.emplace(*problem.columns, line.from, meant, problem.range);
+        columns.emplace(*problem.columns, line.from, box.balls(), problem.range);
         problem.run.settings.push_back("columns = hash " + std::to_string(problem.columns->hash()));
     }
     model_remarks remarks = posed.program->remarks;
     remarks.forget_rounded();
     const proof_job job{.posed = posed,
                         .line = line,
+                        .start = [&](std::size_t) { return box.balls(); },
                         .shown = shown,
                         .axes = axes,
                         .shows_radii = true,
+                        .needs_order = problem.needs_order,
                         .range = problem.range,
                         .columns = columns ? &*columns : nullptr,
                         .doubts = &doubts};
+    const bool may_split =
+        problem.most_pieces > 1 && *std::max_element(box.radii.begin(), box.radii.end()) > 0;
+    const runner_factory splitting = [&] { return std::make_unique<splitting_runner>(problem, job, box); };
     const execution how =
         run_members(problem.run,
-                    {proving_runners(job),
+                    {may_split ? splitting : proving_runners(job),
                      remarks.added_to({path::engine, limbs::chosen_kernel().name, line.bits}, line.bits)},
                     one, observers);
 
     const member& end = one[0];
     const proved_point last = proved_point::unpacked(end.state, size, axes);
     const outcome ending = end.ending.value_or(outcome::cancelled);
-    enclosure_answer answer{ending == outcome::finished ? line.until : line.time_at(exact(last.elapsed)),
-                            last.centre,
-                            {},
-                            ending,
-                            end.steps,
-                            how};
+    const exact time = ending == outcome::finished  ? line.until
+                       : ending == outcome::stopped ? exact(end.time)
+                                                    : line.time_at(exact(last.elapsed));
+    enclosure_answer answer{time, last.centre, {}, ending, end.steps, how, end.events};
     answer.centre.resize(shown);
     for (const proof::bound& each : last.errors.radii()) answer.radii.push_back(static_cast<any_bits>(each));
     const bool was_halted = ending == outcome::cancelled || ending == outcome::step_limit;
-    answer.how.reason = (ending == outcome::finished ? "proved"
-                         : was_halted                ? to_string(ending)
-                                                     : to_string(last.obstacle)) +
+    answer.how.reason = (ended_as_asked(ending) ? "proved"
+                         : was_halted           ? to_string(ending)
+                                                : last.obstacle_text(posed, problem.system.names)) +
                         (how.reason.empty() ? "" : "; " + how.reason);
     rounded.add_to(answer.how);
     return answer;
@@ -140,16 +123,20 @@ FURIKO_INLINE enclose_result enclose(const model& f, const start& first, const e
     problem.columns = record_columns(options.columns, n, scalar);
     require(!problem.columns || names.empty(),
             "the .columns cannot read a parameter with a radius: make it a component whose rate is zero");
-    for (const exact& radius : problem.radii)
+    for (const exact& radius : problem.radii) {
+        require(radius >= 0, "a radius must not be negative");
         require(in_range(scalar.rounded(16 * radius)),
                 "a radius must lie within the range of the scalar type");
+    }
+    require(options.max_pieces >= 1 && options.max_pieces <= 1 << 24,
+            "a box can be split into 1 to 16777216 pieces");
+    problem.most_pieces = options.max_pieces;
 
-    const std::vector<event> no_events;
-    recorded_system written =
-        record_with_events(f.parts(), no_events, scalar, {n, names, fidelity::verbatim()});
-    problem.rates = std::move(written.rates);
-    for (recorded_event& each : written.events) problem.events.push_back(std::move(each.when));
-    problem.run.model = recorded_identity(f.parts(), n, no_events, scalar);
+    problem.system = record_with_events(f.parts(), options.events, scalar, {n, names, fidelity::verbatim()});
+    require_provable(problem.system);
+    problem.system.connect_events();
+    problem.run.model = recorded_identity(f.parts(), n, options.events, scalar);
+
     bounded_observers all(observers, scalar, problem.run.line.direction());
 
     if (!all.is_empty()) take_samples(problem.run, 1);
@@ -160,7 +147,8 @@ FURIKO_INLINE enclose_result enclose(const model& f, const start& first, const e
             radii_around(answer.centre, answer.radii, scalar),
             answer.ending,
             answer.steps,
-            answer.how};
+            answer.how,
+            hits_of(answer.events, n, scalar)};
 }
 
 } // namespace furiko::core

@@ -26,12 +26,15 @@ public:
             const any_bits end = checker_.time().after(point.elapsed, radius * part);
             if (end == checker_.time().span()) break; // the last step has any length, and not one of few bits
             polynomials_.choose(lane, part);
+            checker_.set_sides(point.sides, {});
             if (checker_.bound_defect(polynomials_, point, end) != proof::obstacle::none) break;
             proof::bound excess = 0;
             for (std::size_t i = 0; i < point.centre.size(); ++i)
                 excess = proof::larger(excess, checker_.defect_excess(i));
             if (excess <= 1) {
-                if (checker_.enclose(point) != proof::obstacle::none || checker_.is_wide()) break;
+                if (checker_.enclose(point) != proof::obstacle::none || checker_.is_wide() ||
+                    !checker_.keeps_sides())
+                    break;
                 if (checker_.blur_excess() <= 1) return radius * about_power_of_two<double>(doublings);
             }
             doublings =

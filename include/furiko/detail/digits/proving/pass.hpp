@@ -2,6 +2,7 @@
 
 #include <furiko/detail/digits/proof/anchors.hpp>
 #include <furiko/detail/digits/proof/interpolation.hpp>
+#include <furiko/detail/digits/proof/pose.hpp>
 #include <furiko/detail/digits/proving/runner.hpp>
 #include <furiko/detail/digits/segments.hpp>
 
@@ -32,10 +33,9 @@ struct proved_progress : pass_progress {
 /// anchors, and bounds how far the members are from the polynomial through them.
 class proved_pass {
 public:
-    proved_pass(const digits_problem& problem, proof::problem posed, executor& everyone, executor& local,
-                observer_list& observers)
-        : problem_(problem), posed_(std::move(posed)), size_(problem.system.size()), everyone_(everyone),
-          local_(local), observers_(observers) {
+    proved_pass(const digits_problem& problem, executor& everyone, executor& local, observer_list& observers)
+        : problem_(problem), posed_(proof::pose(problem.written, 64)), size_(problem.system.size()),
+          everyone_(everyone), local_(local), observers_(observers) {
         if (problem.columns)
             columns_.emplace(*problem.columns, problem.line().from, problem.balls_at(0, 64), problem.range);
     }
@@ -45,9 +45,19 @@ public:
 
     static constexpr int highest_bits = max_bits - proof_guard::arithmetic;
 
-    proved_progress begin(int bits) const {
+    const proof::problem& posed() const { return posed_; }
+
+    /// Before a pass that starts with these bits, or goes on.
+    void prepare(int bits) {
+        if (posed_.has_remainders) posed_ = proof::pose(problem_.written, bits + proof_guard::arithmetic);
+    }
+
+    proved_progress begin(int bits) {
+        prepare(bits);
         proved_progress made;
-        if (problem_.interpolate && problem_.line_bits > 0)
+        // Lemma 13 needs a full matrix, and the same constants for all solutions.
+        if (problem_.interpolate && problem_.line_bits > 0 && size_ <= proof::most_full &&
+            !posed_.has_remainders)
             made.degree = anchor_line::after(0, problem_.count);
         start(made, bits);
         return made;
@@ -62,11 +72,20 @@ public:
         ++pass.segment;
         proof_job job{.posed = posed_,
                       .line = line,
+                      .start =
+                          [&](std::size_t i) {
+                              const exact position = pass.degree == 0
+                                                         ? exact(i)
+                                                         : anchor_line::position(problem_.count, pass.degree,
+                                                                                 static_cast<int>(i));
+                              return problem_.balls_at(position, working_bits());
+                          },
                       .shown = size_,
                       .members = problem_.count,
                       .shows_samples = shown,
                       .shows_radii = problem_.count == 1,
                       .gives_up_early = true,
+                      .needs_order = true,
                       .most_steps = most_steps,
                       .range = problem_.range,
                       .columns = columns_ ? &*columns_ : nullptr,
@@ -86,6 +105,17 @@ public:
     }
 
     proved_point point_of(const member& m) const { return proved_point::unpacked(m.state, size_); }
+
+    /// The state and the columns of a member that an event has stopped.
+    proof::balls last_row(const member& m, int bits) {
+        const bits_scope scope(proof_guard::working_bits(bits));
+        proof::balls row = point_of(m).box();
+        if (columns_)
+            for (proof::ball& value :
+                 columns_->at(row, exact(m.time), doubts, proof::bound(m.events.back().radii.back())))
+                row.push_back(std::move(value));
+        return row;
+    }
 
     /// Replaces the anchors by those of another degree, or for 0 by the members.
     void redistribute(proved_progress& pass, int degree, int bits) const {
@@ -131,14 +161,24 @@ public:
         pass.members = std::move(made);
     }
 
+    static void note_samples(proved_progress& pass, const proof::bound& error, const proof::bound& size) {
+        pass.sample_error = static_cast<any_bits>(proof::larger(proof::bound(pass.sample_error), error));
+        pass.sample_size = static_cast<any_bits>(proof::larger(proof::bound(pass.sample_size), size));
+    }
+
     bool is_plausible(const proved_progress& pass) const {
         if (pass.degree < 0 || pass.degree > 48 || (pass.degree > 0 && problem_.line_bits == 0)) return false;
         if (pass.members.size() !=
             (pass.degree == 0 ? problem_.count : static_cast<std::size_t>(pass.degree) + 1))
             return false;
         return std::all_of(pass.members.begin(), pass.members.end(), [&](const member& m) {
-            return m.state.size() ==
-                   proved_point::packed_size(size_, 0, pass.degree > 0 && &m == pass.members.data());
+            const auto is_ours = [&](const event_record& hit) {
+                return hit.index < posed_.events.size() && hit.radii.size() == size_ + 1;
+            };
+            return std::all_of(m.events.begin(), m.events.end(), is_ours) &&
+                   (m.ending != outcome::stopped || !m.events.empty()) &&
+                   m.state.size() ==
+                       proved_point::packed_size(size_, 0, pass.degree > 0 && &m == pass.members.data());
         });
     }
 
@@ -180,11 +220,6 @@ private:
         point.sample_error = point.sample_size = 0;
         if (point.line) point.line->peak = proof::largest(point.line->spread.radii());
         return point;
-    }
-
-    static void note_samples(proved_progress& pass, const proof::bound& error, const proof::bound& size) {
-        pass.sample_error = static_cast<any_bits>(proof::larger(proof::bound(pass.sample_error), error));
-        pass.sample_size = static_cast<any_bits>(proof::larger(proof::bound(pass.sample_size), size));
     }
 
     /// If the anchors fail, or are too few for this segment, it changes to more of them and returns false.

@@ -7,8 +7,10 @@ namespace furiko::detail {
 
 /// What the threads of a proved run share.
 struct proof_job {
-    proof::problem posed;
+    const proof::problem& posed;
     timeline line;
+    /// The start of a member, by its number.
+    std::function<std::vector<exact_ball>(std::size_t)> start;
     /// A sample has this many components, and leaves out the parameters.
     std::size_t shown;
     std::size_t members = 1, axes = 0;
@@ -17,6 +19,10 @@ struct proof_job {
     bool shows_radii = false;
     /// For a run that can be repeated with more bits, or be checked instead.
     bool gives_up_early = false;
+    /// For a box that can be split instead.
+    bool gives_up_when_loose = false;
+    /// Otherwise a sample or the end that may be before or after a reset gets the hull of both.
+    bool needs_order = false;
     std::uint64_t most_steps = UINT64_MAX;
     /// The caller's scalar holds values below 2^this.
     std::int64_t range = range_exponent;
@@ -25,24 +31,43 @@ struct proof_job {
     column_doubts* doubts = nullptr;
 };
 
+/// Gives a sink a sample with its radii.
+inline void put_balls(sample_sink& sink, std::size_t index, std::size_t slot, const any_bits& time,
+                      const proof::balls& row, bool with_radii = true) {
+    std::vector<any_bits> x, radii;
+    for (const auto& [middle, radius] : row) {
+        x.push_back(middle);
+        if (with_radii) radii.push_back(static_cast<any_bits>(radius));
+    }
+    if (with_radii) sink.put_radii(std::move(radii));
+    sink.put(index, slot, time, x);
+}
+
 /// One member on its way through a segment: its point, its samples and its ending. Times are compared
 /// exactly, since a step's bound holds only within the step.
 class proved_member {
 public:
     proved_member(const proof_job& job, step_checker& checker, member& own, std::size_t index,
                   const segment& part, sample_sink& sink)
-        : m(own), point(proved_point::unpacked(own.state, job.posed.program->size, job.axes)), job_(job),
-          checker_(checker), index_(index), part_(part), sink_(sink), reach_(checker.time().to(part.reach)) {}
+        : m(own), point(proved_point::unpacked(own.state, job.posed.size(), job.axes)), job_(job),
+          checker_(checker), index_(index), part_(part), sink_(sink), reach_(checker.time().to(part.reach)) {
+        if (own.sides.size() == job.posed.duties.size()) point.sides = own.sides;
+    }
+
+    /// Empty once it has left its start.
+    std::vector<exact_ball> start() const {
+        return m.steps == 0 ? job_.start(index_) : std::vector<exact_ball>();
+    }
+
+    void put_down() {
+        m.state = point.packed();
+        m.sides = point.sides;
+    }
 
     /// Takes a sample that is due now, and says whether the segment needs a further step.
     bool needs_step() {
         if (m.ending || waits_) return false;
-        if (has_sample() && next_sample() == exactly(point.elapsed)) {
-            std::vector<proof::ball> state;
-            for (const proof::bound& radius : point.errors.radii())
-                state.push_back({point.centre[state.size()], radius});
-            take_sample(state);
-        }
+        if (has_sample() && next_sample() == exactly(point.elapsed)) take_sample(point.box());
         if (point.elapsed == checker_.time().span()) {
             // The last step may have passed through several segments, of which a later one has the last
             // sample.
@@ -65,16 +90,48 @@ public:
             if (!(checker_.reach(i) * 0x1p27 < largest))
                 return end(proof::obstacle::too_wide, outcome::unproved);
 
+        if (job_.gives_up_when_loose && checker_.is_wide() && point.errors.is_loose())
+            return end(proof::obstacle::too_wide, outcome::unproved);
         const exact step_end = exactly(checker_.end());
         while (has_sample() && next_sample() < step_end) take_sample(checker_.state_at(next_sample()));
-        // If the next segment has a sample within this step, it is the one to commit the step.
-        waits_ = part_.next_sample && job_.line.distance_to(*part_.next_sample) < step_end;
-        if (waits_) return;
+        if (must_wait(step_end)) return;
         checker_.commit(point, finish);
 
         m.time = checker_.time().time_at(point.elapsed);
         m.next_step = next_guess;
         ++m.steps;
+    }
+
+    /// Returns false if it cannot tell what comes first, as far as that is needed.
+    bool take_passage(proof::passage passed) {
+        const any_bits end =
+            passed.is_last ? checker_.time().span() : exact_sum(point.elapsed, passed.length);
+        const exact last = std::min(passed.is_last ? job_.line.span() : exact(end), job_.line.span());
+        const bool passes_end = !passed.is_last && last == job_.line.span();
+        const int order = passes_end ? order_at(passed, last) : 1;
+        if ((!passed.is_last && !passes_end && end >= checker_.time().span()) ||
+            is_ambiguous(passed, last, order)) {
+            point.note({proof::obstacle::ambiguous_time, passed.surface});
+            return false;
+        }
+        while (has_sample() && next_sample() < last && has_reached(passed, next_sample()))
+            take_sample(state_within(passed, order_at(passed, next_sample())));
+        if (must_wait(last)) return true;
+
+        if (order >= 0) list_hits(passed);
+        const bool stops = passed.stops && order > 0;
+        if (passes_end && !stops) end_within(passed, order);
+        point.centre = std::move(passed.centre);
+        point.errors = std::move(passed.errors);
+        point.sides = std::move(passed.sides);
+        point.elapsed = passes_end ? checker_.time().span() : end;
+        point.note({});
+        if (point.line) point.line->radius = 0;
+        m.time = stops ? passed.time.middle : checker_.time().time_at(point.elapsed);
+        m.stalls = 0;
+        ++m.steps;
+        if (stops) m.ending = outcome::stopped;
+        return true;
     }
 
     member& m;
@@ -84,6 +141,83 @@ private:
     void end(proof::obstacle why, outcome how) {
         point.obstacle = why;
         m.ending = how;
+    }
+
+    /// If the next segment has a sample within a step, it is the one to commit that step.
+    bool must_wait(const exact& step_end) {
+        return waits_ = part_.next_sample && job_.line.distance_to(*part_.next_sample) < step_end;
+    }
+
+    /// 1 if every solution has crossed at this distance, -1 if none has, and otherwise 0. One that crosses
+    /// just then has.
+    int order_at(const proof::passage& passed, const exact& distance) const {
+        if (passed.exact_time) return distance >= job_.line.distance_to(*passed.exact_time) ? 1 : -1;
+        const bits_scope scope(checker_.time().bits() + checker_.sharp_bits());
+        return (proof::ball::of(job_.line.time_at(distance)) - passed.time).sign() * job_.line.direction();
+    }
+
+    /// Whether every solution gets that far.
+    bool has_reached(const proof::passage& passed, const exact& distance) const {
+        return !passed.stops || order_at(passed, distance) < 0 ||
+               passed.exact_time == job_.line.time_at(distance);
+    }
+
+    static proof::balls state_within(const proof::passage& passed, int order) {
+        return order == 0  ? proof::hull(passed.before, passed.after)
+               : order > 0 ? passed.after
+                           : passed.before;
+    }
+
+    /// `at_end` is the order at the end of the run.
+    bool is_ambiguous(const proof::passage& passed, const exact& last, int at_end) const {
+        if (at_end == 0 && passed.stops) return true;
+        if (!job_.needs_order) return false;
+        const auto is_listed = [&](const proof::proved_hit& each) {
+            return job_.posed.events[each.event].record;
+        };
+        if (at_end == 0 && (passed.resets || std::any_of(passed.hits.begin(), passed.hits.end(), is_listed)))
+            return true;
+        for (const exact& time : part_.samples.subspan(samples_done_)) {
+            if (job_.line.distance_to(time) >= last) break;
+            if ((passed.resets || passed.stops) && order_at(passed, job_.line.distance_to(time)) == 0)
+                return true;
+        }
+        return false;
+    }
+
+    /// Cuts a passage short at the end of the run.
+    void end_within(proof::passage& passed, int order) const {
+        proof::bounds radii;
+        for (const proof::ball& each : state_within(passed, order)) {
+            passed.centre[radii.size()] = each.middle;
+            radii.push_back(each.radius);
+        }
+        passed.errors = proof::error_set::around(radii);
+        passed.errors.axes.resize(point.errors.axes.size());
+        for (std::size_t i = 0; order <= 0 && i < passed.sides.size(); ++i)
+            if (order < 0 || passed.sides[i] != point.sides[i])
+                passed.sides[i] = order < 0 ? point.sides[i] : 0;
+    }
+
+    /// A stop is always listed, since its time has no other place for a radius.
+    void list_hits(const proof::passage& passed) {
+        for (const auto& [index, direction, state] : passed.hits) {
+            const recorded_event& event = job_.posed.events[index];
+            if (!event.record && !event.stop) continue;
+            event_record& hit = m.events.emplace_back(event_record{index, direction, passed.time.middle, {}});
+            for (std::size_t i = 0; i <= job_.shown; ++i) {
+                const proof::ball& value = i < job_.shown ? state[i] : passed.time;
+                note_sampled(value);
+                if (i < job_.shown) hit.state.push_back(value.middle);
+                hit.radii.push_back(static_cast<any_bits>(value.radius));
+            }
+        }
+    }
+
+    void note_sampled(const proof::ball& value) {
+        point.sample_error = proof::larger(point.sample_error, value.radius);
+        if (!isnan(value.middle))
+            point.sample_size = proof::larger(point.sample_size, proof::size_of(value.middle));
     }
 
     bool has_sample() const { return samples_done_ < part_.samples.size(); }
@@ -97,17 +231,11 @@ private:
         if (job_.columns != nullptr)
             for (proof::ball& value : job_.columns->at(row, part_.samples[samples_done_], *job_.doubts))
                 row.push_back(std::move(value));
-        std::vector<any_bits> x, radii;
-        for (const auto& [middle, radius] : row) {
-            point.sample_error = proof::larger(point.sample_error, radius);
-            if (!isnan(middle)) point.sample_size = proof::larger(point.sample_size, proof::size_of(middle));
-            x.push_back(middle);
-            if (job_.shows_radii) radii.push_back(static_cast<any_bits>(radius));
-        }
+        for (const proof::ball& value : row) note_sampled(value);
         if (job_.shows_samples) {
             m.last_sample_time = precise_time(part_.samples[samples_done_], job_.line.bits);
-            if (job_.shows_radii) sink_.put_radii(std::move(radii));
-            sink_.put(index_, part_.first_slot + samples_done_, m.last_sample_time, x);
+            put_balls(sink_, index_, part_.first_slot + samples_done_, m.last_sample_time, row,
+                      job_.shows_radii);
         }
         ++samples_done_;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/digits/proving/lanes.hpp>
+#include <furiko/detail/digits/proving/passages.hpp>
 #include <furiko/detail/digits/proving/proved_member.hpp>
 #include <furiko/detail/digits/proving/stepper.hpp>
 
@@ -11,7 +12,8 @@ class proving_runner final : public runner {
 public:
     explicit proving_runner(std::shared_ptr<const proof_job> job)
         : job_(std::move(job)), checker_(job_->posed, job_->line),
-          stepper_(*job_->posed.program, checker_, job_->line.bits, job_->gives_up_early) {
+          stepper_(*job_->posed.program, checker_, job_->line.bits, job_->gives_up_early),
+          passages_(checker_, job_->line) {
         if (lane_steps::suits(*job_->posed.program, job_->members, job_->line.bits + proof_guard::lanes))
             lanes_.emplace(*job_->posed.program, checker_, job_->line.bits);
     }
@@ -23,20 +25,88 @@ public:
         const bits_scope scope(proof_guard::working_bits(job_->line.bits));
         std::vector<proved_member> all;
         for (member& m : batch) all.emplace_back(*job_, checker_, m, first_index + all.size(), part, sink);
-        // Members share a batch only if the model has no switches.
-        stepper_.find_sides(all[0].point);
+
         if (lanes_)
             while (step_in_lanes(all)) {
             }
         else
             while (all[0].needs_step()) step(all[0]);
-        for (const proved_member& each : all) each.m.state = each.point.packed();
+        for (proved_member& each : all) each.put_down();
     }
 
 private:
+    /// Returns the orders of the derivatives by which a start leaves its surfaces.
+    std::vector<int> find_sides(proved_member& each) const {
+        const bits_scope scope(checker_.sharp_bits());
+        if (each.m.steps == 0) {
+            proof::departure found(checker_.model(), each.start(), job_->line.from);
+            each.point.sides = std::move(found.sides);
+            return std::move(found.orders);
+        }
+        // Earlier releases kept none, and were clear of every surface.
+        if (each.point.sides.size() != job_->posed.duties.size())
+            each.point.sides =
+                checker_.model().sides_at({each.point.box(), checker_.time_at({each.point.elapsed})});
+        return {};
+    }
+
+    /// An event or a switch whose side must be known for a series, and is not.
+    std::optional<std::size_t> sideless(const proved_point& point) const {
+        for (std::size_t i = 0; i < point.sides.size(); ++i)
+            if (point.sides[i] == 0 && job_->posed.is_surface(i) && !job_->posed.kinks[i]) return i;
+        return {};
+    }
+
+    bool cross(proved_member& each) {
+        std::optional<proof::passage> found = passages_.across_surface(each.point, each.m.next_step);
+        return found && each.take_passage(std::move(*found));
+    }
+
+    bool pass_edge(proved_member& each) {
+        std::optional<proof::passage> found = passages_.past_edge(each.point, each.start());
+        if (!found) return false;
+        const any_bits length = found->length;
+        const std::uint64_t before = each.m.steps;
+        if (!each.take_passage(std::move(*found))) return false;
+        if (each.m.steps != before) each.m.next_step = ldexp(length, -3);
+        return true;
+    }
+
+    /// Steps shrink without end towards a root at zero, and cannot start on one.
+    bool is_near_edge(const proved_member& each) const {
+        if (each.m.steps > 0)
+            return each.m.steps % 8 == 0 && each.m.next_step > 0 &&
+                   proof::bound(each.m.next_step) < passages_.briefest();
+        for (std::size_t i = job_->posed.events.size(); i < job_->posed.program->events; ++i)
+            if (each.point.sides[i] == 0) return true;
+        return false;
+    }
+
+    /// Lets a kink that has held the point back have either side.
+    bool open_kink(proved_point& point) const {
+        for (const std::optional<std::size_t>& i : {point.culprit, checker_.culprit()})
+            if (i && job_->posed.kinks[*i] && std::exchange(point.sides[*i], 0) != 0) return true;
+        return false;
+    }
+
+    /// By a series if it can, and else by a passage.
     void step(proved_member& each) {
-        each.m.ending = stepper_.prove_step(each.point, each.m);
-        if (!each.m.ending) each.take_step(stepper_.next_guess(), &stepper_.finish());
+        proved_point& point = each.point;
+        stepper_.orders = find_sides(each);
+        passages_.close_kinks(point);
+        std::optional<outcome> ending = outcome::unproved;
+        if (const std::optional<std::size_t> i = sideless(point)) {
+            point.note({proof::obstacle::unknown_sign, i});
+        } else {
+            if (point.obstacle == proof::obstacle::at_surface && cross(each)) return;
+            if (is_near_edge(each) && pass_edge(each)) return;
+            do {
+                ending = stepper_.prove_step(point, each.m);
+                if (!ending) return each.take_step(stepper_.next_guess(), &stepper_.finish());
+                if (cross(each)) return;
+            } while (!is_final(point.obstacle) && open_kink(point));
+        }
+        if (is_final(point.obstacle) || !pass_edge(each)) each.m.ending = ending;
     }
 
     /// One step of each member that needs one. Returns false if none does.
@@ -55,7 +125,10 @@ private:
             steps.series.expand();
         for (const auto& [lane, radius] : busy) {
             proved_member& each = all[lane];
-            if (const auto next = radius > 0 ? lanes_->prove_step(lane, radius, each.point) : std::nullopt)
+            const bool is_ordinary = radius > 0 && each.point.obstacle != proof::obstacle::at_surface &&
+                                     each.point.sides.size() == job_->posed.duties.size() &&
+                                     !sideless(each.point);
+            if (const auto next = is_ordinary ? lanes_->prove_step(lane, radius, each.point) : std::nullopt)
                 each.take_step(*next);
             else
                 step(each);
@@ -66,6 +139,7 @@ private:
     std::shared_ptr<const proof_job> job_;
     step_checker checker_;
     proving_stepper stepper_;
+    passage_finder passages_;
     std::optional<proving_lanes> lanes_;
 };
 

@@ -20,13 +20,16 @@ class proved_search final : public schedule {
 
 public:
     /// Observers that cannot be rewound see only a last pass, which repeats the one that was proved.
-    proved_search(const digits_problem& problem, proof::problem posed, executor& everyone, executor& local,
+    proved_search(const digits_problem& problem, executor& everyone, executor& local,
                   observer_list& observers, bool can_rewind, cost_notice& cost)
         : problem_(problem), cost_(cost), workers_(everyone), observers_(observers),
-          runner_(problem, std::move(posed), everyone, local, observers), can_rewind_(can_rewind) {}
+          runner_(problem, everyone, local, observers), can_rewind_(can_rewind) {}
 
     void start(const precision_estimate& estimate) {
         plan_ = first_proof_plan(estimate, problem_);
+        plan_.is_staggered = runner_.posed().has_surfaces();
+        if (!proof::jacobian::components_read(*runner_.posed().program))
+            obstacle_ = proof::obstacle::too_large;
         if (workers_.leads()) unseen_ = observers_.save();
         begin_pass();
     }
@@ -34,7 +37,9 @@ public:
     bool is_over() const override { return stage_ == stage::done; }
     /// Set if it has given up. The observers are then as they were before any sample.
     proof::obstacle obstacle() const { return obstacle_; }
-    /// Then this has the bits that a check should start with.
+    /// Then this says where and why.
+    std::string obstacle_text() const { return place_.empty() ? to_string(obstacle_) : place_; }
+    /// And this has the bits that a check should start with.
     const segment_plan& plan() const { return plan_; }
 
     bool advance() override {
@@ -49,8 +54,8 @@ public:
         const timeline line{plan_.start_of(problem_, n), plan_.start_of(problem_, n + 1), bits_at(n)};
         highest_bits_ =
             std::max(highest_bits_, runner_.advance(pass_, line, bits_at(n + 1), is_shown(), most_steps));
-        const auto failed = std::find_if(pass_.members.begin(), pass_.members.end(),
-                                         [](const member& m) { return m.ending != outcome::finished; });
+        const auto failed = std::find_if_not(pass_.members.begin(), pass_.members.end(), has_answer);
+        if (std::all_of(pass_.members.begin(), pass_.members.end(), has_stopped)) pass_.segment = segments();
         if (failed != pass_.members.end())
             answer_failure(*failed);
         else if (pass_.segment == segments())
@@ -66,7 +71,11 @@ public:
 
     void conclude() override {
         runner_.redistribute(pass_, 0, highest_bits_);
+        if (is_over()) observers_.note_endings(pass_.members);
+        if (is_over() && problem_.is_single && has_stopped(pass_.members[0])) show_stop(pass_.members[0]);
         for (member& m : pass_.members) {
+            std::erase_if(m.events,
+                          [&](const event_record& hit) { return !problem_.events()[hit.index].record; });
             if (is_over()) radii_.push_back(final_radius(m));
             if (!is_over()) m.ending.reset();
             m.state.resize(problem_.system.size());
@@ -77,7 +86,8 @@ public:
         if (!workers_.leads()) return {};
         return with_fields(*this, [&](const auto&... fields) {
             return encode(static_cast<int>(stage_), fields..., observers_.save(), problem_.inexact_text(),
-                          missing_before_, runner_.doubts.count, runner_.doubts.before);
+                          missing_before_, runner_.doubts.count, runner_.doubts.before,
+                          plan_.is_staggered ? 1 : 0);
         });
     }
 
@@ -90,6 +100,9 @@ public:
         // Earlier releases end here.
         if (!reader.at_end())
             reader.read_all(covered, missing_before_, runner_.doubts.count, runner_.doubts.before);
+        int staggered = 0;
+        if (!reader.at_end()) reader.read(staggered);
+        plan_.is_staggered = staggered != 0;
         snapshot_reader::expect(reader.at_end());
         snapshot_reader::expect(number >= 0 && number <= static_cast<int>(stage::done));
         stage_ = static_cast<stage>(number);
@@ -98,6 +111,7 @@ public:
                                 bits_at(0) <= proved_pass::highest_bits &&
                                 (is_over() || pass_.segment < segments()));
         if (workers_.leads()) observers_.restore(observers);
+        runner_.prepare(bits_at(0));
         if (covered == problem_.inexact_text()) return;
         // That pass took rounded numbers for exact ones, so only its plan is of use.
         stage_ = stage::proving;
@@ -127,6 +141,20 @@ private:
     std::uint64_t segments() const { return plan_.count(problem_); }
     int bits_at(std::uint64_t segment) const { return plan_.bits_at(problem_, segment); }
     bool is_shown() const { return can_rewind_ || stage_ == stage::replaying; }
+
+    static bool has_stopped(const member& m) { return m.ending == outcome::stopped; }
+
+    void show_stop(member last) {
+        std::vector<any_bits> radii;
+        const proof::balls row = runner_.last_row(last, highest_bits_);
+        last.state.clear();
+        for (const auto& [middle, radius] : row) {
+            last.state.push_back(middle);
+            radii.push_back(static_cast<any_bits>(radius));
+        }
+        observers_.put_radii(std::move(radii));
+        observers_.close({last});
+    }
 
     proof::bound with_rounding(const proof::bound& error, const proof::bound& size) const {
         return proof::up(error + size * proof::power_of_two(1 - problem_.line().bits));
@@ -173,7 +201,8 @@ private:
         if (!is_further && point.obstacle == proof::obstacle::too_wide && outgrows_rounding(plan_, problem_))
             problem_.refuse_rounded();
         if (!is_final(point.obstacle) && plan_.estimate.reaches_end &&
-            (is_further || can_afford_doubling(plan_, bits_at(0), failed.steps))) {
+            (is_further || can_afford_doubling(plan_, bits_at(0), failed.steps)) &&
+            !has_outgrown_box(point)) {
             add_bits(plan_, problem_,
                      std::min(bits_at(0), std::max(proved_pass::highest_bits - bits_at(0), 1)));
             return repeat();
@@ -181,6 +210,8 @@ private:
         plan_.extra_bits = std::max<std::int64_t>(plan_.extra_bits, 0);
         // A check keeps the bits that have shown a switch, and gets those that the radius so far lacks.
         obstacle_ = point.obstacle;
+        place_ = "at t = " + to_string(failed.time, 12) + ' ' +
+                 point.obstacle_text(runner_.posed(), problem_.written.names);
         const bit_size missing =
             std::min<bit_size>(missing_bits(proof::largest(point.errors.radii()) + point.sample_error), 1024);
         if (is_final(obstacle_))
@@ -192,11 +223,25 @@ private:
         repeat();
     }
 
+    /// In chaos a box grows several times as fast as the errors do. Past this, a proof would cost hundreds of
+    /// checks.
+    bool has_outgrown_box(const proved_point& point) const {
+        return point.errors.is_box() && bits_at(0) > 256 + 4 * plan_.estimate.bits[0];
+    }
+
     /// The radius is proportional to the errors of the steps, so it tells how many bits were missing.
     void judge() {
         runner_.redistribute(pass_, 0, highest_bits_);
-        proof::bound error(pass_.sample_error);
         bit_size size = size_of_zero;
+        for (const member& m : pass_.members) {
+            for (const event_record& hit : m.events)
+                size = std::max({size, size_in_bits(hit.time), largest_size(hit.state)});
+            if (!has_stopped(m) || !problem_.columns) continue;
+            for (const proof::ball& value : runner_.last_row(m, highest_bits_))
+                if (!isnan(value.middle))
+                    proved_pass::note_samples(pass_, value.radius, proof::size_of(value.middle));
+        }
+        proof::bound error(pass_.sample_error);
         for (const member& m : pass_.members) {
             const proved_point point = runner_.point_of(m);
             error = proof::larger(error, proof::largest(point.errors.radii()));
@@ -236,6 +281,7 @@ private:
 
     stage stage_ = stage::proving;
     proof::obstacle obstacle_ = proof::obstacle::none;
+    std::string place_;
     segment_plan plan_;
     int passes_ = 1, highest_bits_ = 64;
     bit_size missing_before_ = size_of_infinity; ///< the bits that the pass before this one lacked

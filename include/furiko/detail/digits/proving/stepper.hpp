@@ -15,74 +15,34 @@ public:
         : program_(program), checker_(checker), time_(checker.time()), settings_(settings_for(bits)),
           solver_(program, settings_, time_), gives_up_early_(gives_up_early) {}
 
-    /// Finds the side of each switch. A switch may depend on those before it.
-    void find_sides(const proved_point& point) {
-        start_ = {point.centre, point.elapsed, std::vector<int>(program_.watched.size(), -1)};
-        std::vector<bool> flags(program_.switches());
-        for (std::size_t round = 0; round < flags.size(); ++round) {
-            const std::vector<int> before = start_.sides;
-            const std::vector<watched_value<any_bits>> values = solver_.read(start_);
-            for (std::size_t i = program_.events; i < values.size(); ++i) {
-                flags[i - program_.events] = values[i].value > 0;
-                start_.sides[i] = values[i].value > 0 ? 1 : -1;
-            }
-            if (start_.sides == before) break;
-        }
-        checker_.set_flags(flags);
-    }
+    /// At the start of a run, those of `proof::departure`.
+    std::vector<int> orders;
+    /// Its steps then follow one branch wherever that goes.
+    bool ignores_surfaces = false;
 
     /// Proves a step from the point, or notes there why it cannot and returns how the member ends.
     std::optional<outcome> prove_step(proved_point& point, member& m) {
-        start_.state = point.centre;
-        start_.elapsed = point.elapsed;
+        take_sides(point);
         guess_ = m.next_step;
-        proof::bound last_excess = infinity;
-        unhelped_guess_.reset();
-        any_bits longer_guess;
-        for (attempts_ = 0;; ++attempts_) {
-            if (const std::optional<outcome> failed = propose()) {
-                point.obstacle = proof::obstacle::run_fails;
-                return failed;
-            }
-            const proof::obstacle found = check(point);
-            const bool is_shortest =
-                attempts_ >= most_attempts(m) || solver_.length() <= shortest_step(found, point);
-            if (found == proof::obstacle::none && m.steps == 0 && attempts_ == 0 && checker_.is_wide()) {
-                guess_ = ldexp(solver_.length(), -wide_halvings);
-                continue;
-            }
-            if (found == proof::obstacle::none && is_blind(point) && ++m.stalls > most_blind_steps) {
-                if (!is_final(point.obstacle)) point.obstacle = proof::obstacle::unknown_sign;
-                return outcome::unproved;
-            }
-            if (found == proof::obstacle::none) {
-                const proof::bound now = excess();
-                if (now <= 1 || is_shortest) return {};
-                // A bound that a shorter step does not improve is taken as it is, and the next step is as
-                // long again.
-                if (4 * now > last_excess) {
-                    unhelped_guess_ = longer_guess;
-                    return {};
-                }
-                last_excess = now;
-                longer_guess = attempts_ == 0 ? next_guess() : 2 * solver_.length();
-            } else {
-                if (!is_final(point.obstacle)) point.obstacle = found;
-                // Some further attempts bring the last enclosure close to what ends the proof.
-                if (is_shortest || (is_final(found) && (gives_up_early_ || ++m.stalls > 24))) {
-                    if (is_final(found) && proof::is_bounded(checker_.defect()))
-                        point.sample_error = proof::larger(point.sample_error, checker_.defect());
-                    return outcome::unproved;
-                }
-            }
-            guess_ = ldexp(solver_.length(), -1 - attempts_ / 8);
+        for (int blocked = 0;; ++blocked) {
+            if (const std::optional<outcome> failed = prove_branch(point, m)) return failed;
+            kept_ = ignores_surfaces ? 1 : checker_.keep_sides(orders);
+            if (kept_ < 1.0 / 16 && solver_.length() <= time_.resolution(start_.elapsed)) break;
+            // Each step adds the errors of its whole length, and those of a wide set are large.
+            if (kept_ > 0 && (kept_ > 1.0 / 16 || !checker_.is_wide() || blocked == most_blocked)) return {};
+            if (blocked == most_blocked) break;
+            guess_ = solver_.length() * std::max(2 * kept_, 0x1p-8);
         }
+        point.note({proof::obstacle::unknown_sign, checker_.culprit()});
+        return outcome::unproved;
     }
 
     /// It differs from the polynomial's end where a component has not yet left zero.
     const std::vector<any_bits>& finish() const { return solver_.finish(); }
 
     any_bits next_guess() const {
+        // A step that is far longer than the way to the next surface would lose digits.
+        if (checker_.is_cut()) return ldexp(solver_.length(), kept_ < 1.0 / 16 ? -1 : 0);
         if (unhelped_guess_) return *unhelped_guess_;
 
         any_bits next =
@@ -94,6 +54,70 @@ private:
     /// A wide set grows less in short steps.
     static constexpr int wide_halvings = 3;
     static constexpr int most_blind_steps = 2;
+    /// A shorter step has smaller errors of its own, but soon those of the set are all that is left.
+    static constexpr int most_blocked = 3;
+
+    /// At an open kink the series follow the branch of the centre. A switch may depend on those before it.
+    void take_sides(const proved_point& point) {
+        start_ = {point.centre, point.elapsed, point.sides};
+        for (bool is_settled = std::count(point.sides.begin(), point.sides.end(), 0) == 0; !is_settled;) {
+            const std::vector<watched_value<any_bits>> values = solver_.read(start_);
+            is_settled = true;
+            for (std::size_t i = program_.events; i < values.size(); ++i)
+                if (const int side = values[i].value > 0 ? 1 : -1; point.sides[i] == 0)
+                    is_settled = std::exchange(start_.sides[i], side) == side && is_settled;
+        }
+        std::vector<bool> flags;
+        for (std::size_t i = program_.events; i < point.sides.size(); ++i)
+            flags.push_back(start_.sides[i] > 0);
+        checker_.set_sides(ignores_surfaces ? start_.sides : point.sides, flags);
+    }
+
+    /// Proves a step along the present branch.
+    std::optional<outcome> prove_branch(proved_point& point, member& m) {
+        proof::bound last_excess = infinity;
+        unhelped_guess_.reset();
+        any_bits longer_guess;
+        for (attempts_ = 0;; ++attempts_) {
+            if (const std::optional<outcome> failed = propose()) {
+                point.note({proof::obstacle::run_fails});
+                return failed;
+            }
+            const proof::obstacle found = check(point);
+            const bool is_shortest =
+                attempts_ >= most_attempts(m) || solver_.length() <= shortest_step(found, point);
+            std::int64_t halvings = 1 + attempts_ / 8;
+            if (found != proof::obstacle::none) {
+                point.note({found, checker_.culprit()});
+                // Some further attempts bring the last enclosure close to what ends the proof.
+                if (is_shortest || (is_final(found) && (gives_up_early_ || ++m.stalls > 24))) {
+                    if (is_final(found) && proof::is_bounded(checker_.defect()))
+                        point.sample_error = proof::larger(point.sample_error, checker_.defect());
+                    return outcome::unproved;
+                }
+            } else if (m.steps == 0 && attempts_ == 0 && checker_.is_wide()) {
+                halvings = wide_halvings;
+            } else if (const auto blind = blind_function(point); blind && ++m.stalls > most_blind_steps) {
+                point.note({proof::obstacle::unknown_sign, blind});
+                return outcome::unproved;
+            } else {
+                const proof::bound now = excess(point);
+                if (now <= 1 || is_shortest) return {};
+                // A bound that a shorter step does not improve is taken as it is, and the next step is as
+                // long again.
+                if (4 * now > last_excess) {
+                    unhelped_guess_ = longer_guess;
+                    return {};
+                }
+                last_excess = now;
+                longer_guess = attempts_ == 0 ? next_guess() : 2 * solver_.length();
+                // The wrong branch of a kink errs by a low power of the length.
+                if (checker_.has_open_kinks())
+                    halvings += static_cast<std::int64_t>(std::min(about_log2(now), 1e5) / 6);
+            }
+            guess_ = ldexp(solver_.length(), -halvings);
+        }
+    }
 
     static taylor_settings settings_for(int bits) {
         taylor_settings made({}, bits + proof_guard::tolerance, true);
@@ -126,10 +150,14 @@ private:
 
     /// A function may be so near zero that the checker can tell its sign and the solver cannot. The solver's
     /// steps then stay minute, and only more bits would take it further.
-    bool is_blind(const proved_point& point) const {
+    std::optional<std::size_t> blind_function(const proved_point& point) const {
+        if (!(solver_.length() < ldexp(point.elapsed, -32))) return {};
+        // A surface holds back only steps that the solver has shortened itself.
+        const bool is_held_back = solver_.next_guess() < 2 * solver_.length() && !checker_.has_open_kinks();
         for (std::size_t i = 0; i < program_.watched.size(); ++i)
-            if (solver_.certain_sign(i) == 0) return solver_.length() < ldexp(point.elapsed, -32);
-        return false;
+            if (solver_.certain_sign(i) == 0 && (is_held_back || !checker_.model().posed().is_surface(i)))
+                return i;
+        return {};
     }
 
     /// A set that is wider than its centre is large has nothing left to tell, so it is not followed far.
@@ -140,15 +168,28 @@ private:
     }
 
     /// Above 1, a shorter step may have a much better bound.
-    proof::bound excess() const {
+    proof::bound excess(const proved_point& point) const {
         const proof::bound length(solver_.length());
-        proof::bound worst = checker_.blur_excess();
+        // An open kink blurs the map at any length, and a wide set need not pass it by minute steps.
+        const bool is_open = checker_.has_open_kinks();
+        const proof::bounds radii = is_open ? point.errors.radii() : proof::bounds(program_.size);
+        proof::bound worst = is_open ? 0 : checker_.blur_excess();
+        // Nor can a shorter step keep it from its other side by less than its rounding.
+        proof::bound beyond = 0;
+        for (std::size_t i = program_.events; is_open && i < point.sides.size(); ++i) {
+            if (point.sides[i] != 0) continue;
+            const auto& function = solver_.bounds()[program_.watched[i]];
+            const interval<proof::bound> values = solver_.bounds().range(program_.watched[i]);
+            beyond =
+                proof::larger(beyond, (start_.sides[i] > 0 ? -values.low : values.high) /
+                                          (0x1p24 * (function.error + function.noise) + proof::negligible()));
+        }
         for (node_id i = 0; i < program_.size; ++i) {
             const auto& rate = solver_.bounds()[program_.rates[i]];
-            worst =
-                proof::larger(worst, checker_.defect_excess(i, 0x1p10 * length * (rate.error + rate.noise)));
+            const proof::bound unavoidable = 0x1p10 * length * (rate.error + rate.noise) + 0x1p-8 * radii[i];
+            worst = proof::larger(worst, checker_.defect_excess(i, unavoidable));
         }
-        return worst;
+        return is_open ? std::min(worst, beyond) : worst;
     }
 
     const series_program& program_;
@@ -162,6 +203,7 @@ private:
     any_bits guess_;
     std::optional<any_bits> unhelped_guess_;
     int attempts_ = 0;
+    double kept_ = 1; ///< the fraction of the step that no surface cuts off
     std::optional<proof::limb_polynomials> step_;
 };
 

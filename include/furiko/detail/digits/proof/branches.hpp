@@ -1,0 +1,84 @@
+#pragma once
+
+#include <furiko/detail/digits/proof/ball_functions.hpp>
+#include <furiko/detail/digits/proof/problem.hpp>
+
+namespace furiko::detail::proof {
+
+/// States and times, of which any may go with any.
+struct place {
+    balls state;
+    ball time;
+
+    balls inputs() const {
+        balls all = state;
+        all.push_back(time);
+        return all;
+    }
+};
+
+/// Evaluates the branches of a model all over a place. Rates and slopes are along the direction of the run.
+class branches {
+public:
+    branches(const problem& posed, int direction) : posed_(posed), direction_(direction) {}
+
+    const problem& posed() const { return posed_; }
+    int direction() const { return direction_; }
+
+    balls with_flags(balls inputs, const side_list& sides) const {
+        return posed_.with_flags(std::move(inputs), sides, [](std::size_t) { return undecided(); });
+    }
+
+    balls heights(const place& at, const side_list& sides) const {
+        return evaluate(posed_.watched, with_flags(at.inputs(), sides));
+    }
+
+    balls rates(const place& at, const side_list& sides) const {
+        balls all = evaluate(posed_.rates, with_flags(at.inputs(), sides));
+        if (direction_ < 0)
+            for (ball& each : all) each = -each;
+        return all;
+    }
+
+    /// Of the events' functions and the switches: any gradient of the place times any of the rates.
+    balls slopes(const place& at, const side_list& sides, const balls& rates) const {
+        balls inputs = with_flags(at.inputs(), sides);
+        inputs.insert(inputs.end(), rates.begin(), rates.end());
+        inputs.push_back({direction_});
+        return evaluate(posed_.slopes, inputs);
+    }
+
+    /// Whether a divisor or a radicand with this value lets the model be defined.
+    bool is_allowed(std::size_t i, const ball& height) const {
+        return height.sign() > 0 || (height.sign() < 0 && posed_.duties[i] == duty::divisor);
+    }
+
+    /// Gives each function the side that `side_of(i, its value)` says, in the order in which they read each
+    /// other.
+    template <class SideOf>
+    void settle(const place& at, side_list& sides, const SideOf& side_of) const {
+        balls values = heights(at, sides);
+        bool is_stale = false;
+        for (const std::size_t i : posed_.in_order_of_reading()) {
+            if (posed_.program->watched_reads_switch[i] && std::exchange(is_stale, false))
+                values = heights(at, sides);
+            const int side = side_of(i, values[i]);
+            is_stale = (std::exchange(sides[i], side) != side && posed_.is_switch(i)) || is_stale;
+        }
+    }
+
+    /// The sides that the values show, with 0 where they show none.
+    side_list sides_at(const place& at) const {
+        side_list sides(posed_.duties.size());
+        settle(at, sides, [&](std::size_t i, const ball& height) {
+            return posed_.is_surface(i) || is_allowed(i, height) ? height.sign() : 0;
+        });
+        return sides;
+    }
+
+private:
+    const problem& posed_;
+    int direction_;
+};
+
+} // namespace furiko::detail::proof

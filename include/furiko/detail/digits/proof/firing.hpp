@@ -1,0 +1,123 @@
+#pragma once
+
+#include <furiko/detail/digits/proof/branches.hpp>
+#include <furiko/detail/digits/proof/jumps.hpp>
+#include <furiko/detail/digits/proof/obstacle.hpp>
+#include <furiko/detail/digits/proof/passage.hpp>
+
+namespace furiko::detail::proof {
+
+/// Which events fire as the solutions cross one surface, and on which sides that leaves them. It throws a
+/// `hindrance` if that is not the same for all of them.
+class firing {
+public:
+    /// The events with resets, in the order in which those are made.
+    jump_formulas::event_list resets;
+    /// Those that a reset has carried across their surfaces have a state. The others have that on the
+    /// surface.
+    std::vector<proved_hit> hits;
+    side_list sides;
+    /// For each function, whether it is exactly zero just after the crossing.
+    std::vector<bool> is_on_surface;
+    bool stops = false;
+
+    /// Until they cross, the solutions are within `around`, and have the sides `before`.
+    firing(const branches& model, jump_formulas& formulas, std::size_t surface, const side_list& before,
+           const place& around)
+        : sides(before), model_(model), posed_(model.posed()), formulas_(formulas), surface_(surface),
+          before_(before), landed_(around) {
+        read_sides();
+        const side_list passed = sides;
+        const std::vector<bool> is_tied = is_on_surface;
+        for (std::size_t i = 0; i < posed_.events.size(); ++i)
+            if (const int wanted = posed_.events[i].direction;
+                passed[i] != before[i] && (wanted == 0 || wanted == passed[i] * model.direction()))
+                fire(i, passed[i] * model.direction(), {});
+        if (resets.empty()) return;
+        // A run that is not proved fires an event that reads a switch after the others.
+        for (const proved_hit& each : hits)
+            if (hits.size() > 1 && posed_.program->watched_reads_switch[each.event] && flips_switch())
+                throw hindrance{obstacle::coincides, each.event};
+        const bool may_fire_more = std::any_of(posed_.events.begin(), posed_.events.end(),
+                                               [](const recorded_event& each) { return each.fires_on_jump; });
+        for (std::size_t count = 0; count != hits.size() && (may_fire_more || !stops);) {
+            count = hits.size();
+            read_sides();
+            fire_by_jump(passed, is_tied);
+        }
+        if (!stops) choose_departures(is_tied);
+    }
+
+    bool flips_switch() const {
+        const auto first = static_cast<std::ptrdiff_t>(posed_.program->events);
+        return !std::equal(sides.begin() + first, sides.end(), before_.begin() + first);
+    }
+
+private:
+    void fire(std::size_t i, int direction, balls state) {
+        const recorded_event& event = posed_.events[i];
+        hits.push_back({i, direction, std::move(state)});
+        stops = stops || event.stop;
+        if (!event.reset) return;
+        resets.push_back(i);
+        const balls nodes = evaluate_nodes(*event.reset, landed_.inputs());
+        for (node_id id = 0; id < nodes.size(); ++id)
+            if (event.reset->nodes[id].op == operation::less && !is_certain(nodes[id]))
+                throw hindrance{obstacle::bad_reset, i};
+        for (std::size_t k = 0; k < posed_.size(); ++k)
+            if (!is_bounded((landed_.state[k] = nodes[event.reset->outputs[k]]).most()))
+                throw hindrance{obstacle::bad_reset, i};
+    }
+
+    /// Without a reset, a multiple of the surface's function changes its side with that. After one its side
+    /// is open.
+    void read_sides() {
+        is_on_surface.assign(sides.size(), false);
+        model_.settle(landed_, sides, [&](std::size_t i, const ball& height) {
+            if (!posed_.is_surface(i) && !model_.is_allowed(i, height))
+                throw hindrance{obstacle::unknown_sign, i};
+            if (height.sign() != 0) return height.sign();
+            const std::optional<exact> factor = formulas_.ratio(i, resets, sides, surface_, before_);
+            is_on_surface[i] = factor && (*factor != 0 || !resets.empty());
+            if (!is_on_surface[i] && !posed_.kinks[i]) throw hindrance{obstacle::coincides, i};
+            return is_on_surface[i] && resets.empty() ? (*factor > 0 ? -1 : 1) * before_[surface_] : 0;
+        });
+    }
+
+    /// The events of a text also fire if a reset carries them on to their surfaces, or across.
+    void fire_by_jump(const side_list& passed, const std::vector<bool>& is_tied) {
+        for (std::size_t i = 0; i < posed_.events.size(); ++i) {
+            const recorded_event& event = posed_.events[i];
+            const int way = event.direction * model_.direction();
+            const int first = is_tied[i] ? 0 : passed[i] * way, last = sides[i] * way;
+            const auto is_this = [&](const proved_hit& each) { return each.event == i; };
+            if (event.fires_on_jump && first <= 0 && last >= 0 && first != last &&
+                std::none_of(hits.begin(), hits.end(), is_this))
+                fire(i, event.direction, landed_.state);
+        }
+    }
+
+    /// A function that a reset has left on its surface must leave to the same side whatever the open switches
+    /// are.
+    void choose_departures(const std::vector<bool>& is_tied) {
+        const balls slopes = model_.slopes(landed_, sides, model_.rates(landed_, sides));
+        for (std::size_t i = 0; i < sides.size(); ++i) {
+            if (!is_on_surface[i]) continue;
+            sides[i] = slopes[i].sign();
+            if (sides[i] == 0 && !posed_.kinks[i]) throw hindrance{obstacle::unknown_sign, i};
+            // This one may be a wall, and would then fire at once.
+            if (i < posed_.events.size() && !is_tied[i] && posed_.events[i].reset &&
+                sides[i] == posed_.events[i].direction * model_.direction())
+                throw hindrance{obstacle::coincides, i};
+        }
+    }
+
+    const branches& model_;
+    const problem& posed_;
+    jump_formulas& formulas_;
+    std::size_t surface_;
+    const side_list& before_;
+    place landed_;
+};
+
+} // namespace furiko::detail::proof
