@@ -15,6 +15,7 @@ reply to_digits(const request& asked);
 reply with_any_method(const request& asked);
 reply with_step_control(const request& asked);
 reply default_run(const request& asked);
+reply with_events(const request& asked);
 reply from_text(const request& asked);
 reply lorenz_orbits(const request& asked);
 reply verlet_on_springs(const request& asked);

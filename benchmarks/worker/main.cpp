@@ -19,6 +19,7 @@ bench::reply answer(const bench::request& asked) {
                                                                        {"controlled", with_step_control},
                                                                        {"text", from_text},
                                                                        {"solve", default_run},
+                                                                       {"events", with_events},
                                                                        {"orbits", lorenz_orbits},
                                                                        {"springs", verlet_on_springs},
                                                                        {"spectrum", lorenz_spectrum},

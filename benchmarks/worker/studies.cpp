@@ -1,5 +1,6 @@
 #include "runs.hpp"
 
+#include <furiko/analysis/enclose.hpp>
 #include <furiko/analysis/orbit_search.hpp>
 #include <furiko/analysis/solve.hpp>
 #include <furiko/io/ode_text.hpp>
@@ -71,6 +72,20 @@ reply default_run(const request& asked) {
     if (asked.integer("bits") == 53) return default_run_in<double>(asked);
     const furiko::precision_scope scope(asked.integer("bits"));
     return default_run_in<furiko::any_bits>(asked);
+}
+
+reply with_events(const request& asked) {
+    const furiko::precision_scope scope(asked.integer("bits"));
+    const furiko::ode_system system = furiko::parse_ode(asked["text"]);
+    const auto start = system.start<furiko::any_bits>();
+    const furiko::exact until = furiko::parse(asked["until"]);
+    if (asked.has("plain"))
+        return timed([&] { return integrate(system, furiko::taylor{}, start, {.until = until}); });
+    const stopwatch watch;
+    const auto found = enclose(system, start, {.until = until});
+    reply answer = watch.read();
+    answer["state"] = state_text(found.value());
+    return answer;
 }
 
 reply lorenz_orbits(const request& asked) {

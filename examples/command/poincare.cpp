@@ -123,6 +123,15 @@ job poincare(examples::program& app) {
             });
         asked->watching.clear();
         printed.finish();
+        const auto is_in_doubt = [&](const core::event_hit& hit) {
+            const furiko::exact after = abs(hit.time.exact_value() - options.from),
+                                doubt = hit.time_radius->exact_value();
+            return (options.transient > 0 && after - doubt < options.transient) ||
+                   after + doubt > abs(*options.until - options.from);
+        };
+        if (options.enclose && std::any_of(found.crossings.begin(), found.crossings.end(), is_in_doubt))
+            std::cerr << "note: a crossing may lie within the transient or past the end, so not every start "
+                         "need have it\n";
         if (options.digits > 0 && !found.proved)
             std::cerr << "note: " << in_flags(found.execution.reason) << '\n';
         if (found || !found.crossings.empty())

@@ -88,7 +88,10 @@ TEST_CASE("the equations keep the domain of their Lagrangian") {
 TEST_CASE("a proof sees a switch that the equations have lost") {
     const auto model = lagrangian(OF_QVT(select(t > 1, 1, 0) + select(q > 0, q + 1 - q, 1)));
     CHECK(enclose(model, point{-1, 1}, {.until = 0.5}));
-    CHECK(!enclose(model, point{-0.25, 1}, {.until = 0.5}));
+    CHECK_THAT(enclose(model, point{-0.25, 1}, {.until = 0.5}).execution.reason,
+               ContainsSubstring("is continuous there"));
+    const auto spring = enclose(lagrangian(OF_QVT(pow(max(q, 0), 2) / 2)), point{-1, 1}, {.until = 2});
+    CHECK((spring && std::abs(spring.state[0] - std::sin(1.0)) < 1e-15));
 }
 
 #undef OF_QVT

@@ -15,12 +15,12 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-TESTS = ["balls", "series", "sets"]
+TESTS = ["balls", "series", "sets", "passages"]
 PRELUDE = """
 #include <cstdlib>
 inline const int left_out = std::atoi(std::getenv("LEFT_OUT"));
 template <class T>
-T term_number(int number, const T& value, double other) { return number == left_out ? T(other) : value; }
+T term_number(int number, const T& value, int other) { return number == left_out ? T(other) : value; }
 """
 
 

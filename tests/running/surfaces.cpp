@@ -38,6 +38,9 @@ TEST_CASE("an event fires at the start only if it keeps its function from crossi
                    WithinAbs(2 - 2 * std::exp(-0.5), 1e-9));
         CHECK(run_text("n'=0; x'=v; v'=-x; init v=1; global 1 x {n=n+1}", method, 7).state[0] == 1);
         CHECK(run_text("n'=0; x'=v; v'=1; global 1 x {n=n+1}", method, 7).state[0] == 0);
+        CHECK_THAT(run_text("x'=if(m>0.5)then(1)else(-1); m'=0; global 1 x-1 {m=0}; init x=1, m=1", method, 1)
+                       .state[0],
+                   WithinAbs(0, 1e-9));
         CHECK(run_text("v'=0; global 1 sin(t) {v=v+1}", method, 7).state[0] == 1);
 
         event<doubles> bounce{.when = [](const auto& x, const auto& /*t*/) { return x[0]; },

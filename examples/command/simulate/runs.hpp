@@ -38,7 +38,14 @@ inline void solved(const request& asked, const core::model& model, const core::s
 inline void enclosed(const request& asked, const core::model& model, const core::start& start, output& out) {
     auto options = out.options<core::enclose_options>();
     if (asked.radius) options.radius = {*asked.radius};
-    const auto result = core::enclose(model, start, options, {out});
+    auto result = core::enclose(model, start, options, {out});
+    if (result.outcome == furiko::outcome::stopped) {
+        // The further columns have no bound there.
+        for (core::state* row : {&result.state, &result.radius})
+            row->resize(model.size() + row_names(model).size() - model.names().size(),
+                        core::real(std::nan("")));
+        out(result.state, core::real(result.time, start.precision()), result.radius);
+    }
     out.end(result.outcome, to_string(core::real(result.time, start.precision()), 12),
             failure_text(result.outcome, result.execution));
 }

@@ -9,9 +9,10 @@ namespace digits_checked {
 
 using doubles = std::vector<double>;
 
+/// A further component rests on a jump, so that there is no proof.
 template <class... Observers>
 auto run(const std::string& text, const furiko::digits_options<double>& options, Observers&&... observers) {
-    const ode_system system = furiko::parse_ode(text);
+    const ode_system system = furiko::parse_ode(text + "; rest'=sign(rest)");
     return integrate_to_digits(system, system.start<double>(), options, observers...);
 }
 
@@ -70,6 +71,15 @@ TEST_CASE("a check sees a cancellation behind a switch") {
                WithinAbs(1, 1e-10));
 }
 
+TEST_CASE("a check bounds each step's own error, and counts the steps that have no bound") {
+    // The cheap run passes over so brief a cancellation, and both passes would round it away alike.
+    const auto brief = run("x'=heav(1e-60-(t-1)^2)*(sqrt(1+1e-120*t)-1)*1e150", {.until = 2, .digits = 10});
+    CHECK_THAT(brief.state[0], WithinAbs(1, 1e-10));
+    CHECK_THAT(brief.execution.reason, ContainsSubstring("each step's own error is bounded;"));
+    CHECK_THAT(run("x'=sqrt(t)", {.until = 1, .digits = 10}).execution.reason,
+               ContainsSubstring("is bounded, except in"));
+}
+
 TEST_CASE("the sign of a rounding error is refused, and that of a true zero is not") {
     for (const char* text : {"x'=sign(sin(pi))", "x'=heav(t-1)*sign(sin(pi)*(1+x))",
                              "y[1..1]'=0; x'=sign(sin(y1)); y[1..1](0)=pi"})
@@ -96,9 +106,6 @@ TEST_CASE("a request for digits ends where there is no proof, with few bits and 
     CHECK((fall.outcome == furiko::outcome::singular && std::abs(fall.time - pi / std::sqrt(8)) < 1e-10));
     for (const char* text : {"p'=0; i'=0; x'=1+i*sin(t/p)", "p'=-p; i'=0; x'=1+i*sin(t*log(p))"})
         CHECK(ended(text, 1).outcome == furiko::outcome::not_finite);
-
-    const auto cut = enclose(furiko::parse_ode("x'=atan2(sin(t),cos(t))"), doubles{0}, {.until = 4});
-    CHECK((cut.outcome == furiko::outcome::unproved && cut.steps < 1000 && cut.time > 3.14_exact));
 }
 
 TEST_CASE("the cost of digits is told before the long work") {

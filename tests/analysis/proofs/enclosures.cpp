@@ -139,10 +139,10 @@ TEST_CASE("a box of parameters, and a Lagrangian, are enclosed") {
 }
 
 TEST_CASE("an enclosure that cannot go on returns what it has proved, and says why") {
-    const auto kink = enclose(SYSTEM(-1 - abs(x[0])), doubles{1}, {.until = 5});
-    CHECK((kink.outcome == outcome::unproved && kink.time > 0.69_exact && kink.time < 0.6931472_exact));
-    CHECK_THAT(kink.execution.reason, ContainsSubstring("switch"));
-    CHECK_WITHIN(kink.state[0], kink.radius[0], 2 * exp(-in_fine(kink.time)) - 1);
+    const auto slide = enclose(SYSTEM(select(x[0] > 0, -1 - x[0], 1)), doubles{1}, {.until = 5});
+    CHECK((slide.outcome == outcome::unproved && slide.time > 0.69_exact && slide.time < 0.6931472_exact));
+    CHECK_THAT(slide.execution.reason, ContainsSubstring("switch"));
+    CHECK_WITHIN(slide.state[0], slide.radius[0], 2 * exp(-in_fine(slide.time)) - 1);
     const auto pole = enclose(SYSTEM(x[0] * x[0]), doubles{1}, {.until = 2});
     CHECK((!pole && pole.time < 1 && pole.time > 0.99_exact));
     CHECK_WITHIN(pole.state[0], pole.radius[0], 1 / (1 - in_fine(pole.time)));
@@ -153,8 +153,6 @@ TEST_CASE("an enclosure that cannot go on returns what it has proved, and says w
                       ContainsSubstring("negative"));
     CHECK_THROWS_WITH(enclose(SYSTEM(x[0]), doubles{1}, {.until = 1, .radius = {1, 2}}).outcome,
                       ContainsSubstring("one radius"));
-    const ode_system many = system_of(65, [](const expressions& x, const expression&) { return x; });
-    CHECK_THROWS_WITH(enclose(many, doubles(65), {.until = 1}).outcome, ContainsSubstring("limit of 64"));
 }
 
 TEST_CASE("bounds are printed outward") {
@@ -193,19 +191,20 @@ TEST_CASE("a span far below the last bit of the time is still integrated") {
 
 TEST_CASE("digits without a proof say why, and their samples have no radius") {
     const furiko::precision_scope scope(128);
-    for (const bool has_kink : {false, true}) {
+    for (const bool has_touch : {false, true}) {
         std::vector<bool> bounded;
-        const auto run =
-            integrate_to_digits(has_kink ? SYSTEM(-1 - abs(x[0])) : SYSTEM(-1 - x[0]), wide_start{1},
-                                {.until = 1, .every = 0.25_exact, .digits = 20},
-                                [&](const wides& x, const any_bits& t, const std::optional<wides>& radius) {
-                                    bounded.push_back(radius.has_value());
-                                    if (radius) CHECK_WITHIN(x[0], (*radius)[0], 2 * exp(-in_fine(t)) - 1);
-                                });
-        CHECK((run && run.proved == !has_kink && run.radius.has_value() == !has_kink &&
-               bounded == std::vector(5, !has_kink)));
-        CHECK_THAT(run.execution.reason,
-                   ContainsSubstring(has_kink ? "no proof; there is none because a switch" : "proved"));
+        const auto run = integrate_to_digits(
+            has_touch ? SYSTEM(-1 - x[0] + furiko::select(sin(2 * t) > 1, 1, 0)) : SYSTEM(-1 - x[0]),
+            wide_start{1}, {.until = 1, .every = 0.25_exact, .digits = 20},
+            [&](const wides& x, const any_bits& t, const std::optional<wides>& radius) {
+                bounded.push_back(radius.has_value());
+                if (radius) CHECK_WITHIN(x[0], (*radius)[0], 2 * exp(-in_fine(t)) - 1);
+            });
+        CHECK((run && run.proved == !has_touch && run.radius.has_value() == !has_touch &&
+               bounded == std::vector(5, !has_touch)));
+        CHECK_THAT(
+            run.execution.reason,
+            ContainsSubstring(has_touch ? "no proof; there is none because at t = 0.785398" : "proved"));
     }
 }
 
@@ -238,12 +237,12 @@ TEST_CASE("no member is interpolated past a force that only it meets") {
         furiko::offset_ensemble(wide_start{-3, 0, 1, 0}, {.count = 21, .offset = 0.5_exact, .component = 1}),
         {.until = 6, .digits = 10});
     INFO(run.execution.reason);
-    REQUIRE((run && !run.proved));
+    REQUIRE((run && run.proved));
     CHECK(decimals_of(run.members[13].state[0], "2.865895689") > 9);
     CHECK(decimals_of(run.members[13].state[1], "5.760804032") > 9);
 }
 
-TEST_CASE("a check starts with the bits that the failed proof has called for") {
+TEST_CASE("a proof gets the bits that a brief crossing or a cancellation calls for") {
     const furiko::precision_scope scope(128);
     const auto run = [](const ode_system& system) {
         return integrate_to_digits(system, wide_start{0}, {.until = 3, .digits = 20});
@@ -252,9 +251,9 @@ TEST_CASE("a check starts with the bits that the failed proof has called for") {
     const auto brief = run(SYSTEM(furiko::select(sin(t) < 1 - 1e-60_exact, 0, 1e30_exact)));
     CHECK(decimals_of(brief.state[0], exact(sqrt(fine(8)))) >= 20);
     const auto cancelling = run(SYSTEM((exp(1e-80_exact * t) - 1) * 1e80_exact + abs(t - 1)));
-    CHECK((!cancelling.proved && decimals_of(cancelling.state[0], 7) >= 20));
+    CHECK((cancelling.proved && decimals_of(cancelling.state[0], 7) >= 20));
     const auto touching = run(SYSTEM(abs(1 - sin(t))));
-    CHECK((!touching.proved && decimals_of(touching.state[0], exact(fine(2 + cos(fine(3))))) >= 20));
+    CHECK((touching.proved && decimals_of(touching.state[0], exact(fine(2 + cos(fine(3))))) >= 20));
 }
 
 TEST_CASE("a system at rest, and a run of no length, are proved") {

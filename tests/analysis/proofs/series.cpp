@@ -134,7 +134,8 @@ TEST_CASE("each operation and its derivatives stay within their bounds all over 
             const spoiled_step step(
                 system, {0, any_bits(random.between(40, 100)) / 64, any_bits(random.between(40, 100)) / 64},
                 0, how);
-            proof::residuals misses(step.program, std::vector<bool>(step.program.switches()));
+            proof::residuals misses(step.program);
+            misses.set_flags(std::vector<bool>(step.program.switches()));
             proof::series_errors errors(step.program, misses);
             proof::jacobian jacobian(step.program);
             const double width = round % 2 == 0 ? 0 : static_cast<double>(random.between(1, 16)) / 64;
@@ -172,7 +173,8 @@ TEST_CASE("a function of the time is bounded also where its polynomial is useles
         for (const double h : {-0.5, 0.5}) {
             const bits_scope scope(300);
             const spoiled_step step(system, {0}, 1, {6, h});
-            proof::residuals misses(step.program, {});
+            proof::residuals misses(step.program);
+            misses.set_flags({});
             proof::series_errors errors(step.program, misses);
             misses.update(step.polynomials);
             errors.update(step.polynomials, proof::bounds(step.program.rates.size(), 0x1p-80));

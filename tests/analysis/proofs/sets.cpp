@@ -1,4 +1,4 @@
-// The theorem, and lemmas 11 to 14.
+// The theorem, and lemmas 11 to 14 and 24.
 #include <furiko/detail/digits/proof/interpolation.hpp>
 
 #include "analysis/proofs/spoiled_step.hpp"
@@ -37,6 +37,57 @@ TEST_CASE("a linear flow passes errors between components of very different scal
     CHECK(found->rest[1] < 2 * scale);
 }
 
+TEST_CASE("a linear flow that is cut short holds the solutions there") {
+    for (const double s : {0.3, 1.0 / 3}) {
+        proof::linear_flow flow;
+        auto found = flow.follow({{0, 0, proof::taylor_model::constant(-2, 0)}}, {1}, {0});
+        flow.cut(*found, s);
+        CHECK_WITHIN(found->map[0], found->rest[0], exp(fine(s) * -2));
+        CHECK(found->rest[0] < 1e-9);
+    }
+}
+
+TEST_CASE("a large linear flow holds its extreme solution, and keeps its damping") {
+    const std::size_t n = proof::most_full + 1;
+    for (const double a : {-6.0, 0.0, 2.0})
+        for (const double defect : {0.0, 0.5}) {
+            // Each component is driven by the next, so the solution that starts at 1 everywhere grows by a
+            // + 1. The last one has no rate.
+            std::vector<proof::jacobian_entry> entries;
+            for (std::size_t i = 0; i + 1 < n; ++i) {
+                entries.push_back({i, i, proof::taylor_model::constant(a, 0)});
+                entries.push_back({i, (i + 1) % (n - 1), proof::taylor_model::constant(1, 0)});
+            }
+            proof::linear_flow flow;
+            auto found = flow.follow(entries, bounds(n, 1), bounds(n, defect));
+            REQUIRE(found);
+            const auto at = [&](double s) {
+                return exp(fine(a + 1) * s) + defect * (exp(fine(a + 1) * s) - 1) / (a + 1);
+            };
+            CHECK_WITHIN(0.0, found->rest[0], at(1));
+            CHECK_WITHIN(0.0, found->rest[n - 1], fine(1 + defect));
+            CHECK_WITHIN(0.0, found->reach[0], std::max(at(1), fine(1)));
+            if (defect == 0) CHECK(in_fine(found->rest[0]) < 1.001 * at(1));
+            flow.cut(*found, 0.25);
+            CHECK_WITHIN(0.0, found->rest[0], at(0.25));
+        }
+}
+
+TEST_CASE("a set bounds every row of balls times its points") {
+    for (const std::size_t n : {std::size_t{2}, proof::most_full + 1})
+        for (const bool has_axes : {false, true}) {
+            proof::error_set set = proof::error_set::around(bounds(n, has_axes && n == 2 ? 0 : 1));
+            if (has_axes && n == 2) set.axes = {1, 0, 0, 1};
+            for (const double doubt : {0.0, 4.0}) {
+                const proof::sparse_row row{{0, {2, doubt}}, {1, {-3}}};
+                CHECK(set.along(row, set.radii()) >= 5 + doubt);
+                proof::error_set moved = set;
+                moved.transform(std::vector(n, row), bounds(n));
+                CHECK(moved.radii()[0] >= 5 + doubt);
+            }
+        }
+}
+
 TEST_CASE("a set holds its points through many maps and errors") {
     random_numbers random(5);
     for (int round = 0; round < 60; ++round) {
@@ -60,7 +111,7 @@ TEST_CASE("a set holds its points through many maps and errors") {
     }
     // The corner of a box lies on its ellipsoid, and a sum of like sets on their sum.
     proof::error_set square = proof::error_set::around({1, 1});
-    square.transform({1, 1, 0, 0}, {0, 0});
+    square.transform(bounds{1, 1, 0, 0}, {0, 0});
     CHECK(square.radii()[0] >= 2);
     const std::vector parts(3, proof::error_set::around({1}));
     CHECK(proof::error_set::sum_of(parts, {1, 2, 3}, {4}).radii()[0] >= 10);
@@ -94,7 +145,8 @@ TEST_CASE("a poor step is enclosed, or refused") {
         const int order = random.between(0, 1) == 0 ? 40 : static_cast<int>(random.between(1, 4));
         const spoiled_step step(system, {centre + slip(0)}, time + slip(1),
                                 {order, h + slip(2), round / 5 % 6 == 4 ? 12 : 400, 84});
-        proof::step_proof checker(step.posed, {}, exact(time), 1, 300, 300);
+        proof::step_proof checker(step.posed, exact(time), 1, 300, 300);
+        checker.set_sides({}, {});
         const double radius = random.between(0, 1) == 0 ? 0 : 0.125;
         proof::error_set set{1, {0}, {radius}};
         if (checker.begin(step.polynomials, {centre}, {0}, {h}) != proof::obstacle::none) continue;
@@ -119,9 +171,14 @@ TEST_CASE("a step is refused where the model as written is undefined, or changes
     const auto verdict = [](const ode_system& system, double h, double tube) {
         const bits_scope scope(200);
         const spoiled_step step(system, {1}, 0, {8, h});
-        proof::step_proof checker(step.posed, std::vector<bool>(step.program.switches()), 0, 1, 200, 200);
+        proof::step_proof checker(step.posed, 0, 1, 200, 200);
+        checker.set_sides(proof::side_list(step.posed.duties.size(), -1),
+                          std::vector<bool>(step.program.switches()));
         const proof::obstacle found = checker.begin(step.polynomials, {1}, {0}, {h});
-        return found != proof::obstacle::none ? found : checker.cover({tube});
+        if (found != proof::obstacle::none) return found;
+        const proof::obstacle in_tube = checker.cover({tube});
+        return in_tube == proof::obstacle::none && !checker.keeps_sides() ? proof::obstacle::at_surface
+                                                                          : in_tube;
     };
     for (const ode_system& system :
          {SYSTEM(0 * log(x[0]) - 1), SYSTEM(0 * tan(3 * (1 - x[0]) / 2) - 1), SYSTEM(-pow(1 / x[0], 0)),

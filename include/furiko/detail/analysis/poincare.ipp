@@ -44,8 +44,9 @@ FURIKO_INLINE poincare_result poincare_section(const model& f, const start& firs
         if (hit.index != options.events.size()) {
             if (hit.index > options.events.size()) --hit.index; // one of the model's own
             all.events.push_back(std::move(hit));
-        } else if (options.transient == 0 ||
-                   abs(hit.time.exact_value() - options.from) >= options.transient) {
+        } else if (options.transient == 0 || abs(hit.time.exact_value() - options.from) +
+                                                     (hit.time_radius ? hit.time_radius->exact_value() : 0) >=
+                                                 options.transient) {
             hit.index = 0;
             all.crossings.push_back(std::move(hit));
             if (found) found(all.crossings.back());

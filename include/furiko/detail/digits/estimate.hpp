@@ -60,7 +60,7 @@ public:
     bool follow(const variational_system& system, std::size_t index, int bits, precision_estimate& estimate) {
         std::vector<any_bits> start = start_of(problem_, index, bits).state;
         grown_ = peaks_ = {total_ = 0};
-        sizes_ = {largest_size(start)};
+        sizes_ = {size_before_ = largest_size(start)};
         for (std::size_t i = 0; i < size_; ++i) start.emplace_back(1 + static_cast<double>(i * 7 % 11) / 16);
         const run_job job{.line = {problem_.line().from, problem_.line().until, bits},
                           .caller = problem_.run.caller.without_progress(),
@@ -88,6 +88,13 @@ private:
             for (any_bits& value : direction) value = ldexp(value, 1 - size);
             total_ += size - 1;
         }
+        // Each step errs afresh in every component, also in one whose tangent has shrunk far below the
+        // others.
+        const bit_size largest = largest_size(state.first(size_));
+        for (std::size_t i = 0; i < size_; ++i)
+            if (const any_bits least = ldexp(abs(state[i]), -largest - 16);
+                state[i] != 0 && abs(direction[i]) < least)
+                direction[i] = least;
         const double fraction = std::min(static_cast<double>(elapsed / span_), 1.0);
         note_cells(static_cast<std::size_t>(fraction * precision_estimate::cells), state, before);
         refuse_if_hopeless(fraction);
@@ -96,13 +103,15 @@ private:
     }
     using observer_list::adjust;
 
-    /// The tangent may have gained its bits at the very end of the step, as at a reset.
+    /// The tangent may have gained its bits at the very end of the step, as at a reset, and the state may
+    /// have lost its size there.
     void note_cells(std::size_t passed, std::span<const any_bits> state, bit_size before_step) {
+        const bit_size size = largest_size(state.first(size_)), earlier = std::exchange(size_before_, size);
         peaks_.back() = std::max(peaks_.back(), total_);
         if (passed < grown_.size()) return;
         peaks_.resize(passed + 1, total_);
         grown_.resize(passed + 1, std::min(before_step, total_));
-        sizes_.resize(passed + 1, largest_size(state.first(size_)));
+        sizes_.resize(passed + 1, before_step < total_ ? std::max(size, earlier) : size);
     }
 
     /// Errors grow without limit towards a singularity, and more bits would only take a pass nearer to it. So
@@ -173,7 +182,7 @@ private:
     std::size_t size_;
     any_bits span_;
     bool may_stop_;
-    bit_size total_ = 0;
+    bit_size total_ = 0, size_before_ = 0;
     /// At the start of each cell: the bits that the tangent has gained, and the size of the state.
     std::vector<bit_size> grown_, sizes_;
     std::vector<bit_size> peaks_; ///< the most that it has gained within each cell

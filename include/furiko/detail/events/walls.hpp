@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/events/crossings.hpp>
+#include <furiko/detail/events/sides.hpp>
 #include <vector>
 
 namespace furiko::detail {
@@ -13,8 +14,9 @@ class walls {
 public:
     using T = typename Stepper::number;
 
-    walls(Stepper& stepper, const adaptive_job& job, const elapsed_time<T>& time, event_changes<T>& changes)
-        : stepper_(stepper), job_(job), time_(time), changes_(changes) {}
+    walls(Stepper& stepper, const adaptive_job& job, const elapsed_time<T>& time, event_changes<T>& changes,
+          surface_sides<Stepper>& surfaces)
+        : stepper_(stepper), job_(job), time_(time), changes_(changes), surfaces_(surfaces) {}
 
     /// Gives a side to each wall through which the proposed step would leave. The member has `size`
     /// components. Returns whether it had to try any change, which ends the proposal.
@@ -62,8 +64,9 @@ private:
         step_start<T> changed = leaving.point;
         changes_.apply(leaving.index, changed.state, size, time_.time_at(changed.elapsed));
         if (!all_in_range(changed.state)) return 0;
-        const watched_value<T> before = stepper_.read(leaving.point)[leaving.index];
-        const watched_value<T> after = stepper_.read(changed)[leaving.index];
+        const std::vector<watched_value<T>> all_before = stepper_.read(leaving.point);
+        const watched_value<T>& before = all_before[leaving.index];
+        const watched_value<T> after = surfaces_.settle_switches(changed, all_before)[leaving.index];
         const int inside = -leaving.sign;
         if (times_sign(after.value, inside) > after.uncertainty) return inside;
         if (after.slope == before.slope || times_sign(after.slope, inside) < 0) return 0;
@@ -76,6 +79,7 @@ private:
     const adaptive_job& job_;
     const elapsed_time<T>& time_;
     event_changes<T>& changes_;
+    surface_sides<Stepper>& surfaces_;
 };
 
 } // namespace furiko::detail

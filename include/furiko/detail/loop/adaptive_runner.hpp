@@ -25,7 +25,7 @@ public:
     explicit adaptive_runner(std::shared_ptr<const adaptive_job> job, const Arguments&... arguments)
         : job_(std::move(job)), time_(job_->line.from, job_->line.until, job_->line.bits),
           stepper_(arguments..., time_), changes_(*job_), found_(stepper_, *job_, time_, changes_),
-          surfaces_(stepper_, *job_, time_), walls_(stepper_, *job_, time_, changes_),
+          surfaces_(stepper_, *job_, time_), walls_(stepper_, *job_, time_, changes_, surfaces_),
           progress_(time_, stepper_.watched_count()), underflow_(stepper_, *job_, time_) {
         if (job_->tangents) jumps_.emplace(*job_->tangents, time_);
     }

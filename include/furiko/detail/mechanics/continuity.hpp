@@ -17,6 +17,9 @@ public:
         std::size_t inputs;
     };
 
+    /// Otherwise it has only been tried at some points.
+    bool holds_by_form = true;
+
     continuity() = default;
     /// Throws std::invalid_argument at a jump. `second_half` is the letter for those components.
     continuity(std::vector<demand> demands, char second_half, std::vector<exact> parameters);

@@ -110,6 +110,7 @@ FURIKO_INLINE continuity::continuity(std::vector<demand> demands, char second_ha
     : demands_(std::move(demands)), second_half_(second_half), parameters_(std::move(parameters)) {
     std::erase_if(demands_,
                   [](const demand& each) { return suspect_comparisons(each.function, each.inputs).empty(); });
+    holds_by_form = demands_.empty();
     refuse_jump(parameters_);
 
     // A wall whose height is a parameter may be flat for now.

@@ -18,6 +18,11 @@ struct derived_equations {
     /// checkpoints know the model by their hash.
     std::function<tape()> former_rates;
 
+    void demand(continuity checked) {
+        without_jumps = std::move(checked);
+        rates.remarks.may_jump = !without_jumps.holds_by_form;
+    }
+
     void set(tape new_rates, tape new_energy) {
         rates = std::move(new_rates);
         energy = std::move(new_energy);

@@ -25,10 +25,10 @@ public:
         // A potential may be switched on at any time, but a momentum that jumped would take an infinite
         // force.
         const std::size_t n = system.outputs.size() - 1;
-        made->without_jumps =
+        made->demand(
             continuity({{"the Lagrangian", system.computing(std::span(system.outputs).last(1)), 2 * n},
                         {"a momentum of the Lagrangian", made->momenta, 2 * n + 1}},
-                       'v', exact_values(parameters));
+                       'v', exact_values(parameters)));
         made->former_rates = [system, values = parameter_set<any_bits>(parameters)] {
             return record([&](recording& session) {
                 euler_lagrange equations(session, system);

@@ -37,7 +37,7 @@ hamilton_equations(const tape& system, const std::vector<exact>& parameters) {
             return hamilton_rates(replay(system, inputs), inputs);
         });
     };
-    made->without_jumps = continuity({{"the Hamiltonian", made->energy, 2 * n}}, 'p', parameters);
+    made->demand(continuity({{"the Hamiltonian", made->energy, 2 * n}}, 'p', parameters));
     return made;
 }
 

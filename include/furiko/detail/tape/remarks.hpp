@@ -14,6 +14,9 @@ std::string short_list(std::string text, const std::vector<std::string>& items, 
 /// What looks like a slip in a model. The run goes ahead with the model as it stands, and its result says so.
 class model_remarks {
 public:
+    /// It stems from a Lagrangian or a Hamiltonian whose continuity has only been tried at some points.
+    bool may_jump = false;
+
     /// Notes it if it looks like a decimal or a fraction that was typed and then rounded.
     void note_constant(const exact& value, bool is_float);
     void note_unwritten(std::size_t rate) { unwritten_.insert(rate); }
@@ -22,6 +25,7 @@ public:
     void forget_rounded() { rounded_.clear(); }
 
     void add(const model_remarks& other) {
+        may_jump = may_jump || other.may_jump;
         rounded_.insert(other.rounded_.begin(), other.rounded_.end());
         unwritten_.insert(other.unwritten_.begin(), other.unwritten_.end());
     }

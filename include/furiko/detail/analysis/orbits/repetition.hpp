@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/digits/proof/formulas.hpp>
+#include <furiko/detail/tape/formula_text.hpp>
 #include <furiko/numbers/pi.hpp>
 #include <map>
 #include <optional>
@@ -44,6 +45,8 @@ private:
         const auto& [op, args] = rates_.nodes[id];
         if (op == operation::input)
             return args[0] < turns_.size() ? change{false, 0, turns_[args[0]]} : change{false, 1};
+        if (const char* name = kink_name(rates_, id); name != nullptr && name == std::string_view("abs"))
+            return changes_[args[2]] && !changes_[args[2]]->grows() ? std::optional(change{}) : std::nullopt;
         const auto operands = rates_.nodes[id].operands();
         if (std::any_of(operands.begin(), operands.end(), [&](node_id each) { return !changes_[each]; }))
             return {};

@@ -22,11 +22,12 @@ class auditing_runner final : public runner {
 public:
     /// A state counts as at least 2^least_size. `posed` has no events.
     auditing_runner(taylor_job job, const proof::problem& posed, bit_size least_size, own_errors& found)
-        : line_(job.run.line), least_size_(least_size), found_(found), checker_(posed, line_),
+        : line_{job.run.line.from, job.run.line.until, job.run.line.bits - proof_guard::arithmetic},
+          least_size_(least_size), found_(found), checker_(posed, line_),
           stepper_(*posed.program, checker_, line_.bits, true) {
-        stepper_.ignores_surfaces = true;
+        stepper_.only_audits = true;
         job.run.see_step = [this](const taken_step& step) { audit(step); };
-        const bits_scope scope(line_.bits);
+        const bits_scope scope(job.run.line.bits);
         plain_ = runners_for_digits(std::move(job))();
     }
 
@@ -80,7 +81,7 @@ private:
         return infinity;
     }
 
-    timeline line_;
+    timeline line_; ///< with its guard bits it has those of the run
     bit_size least_size_;
     own_errors& found_;
     step_checker checker_;
@@ -104,10 +105,8 @@ public:
 
     /// For a segment of a pass that starts with `first_bits`. Nothing if the model is too large.
     runner_factory runners(taylor_job job, int first_bits, bit_size least_size) {
-        if (!posed_) posed_ = proof::pose(rates_, first_bits + proof_guard::arithmetic);
-        if (first_bits + proof_guard::arithmetic > max_bits ||
-            !proof::jacobian::components_read(*posed_->program))
-            return {};
+        if (!posed_) posed_ = proof::pose(rates_, first_bits);
+        if (!proof::jacobian::components_read(*posed_->program)) return {};
         is_made_ = true;
         return [=, this] {
             const bits_scope scope(proof_guard::working_bits(job.run.line.bits));

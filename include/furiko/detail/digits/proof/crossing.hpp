@@ -9,9 +9,10 @@ namespace furiko::detail::proof {
 /// cannot.
 class crossing_proof {
 public:
-    /// The lengths that a window may have, unless the set is so wide that it needs a longer one.
+    /// The lengths that a window may have. A wide set may have a longer one, if it is within so many of its
+    /// widths.
     struct limits {
-        bound shortest, longest;
+        bound shortest, longest, widths = 0;
     };
 
     /// Rates and slopes are computed with `rough_bits`, and what must be as sharp as the set with the working
@@ -102,7 +103,7 @@ private:
             if (!posed_.is_surface(i) || from_.sides[i] * slopes[i].sign() >= 0) continue;
             const bound wait = heights[i].most() / slopes[i].least();
             if (!(wait < soonest) ||
-                !(wait <= allowed.longest || heights[i].most() <= 64 * heights[i].radius))
+                !(wait <= allowed.longest || heights[i].most() <= 2 * allowed.widths * heights[i].radius))
                 continue;
             soonest = wait;
             surface_ = i;

@@ -34,7 +34,8 @@ public:
     std::vector<int> orders;
 
     departure(const branches& model, const std::vector<exact_ball>& start, const exact& from)
-        : orders(model.posed().duties.size()), posed_(model.posed()), direction_(model.direction()) {
+        : orders(model.posed().duties.size()), model_(model), posed_(model.posed()),
+          direction_(model.direction()) {
         place at{{}, ball::of(from)};
         for (const exact_ball& each : start) at.state.push_back(ball::around(each));
         sides = model.sides_at(at);
@@ -58,7 +59,8 @@ private:
     std::vector<std::size_t> open() const {
         std::vector<std::size_t> all;
         for (std::size_t i = 0; i < sides.size(); ++i)
-            if (sides[i] == 0 && posed_.is_surface(i)) all.push_back(i);
+            if (sides[i] == 0 && posed_.is_surface(i) && !(posed_.is_switch(i) && posed_.may_jump()))
+                all.push_back(i);
         return all;
     }
 
@@ -98,22 +100,43 @@ private:
     /// back. So it gets the side from which it comes.
     int side_at_wall(std::size_t i) const {
         const tape& reset = *posed_.events[i].reset;
+        const auto reads_change = [&](const tape& function, bool ignores_constants = false) {
+            for (node_id k = 0; k < posed_.size(); ++k) {
+                const node_id landed = reset.outputs[k];
+                const bool is_kept = reset.nodes[landed] == node{operation::input, {k, 0, 0}};
+                if (!is_kept && !(ignores_constants && reset.constant_at(landed) != nullptr) &&
+                    function.reads_inputs(k, 1))
+                    return true;
+            }
+            return false;
+        };
         const side_list either(sides.size());
         const tape height = lie_derivatives(posed_, either, {i}, 0),
                    slope = lie_derivatives(posed_, either, {i}, 1);
-        bool is_untouched = true;
-        for (node_id k = 0; k < posed_.size(); ++k)
-            if (reset.nodes[reset.outputs[k]] != node{operation::input, {k, 0, 0}})
-                is_untouched = is_untouched && !height.reads_inputs(k, 1) && !slope.reads_inputs(k, 1);
-        if (is_untouched) return sides[i];
+        const tape switches =
+            posed_.watched.computing(std::span(posed_.watched.outputs).subspan(posed_.program->events));
+        const auto is_changed = [&](const tape& function) {
+            return reads_change(function) ||
+                   (function.reads_inputs(start_.size(), posed_.program->switches()) &&
+                    reads_change(switches));
+        };
+        if (!is_changed(height) && !is_changed(slope)) return sides[i];
+
         ranges landed = evaluated(reset, start_);
+        if (std::count(landed.begin(), landed.end(), std::nullopt) > 0) return 0;
+        place there{{}, ball_of(*start_.back())};
+        for (const known_range& each : landed) there.state.push_back(ball_of(*each));
         landed.push_back(start_.back());
-        const known_range after = evaluated(height, landed)[0];
+        const side_list then = model_.sides_at(there);
+        const known_range after = evaluated(lie_derivatives(posed_, then, {i}, 0), landed)[0];
         if (sign_of(after) == -sides[i]) return -sides[i];
-        if (orders[i] > 1 || (sign_of(after) == 0 && !(after && after->is_zero()))) return 0;
-        return sign_of(evaluated(slope, landed)[0]) * direction_;
+        // From just beyond the surface, a reset such as x = -x would put it back.
+        const bool is_on_surface = after && after->is_zero() && !reads_change(height, true);
+        if (orders[i] > 1 || (sign_of(after) == 0 && !is_on_surface)) return 0;
+        return sign_of(evaluated(lie_derivatives(posed_, then, {i}, 1), landed)[0]) * direction_;
     }
 
+    const branches& model_;
     const problem& posed_;
     int direction_;
     ranges start_; ///< and its time

@@ -28,6 +28,7 @@ public:
           before_(before), landed_(around) {
         read_sides();
         const side_list passed = sides;
+        if (posed_.may_jump() && flips_switch()) throw hindrance{obstacle::may_jump, surface};
         const std::vector<bool> is_tied = is_on_surface;
         for (std::size_t i = 0; i < posed_.events.size(); ++i)
             if (const int wanted = posed_.events[i].direction;
@@ -80,8 +81,18 @@ private:
             const std::optional<exact> factor = formulas_.ratio(i, resets, sides, surface_, before_);
             is_on_surface[i] = factor && (*factor != 0 || !resets.empty());
             if (!is_on_surface[i] && !posed_.kinks[i]) throw hindrance{obstacle::coincides, i};
-            return is_on_surface[i] && resets.empty() ? (*factor > 0 ? -1 : 1) * before_[surface_] : 0;
+            if (!is_on_surface[i]) return 0;
+            if (resets.empty()) return (*factor > 0 ? -1 : 1) * before_[surface_];
+            return posed_.is_switch(i) ? early_departure(i) : 0;
         });
+    }
+
+    /// The side to which a switch leaves whatever it and the later ones answer, for those functions that read
+    /// it.
+    int early_departure(std::size_t i) const {
+        side_list open = sides;
+        std::fill(open.begin() + static_cast<std::ptrdiff_t>(i), open.end(), 0);
+        return model_.slopes(landed_, open, model_.rates(landed_, open))[i].sign();
     }
 
     /// The events of a text also fire if a reset carries them on to their surfaces, or across.
@@ -103,6 +114,7 @@ private:
         const balls slopes = model_.slopes(landed_, sides, model_.rates(landed_, sides));
         for (std::size_t i = 0; i < sides.size(); ++i) {
             if (!is_on_surface[i]) continue;
+            if (posed_.may_jump() && posed_.is_switch(i)) throw hindrance{obstacle::may_jump, i};
             sides[i] = slopes[i].sign();
             if (sides[i] == 0 && !posed_.kinks[i]) throw hindrance{obstacle::unknown_sign, i};
             // This one may be a wall, and would then fire at once.

@@ -23,6 +23,7 @@ enum class obstacle {
     coincides,
     ambiguous_time,
     bad_reset,
+    may_jump,
     too_large,
 };
 
@@ -69,6 +70,9 @@ inline std::string to_string(obstacle why, const std::string& function = "a func
     case obstacle::ambiguous_time:
         return function + " vanishes too near a sample or the end to tell which comes first";
     case obstacle::bad_reset: return "the reset at the root of " + function + " is undefined, or at a jump";
+    case obstacle::may_jump:
+        return function +
+               " vanishes, and the form of the model does not show that its energy is continuous there";
     case obstacle::too_large: return "the derivatives of the model would take more than the limit of 2 GB";
     }
     return "";

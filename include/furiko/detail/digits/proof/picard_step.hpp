@@ -13,28 +13,30 @@ public:
     picard_step(const problem& posed, const passage_start& set, ranges start, exact from, int direction)
         : posed_(posed), set_(set), start_(std::move(start)), from_(std::move(from)), direction_(direction) {}
 
-    /// Whether the last step has passed a switch or a root at zero. Any other is better left to a series.
-    bool has_met_edge = false;
-    /// About the largest rate in it.
+    /// About the largest rate that it has met.
     bound speed = 0;
 
     /// In so many equal parts. The sides of the switches at its end are not known.
     std::optional<passage> over(const exact& length, int parts) {
         if (std::count(start_.begin(), start_.end(), std::nullopt) > 0) return {};
-        has_met_edge = false;
+
         const exact h = direction_ * length / parts;
         std::vector<range> change(posed_.size());
         ranges all_along = start_;
         for (int k = 0; k < parts; ++k) {
-            part_start_ =
-                generate_state<ranges>(change.size(), [&](std::size_t i) { return *start_[i] + change[i]; });
-            if (!find_box(from_ + k * h, h) || !keeps_events()) return {};
+            part_start_ = moved_by(change);
+            if (!find_box(from_ + k * h, h) || !keeps_events(std::less_equal<>())) return {};
             for (std::size_t i = 0; i < change.size(); ++i) {
                 change[i] = change[i] + range{h} * *values_[i];
                 all_along[i] = hull(all_along[i], box_[i]);
                 speed = larger(speed, size_above(values_[i]->most()));
             }
         }
+        // A root at the very end would be an event.
+        box_ = moved_by(change);
+        if (!posed_.events.empty() && (!reach(from_ + parts * h, 0) || !keeps_events(std::less<>())))
+            return {};
+
         passage made{length.as<any_bits>(), {}, set_.errors, set_.sides, {}, {}};
         std::vector<sparse_row> identity(change.size());
         bounds added;
@@ -51,10 +53,15 @@ public:
     }
 
 private:
-    bool keeps_events() const {
+    ranges moved_by(const std::vector<range>& change) const {
+        return generate_state<ranges>(change.size(), [&](std::size_t i) { return *start_[i] + change[i]; });
+    }
+
+    bool keeps_events(const auto& is_below) const {
         for (std::size_t i = 0; i < posed_.events.size(); ++i) {
             const range& height = *values_[posed_.size() + i];
-            if (set_.sides[i] == 0 || (set_.sides[i] > 0 ? height.low < 0 : height.high > 0)) return false;
+            if (set_.sides[i] == 0 || !is_below(exact(0), set_.sides[i] > 0 ? height.low : -height.high))
+                return false;
         }
         return true;
     }
@@ -64,9 +71,7 @@ private:
         const range so_far = *hull(range{0}, range{h});
         ranges inputs = box_;
         inputs.emplace_back(range{from} + so_far);
-        range_evaluator model(posed_.whole, std::move(inputs));
-        values_ = model.outputs();
-        has_met_edge = has_met_edge || model.has_met_edge;
+        values_ = range_evaluator(posed_.whole, std::move(inputs)).outputs();
         if (std::count(values_.begin(), values_.end(), std::nullopt) > 0) return {};
         return generate_state<ranges>(box_.size(),
                                       [&](std::size_t i) { return *part_start_[i] + so_far * *values_[i]; });

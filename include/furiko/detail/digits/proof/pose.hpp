@@ -47,7 +47,7 @@ inline expressions replay_with_duties(const tape& function, std::span<const expr
 inline void find_kinks(problem& posed) {
     const series_program& program = *posed.program;
     posed.kinks.resize(program.watched.size());
-    if (program.switches() == 0) return;
+    if (program.switches() == 0 || posed.may_jump()) return;
     for (std::size_t i = program.events; i < posed.kinks.size(); ++i) posed.kinks[i].emplace();
     const tape& values = program.values;
     const auto node_of = [&](node_id series) { return values.outputs[program.value_of[series]]; };
@@ -89,6 +89,8 @@ inline void find_kinks(problem& posed) {
                          std::count(program.watched.begin(), program.watched.end(), id) >
                      0)
             posed.kinks[*i].reset();
+    for (std::size_t i = program.events; i < posed.kinks.size(); ++i)
+        if (removable_roots::is_border(values, node_of(program.watched[i]))) posed.kinks[i].emplace();
 }
 
 /// The tapes that evaluate the model at a place, and not along a step.

@@ -42,6 +42,8 @@ struct problem {
     bool is_switch(std::size_t i) const { return duties[i] == duty::choice; }
     bool is_surface(std::size_t i) const { return is_switch(i) || duties[i] == duty::event; }
     bool has_surfaces() const { return !events.empty() || program->switches() > 0; }
+    /// Its equations then hold only for as long as no switch changes its side.
+    bool may_jump() const { return program->remarks.may_jump; }
     bool has_rounded_constants() const {
         return program->values.has_rounded_constants() || program->clock.function.has_rounded_constants();
     }

@@ -36,13 +36,14 @@ inline known_range hull(const known_range& a, const known_range& b) {
 }
 
 /// Fractions of up to this many bits stay as they are.
-inline std::int64_t longest_fraction() { return 4096 + 4 * std::int64_t{working_bits()}; }
+inline std::int64_t longest_fraction() { return 256 + 4 * std::int64_t{working_bits()}; }
 
 /// A value that is too small for a short fraction goes outward to zero, or to the least one.
 inline known_range range_of(const ball& x) {
-    if (!(x.most() < power_of_two(longest_fraction() / 2))) return {};
+    const std::int64_t widest = 1024 + longest_fraction() / 2;
+    if (!(x.most() < power_of_two(widest))) return {};
     const auto reach = static_cast<any_bits>(up(x.radius + 2 * x.most() * power_of_two(-working_bits())));
-    const any_bits least = ldexp(any_bits(1), -longest_fraction() / 2);
+    const any_bits least = ldexp(any_bits(1), -widest);
     const auto above = [&](const any_bits& end) {
         return exact(abs(end) >= least ? end : end > 0 ? least : any_bits(0));
     };
@@ -109,9 +110,6 @@ inline known_range range_of_operation(const node& each, const range& a, const ra
 /// Lemma 20: evaluates a tape of primitives on intervals whose ends are exact, so that zero stays zero.
 class range_evaluator {
 public:
-    /// Whether some comparison has had both answers, or some root has reached zero.
-    bool has_met_edge = false;
-
     range_evaluator(const tape& function, ranges inputs) : function_(function), inputs_(std::move(inputs)) {}
 
     /// It takes the answers of a few comparisons one by one, since each limits its operands: |x| is not
@@ -173,9 +171,6 @@ private:
         } else if (a && b) {
             found = shortened(range_of_operation(each, *a, *b));
             if (found) found->has_gaps = found->has_gaps || b->has_gaps;
-            const bool is_root = each.op == operation::sqrt || each.op == operation::pow;
-            has_met_edge = has_met_edge || (is_root && a->low <= 0) ||
-                           (each.op == operation::less && found->low != found->high);
         }
         // A comparison with what has no value has an answer, which these ranges do not know.
         if (found && each.op == operation::less && (a->has_gaps || b->has_gaps)) return {};

@@ -31,7 +31,20 @@ public:
     /// Whether the result depends on the bits.
     bool has_remainders() const { return remainders_ > 0; }
 
+    /// Whether a switch is the border between a series and its quotient. No constant of a model is so short
+    /// and yet rounded.
+    static bool is_border(const tape& function, node_id surface) {
+        const node& each = function.nodes[surface];
+        if (each.op == operation::negate) return is_border(function, each.args[0]);
+        return each.op == operation::subtract && std::ranges::any_of(each.operands(), [&](node_id id) {
+                   return function.rounded_bits_at(id) != 0 && *function.constant_at(id) == border_square();
+               });
+    }
+
 private:
+    /// Its root is irrational, so that no start lies on it.
+    static exact border_square() { return exact(3) / 8; }
+
     /// The factors of a numerator, and those of a divisor.
     using quotient = std::array<expressions, 2>;
     static constexpr std::size_t most_factors = 32;
@@ -121,8 +134,7 @@ private:
                 const expressions own = roots_of(each);
                 const auto shares_root = [&](const expression& other) {
                     const expressions others = roots_of(other);
-                    return !ratio(each, other) &&
-                           std::find_first_of(own.begin() + 1, own.end(), others.begin(), others.end(),
+                    return std::find_first_of(own.begin() + 1, own.end(), others.begin(), others.end(),
                                               ratio) != own.end();
                 };
                 if (std::none_of(all[1 - side].begin(), all[1 - side].end(), shares_root)) continue;
@@ -137,16 +149,18 @@ private:
     expression cancelled(const expression& product) {
         quotient all;
         gather(product, 0, all);
+        if (all[1].empty()) return product;
         expression domain = 0; // what is cancelled must still be defined
         bool has_changed = false;
-        for (std::size_t round = 0; round < most_factors && expand_one(all, domain); ++round) {
-            has_changed = true;
+        for (std::size_t round = 0; round < most_factors; ++round) {
             for (expression& top : all[0])
                 for (expression& bottom : all[1])
                     if (const std::optional<exact> factor = ratio(top, bottom)) {
                         domain += 0 * top + 0 * bottom;
                         std::tie(top, bottom) = std::pair(*factor, 1);
+                        has_changed = true;
                     }
+            if (!expand_one(all, domain)) break;
         }
         if (!has_changed) return product;
         const auto whole = [](const expressions& factors) {
@@ -157,9 +171,10 @@ private:
 
     expression exp_ratio(const expression& u) { return near_zero(u, series(u, 1), (exp(u) - 1) / u); }
     expression sin_ratio(const expression& u) { return near_zero(u, series(-(u * u), 2), sin(u) / u); }
-    /// The border is irrational, so that no start lies on it.
-    static expression near_zero(const expression& u, const expression& near, const expression& far) {
-        return expression::if_less(u * u, exact(15) / 16, near, far);
+    /// Both hold on either side of the border. The root is there for its domain, which is that of the series.
+    expression near_zero(const expression& u, const expression& near, const expression& far) const {
+        const expression border = expression::from_node(current_builder()->constant(border_square(), bits_));
+        return expression::if_less(u * u, border, near + 0 * sqrt(1 - u * u), far);
     }
 
     /// The sum of z^k / (1 + stride k)! for |z| < 1. Paterson and Stockmeyer's rule takes the fewest

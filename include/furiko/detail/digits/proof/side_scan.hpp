@@ -16,22 +16,27 @@ public:
           time_(std::move(time)), h_(std::move(h)) {}
 
     /// The fraction up to which function i keeps its side. If it may start on its surface, it must leave by
-    /// its derivative of this order.
-    double kept_until(std::size_t i, int order) const {
+    /// its derivative of this order. A step that `was_shortened` for it must find it well clear of its
+    /// errors, or leaving.
+    double kept_until(std::size_t i, int order, bool was_shortened) const {
         const node_id id = program_.watched[i];
         double s = 0;
-        const bool is_clear = sides_[i] * step_.rough()[id].first > 4 * errors_[id];
+        const bool is_clear = sides_[i] * step_.rough()[id].first > 1.5 * errors_[id];
         if (!is_clear)
             for (s = 1.0 / 8; s > 0 && !leaves(i, order, s);) s *= s;
-        const bool may_creep = !is_clear && s == 0;
+        const double left = s;
+        if (was_shortened && !is_clear && left == 0) return 0;
         for (double width = 1.0 / 8; s < 1 && width > 0x1p-30 * s + 0x1p-1000;) {
             const double next = std::min(s + width, 1.0);
             const bool is_kept = errors_.sign_on(id, s, next) == sides_[i];
             if (is_kept) s = next;
             width *= is_kept ? 2 : 0.25;
         }
-        // Steps that crept up to where its errors begin would never end.
-        return may_creep && s < 1 ? 0 : s;
+        if (is_clear || s == 1) return s;
+        // Steps that crept up to where its errors begin would never end, nor would those that a wide set
+        // cannot leave in.
+        if (left == 0) return 0;
+        return s == 1.0 / 8 && leaves(i, order, 1) ? 1 : s;
     }
 
     /// A fraction just so far before the root of function i near s that every solution should still be on its

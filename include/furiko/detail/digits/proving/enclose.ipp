@@ -55,15 +55,17 @@ FURIKO_INLINE enclosure_answer find_enclosure(enclosure_problem problem, observe
                         .needs_order = problem.needs_order,
                         .range = problem.range,
                         .columns = columns ? &*columns : nullptr,
-                        .doubts = &doubts};
+                        .doubts = &doubts,
+                        .caller = &problem.run.caller};
     const bool may_split =
         problem.most_pieces > 1 && *std::max_element(box.radii.begin(), box.radii.end()) > 0;
     const runner_factory splitting = [&] { return std::make_unique<splitting_runner>(problem, job, box); };
-    const execution how =
-        run_members(problem.run,
-                    {may_split ? splitting : proving_runners(job),
-                     remarks.added_to({path::engine, limbs::chosen_kernel().name, line.bits}, line.bits)},
-                    one, observers);
+    execution how = remarks.added_to({path::engine, limbs::chosen_kernel().name, line.bits}, line.bits);
+    try {
+        how = run_members(problem.run, {may_split ? splitting : proving_runners(job), how}, one, observers);
+    } catch (const patient_segment::cancelled&) {
+        if (problem.run.checkpoint == nullptr) observers.finish(true);
+    }
 
     const member& end = one[0];
     const proved_point last = proved_point::unpacked(end.state, size, axes);

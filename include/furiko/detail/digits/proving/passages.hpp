@@ -13,7 +13,7 @@ public:
     passage_finder(const step_checker& checker, const timeline& line)
         : checker_(checker), model_(checker.model()), posed_(model_.posed()), line_(line), formulas_(posed_),
           span_(proof::size_above(line.span())),
-          has_edges_(!posed_.has_tangent &&
+          has_edges_(!posed_.has_tangent && !posed_.may_jump() &&
                      std::any_of(posed_.duties.begin(), posed_.duties.end(), [](proof::duty each) {
                          return each == proof::duty::choice || each == proof::duty::positive;
                      })) {}
@@ -23,13 +23,15 @@ public:
         return std::min(span_, proof::bound(1)) * proof::power_of_two(-line_.bits - 4);
     }
 
-    /// Across the surface that the point is just before, if there is one. If that fails, it notes why.
-    std::optional<proof::passage> across_surface(proved_point& point, const any_bits& usual_step) {
+    /// Across the surface that the point is just before, if there is one. If that fails, it notes why. A wide
+    /// set loses least if it comes as near as it can, unless it `is_stuck`.
+    std::optional<proof::passage> across_surface(proved_point& point, const any_bits& usual_step,
+                                                 bool is_stuck) {
         if (!posed_.has_surfaces()) return {};
         // What a window leaves out goes with the square of its length.
-        const proof::crossing_proof::limits allowed{span_ * proof::power_of_two(-2 * line_.bits - 64),
-                                                    proof::magnitude(usual_step) *
-                                                        proof::power_of_two(-line_.bits / 2 - 4)};
+        const proof::crossing_proof::limits allowed{
+            span_ * proof::power_of_two(-2 * line_.bits - 64),
+            proof::magnitude(usual_step) * proof::power_of_two(-line_.bits / 2 - 4), is_stuck ? 32 : 1.5};
         const bits_scope scope(checker_.sharp_bits());
         const proof::ball time = checker_.time_at({point.elapsed});
         for (const int rough_bits : {std::min(96, working_bits()), working_bits()}) {
@@ -57,19 +59,23 @@ public:
         proof::picard_step step(posed_, start_of(point), std::move(set), line_.time_at(elapsed),
                                 line_.direction());
         const proof::bound width = proof::largest(point.errors.radii());
+        // The set has to move by its own width, and a few times that at a slower rate.
+        const auto own_time = [&] { return step.speed > 0 ? width / step.speed : 0; };
+        const auto longest = [&] { return std::clamp(256 * own_time(), span_ / 1024, span_ / 8); };
         proof::bound length = briefest();
-        for (int round = 0; round < 8 && length <= span_ / 1024; ++round) {
+        for (int round = 0; round < 8 && length <= longest(); ++round) {
             const exact wanted(static_cast<any_bits>(length));
             const bool is_last = 2 * wanted >= left;
-            for (const int parts : {1, 16}) {
+            // A component that leaves zero slowly does so only in several parts, which are dear.
+            for (const int parts : round < 2 && !start.empty() ? std::vector{1, 16} : std::vector{1}) {
                 std::optional<proof::passage> found = step.over(is_last ? left : wanted, parts);
-                if (!found || !step.has_met_edge) break;
+                if (!found) continue;
+                if (!meets_edge(point, *found)) break;
                 found->is_last = is_last;
                 if (read_sides(*found, line_.time_at(elapsed + (is_last ? left : wanted))) || is_last)
                     return found;
             }
-            // The set has to move by its own width.
-            length = std::max(8 * length, step.speed > 0 ? width / step.speed : 0);
+            length = std::max(8 * length, own_time());
         }
         return {};
     }
@@ -87,6 +93,16 @@ public:
 private:
     static proof::passage_start start_of(const proved_point& point) {
         return {point.centre, point.errors, point.sides};
+    }
+
+    /// Any other passage would be no help, and could be repeated for ever.
+    bool meets_edge(const proved_point& point, const proof::passage& found) const {
+        const proof::ball window = proof::hull(checker_.time_at({point.elapsed}),
+                                               checker_.time_at({exact_sum(point.elapsed, found.length)}));
+        const proof::side_list clear = clear_sides(found.before, window, working_bits());
+        for (std::size_t i = posed_.events.size(); i < clear.size(); ++i)
+            if (clear[i] == 0 && !(posed_.kinks[i] && point.sides[i] == 0)) return true;
+        return false;
     }
 
     /// With room for the tube of the next step.
@@ -118,7 +134,7 @@ private:
     const timeline& line_;
     proof::jump_formulas formulas_;
     proof::bound span_;
-    /// A tangent vector would jump at a switch, which only a crossing allows for.
+    /// A tangent vector would jump at a switch, which only a crossing allows for. So might a Lagrangian.
     bool has_edges_;
 };
 

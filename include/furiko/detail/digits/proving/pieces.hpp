@@ -54,7 +54,7 @@ public:
         : problem_(problem), job_(whole), axes_(std::move(axes)), times_(std::move(times)),
           deepest_(static_cast<int>(std::bit_width(problem.most_pieces)) - 1) {}
 
-    /// Returns false if it was cancelled, or if some piece fails that is as small as is allowed. `failed` is
+    /// Returns false if some piece fails that is as small as is allowed. `failed` is
     /// the whole box where it has given up.
     bool enclose(const start_box& box, const member& failed) {
         if (!enclose_halves(box, failed, 1)) return false;
@@ -71,8 +71,6 @@ public:
         if (end.ending == outcome::stopped) end.time = end.events.back().time;
         return true;
     }
-
-    bool was_cancelled = false;
 
 private:
     /// That side of the box whose image is the longest.
@@ -99,8 +97,7 @@ private:
             half.centre[*side].centre += way * half.radii[*side];
             std::vector<proof::balls> samples;
             member last = run(half, depth < deepest_, samples);
-            was_cancelled = !last.ending;
-            if (was_cancelled || last.ending == outcome::step_limit) return false;
+            if (last.ending == outcome::step_limit) return false;
             if (!ended_as_asked(*last.ending))
                 too_wide.emplace_back(std::move(half), std::move(last));
             else if (!add(last, samples))
@@ -117,7 +114,7 @@ private:
         job.gives_up_early = true;
         job.gives_up_when_loose = may_give_up;
         run_job alone{.line = job.line,
-                      .caller = problem_.run.caller.without_progress(),
+
                       .samples = sample_times(times_)};
         if (problem_.run.max_steps)
             alone.max_steps = *problem_.run.max_steps - std::min(steps_, *problem_.run.max_steps);
@@ -125,7 +122,7 @@ private:
         ball_observer keep([&](proof::balls row) { samples.push_back(std::move(row)); });
         run_members(alone, {proving_runners(job), {}}, one, keep);
         steps_ += one[0].steps;
-        if (problem_.run.caller.cancels()) one[0].ending.reset();
+        wait_.check();
         return std::move(one[0]);
     }
 
@@ -179,6 +176,7 @@ private:
     int deepest_;
     proof::balls last_;
     std::uint64_t steps_ = 0;
+    patient_segment wait_{job_.caller};
 };
 
 /// Follows a box as a whole until that becomes loose or fails. From there on it gives the hull of its pieces
@@ -215,9 +213,8 @@ public:
             rest.samples = rest.samples.subspan(1);
         if (has_just_failed) {
             m.ending.reset();
-            if (!split(m, point)) return;
-            point.obstacle =
-                point.obstacle == proof::obstacle::too_wide ? proof::obstacle::none : point.obstacle;
+            split(m, point);
+            if (point.obstacle == proof::obstacle::too_wide) point.obstacle = proof::obstacle::none;
             m.state = point.packed();
         }
         if (pieces_) return show(m, rest, sink);
@@ -233,18 +230,13 @@ private:
         return job_.line.distance_to(time) <= exact(point.elapsed);
     }
 
-    /// Returns false if it was cancelled.
-    bool split(member& m, const proved_point& point) {
+    void split(const member& m, const proved_point& point) {
         has_tried_ = true;
-        if (problem_.run.samples.count() > most_values / job_.shown) return true;
+        if (problem_.run.samples.count() > most_values / job_.shown) return;
         times_ = problem_.run.samples.within(job_.line, 0, job_.line.span(), SIZE_MAX);
         std::erase_if(times_, [&](const exact& time) { return has_passed(point, time); });
-        box_pieces found(problem_, job_, box_.axes(), times_);
-        if (found.enclose(box_, m))
+        if (box_pieces found(problem_, job_, box_.axes(), times_); found.enclose(box_, m))
             pieces_.emplace(std::move(found));
-        else if (found.was_cancelled)
-            m.ending = outcome::cancelled;
-        return !m.ending;
     }
 
     void show(member& m, const segment& part, sample_sink& sink) {

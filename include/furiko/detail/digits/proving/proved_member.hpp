@@ -2,8 +2,29 @@
 
 #include <furiko/detail/digits/proving/column_balls.hpp>
 #include <furiko/detail/digits/proving/step_checker.hpp>
+#include <furiko/detail/loop/controls.hpp>
+#include <furiko/detail/loop/stopwatch.hpp>
 
 namespace furiko::detail {
+
+/// Segments go by time, so one may take very long where steps pile up or a box is split. It is then given up,
+/// and a checkpoint stays as it was before.
+class patient_segment {
+public:
+    struct cancelled {};
+
+    explicit patient_segment(const controls* caller) : caller_(caller) {}
+    void check() {
+        if (caller_ == nullptr || clock_.seconds() < next_) return;
+        next_ = clock_.seconds() + 0.2;
+        if (caller_->cancels()) throw cancelled{};
+    }
+
+private:
+    const controls* caller_;
+    stopwatch clock_;
+    double next_ = 2;
+};
 
 /// What the threads of a proved run share.
 struct proof_job {
@@ -29,6 +50,8 @@ struct proof_job {
     /// Only for a single member, whose samples then end with these columns.
     const column_balls* columns = nullptr;
     column_doubts* doubts = nullptr;
+    /// Only for a run on the caller's thread that catches `patient_segment::cancelled`.
+    const controls* caller = nullptr;
 };
 
 /// Gives a sink a sample with its radii.
@@ -104,15 +127,19 @@ public:
 
     /// Returns false if it cannot tell what comes first, as far as that is needed.
     bool take_passage(proof::passage passed) {
-        const any_bits end =
+        const any_bits reached =
             passed.is_last ? checker_.time().span() : exact_sum(point.elapsed, passed.length);
-        const exact last = std::min(passed.is_last ? job_.line.span() : exact(end), job_.line.span());
+        const exact last = std::min(passed.is_last ? job_.line.span() : exact(reached), job_.line.span());
         const bool passes_end = !passed.is_last && last == job_.line.span();
         const int order = passes_end ? order_at(passed, last) : 1;
-        if ((!passed.is_last && !passes_end && end >= checker_.time().span()) ||
+        if ((!passed.is_last && !passes_end && reached >= checker_.time().span()) ||
             is_ambiguous(passed, last, order)) {
             point.note({proof::obstacle::ambiguous_time, passed.surface});
             return false;
+        }
+        if (job_.gives_up_when_loose && passed.errors.is_loose() && is_coarse(passed)) {
+            end(proof::obstacle::too_wide, outcome::unproved);
+            return true;
         }
         while (has_sample() && next_sample() < last && has_reached(passed, next_sample()))
             take_sample(state_within(passed, order_at(passed, next_sample())));
@@ -124,7 +151,7 @@ public:
         point.centre = std::move(passed.centre);
         point.errors = std::move(passed.errors);
         point.sides = std::move(passed.sides);
-        point.elapsed = passes_end ? checker_.time().span() : end;
+        point.elapsed = passes_end ? checker_.time().span() : reached;
         point.note({});
         if (point.line) point.line->radius = 0;
         m.time = stops ? passed.time.middle : checker_.time().time_at(point.elapsed);
@@ -154,6 +181,13 @@ private:
         if (passed.exact_time) return distance >= job_.line.distance_to(*passed.exact_time) ? 1 : -1;
         const bits_scope scope(checker_.time().bits() + checker_.sharp_bits());
         return (proof::ball::of(job_.line.time_at(distance)) - passed.time).sign() * job_.line.direction();
+    }
+
+    /// Its errors are then no mere rounding, at any precision.
+    static bool is_coarse(const proof::passage& passed) {
+        proof::bound size = 0;
+        for (const proof::ball& each : passed.before) size = proof::larger(size, each.most());
+        return 256 * proof::largest(passed.errors.radii()) > size;
     }
 
     /// Whether every solution gets that far.

@@ -38,7 +38,12 @@ struct proved_point {
         if (!culprit || *culprit >= posed.duties.size()) return to_string(obstacle);
         for (std::size_t i = names.size(); i < posed.size(); ++i) names.push_back('x' + std::to_string(i));
         names.emplace_back("t");
-        const std::string formula = formula_text(posed.watched, names).of(posed.watched.outputs[*culprit]);
+        const auto formula_of = [&](std::size_t i) {
+            return formula_text(posed.watched, names).of(posed.watched.outputs[i]);
+        };
+        for (std::size_t i = posed.program->events; i < posed.duties.size(); ++i)
+            names.push_back(formula_of(i) + " > 0");
+        const std::string formula = formula_of(*culprit);
         switch (posed.duties[*culprit]) {
         case proof::duty::event: return to_string(obstacle, "the function " + formula + " of an event");
         case proof::duty::choice: return to_string(obstacle, "the function " + formula + " of a switch");

@@ -30,7 +30,7 @@ public:
             while (step_in_lanes(all)) {
             }
         else
-            while (all[0].needs_step()) step(all[0]);
+            for (patient_segment wait(job_->caller); all[0].needs_step(); wait.check()) step(all[0]);
         for (proved_member& each : all) each.put_down();
     }
 
@@ -57,18 +57,22 @@ private:
         return {};
     }
 
-    bool cross(proved_member& each) {
-        std::optional<proof::passage> found = passages_.across_surface(each.point, each.m.next_step);
+    bool cross(proved_member& each, bool is_stuck) {
+        std::optional<proof::passage> found =
+            passages_.across_surface(each.point, each.m.next_step, is_stuck);
         return found && each.take_passage(std::move(*found));
     }
 
+    /// Near a surface that is only touched, such passages could follow each other for ever.
     bool pass_edge(proved_member& each) {
-        std::optional<proof::passage> found = passages_.past_edge(each.point, each.start());
+        const auto [steps, stalls] = std::pair(each.m.steps, each.m.stalls);
+        std::optional<proof::passage> found =
+            stalls < 16 ? passages_.past_edge(each.point, each.start()) : std::nullopt;
         if (!found) return false;
         const any_bits length = found->length;
-        const std::uint64_t before = each.m.steps;
         if (!each.take_passage(std::move(*found))) return false;
-        if (each.m.steps != before) each.m.next_step = ldexp(length, -3);
+        if (each.m.steps != steps)
+            std::tie(each.m.next_step, each.m.stalls) = std::pair(ldexp(length, -3), stalls + 2);
         return true;
     }
 
@@ -98,12 +102,16 @@ private:
         if (const std::optional<std::size_t> i = sideless(point)) {
             point.note({proof::obstacle::unknown_sign, i});
         } else {
-            if (point.obstacle == proof::obstacle::at_surface && cross(each)) return;
+            if (point.obstacle == proof::obstacle::at_surface && cross(each, false)) return;
             if (is_near_edge(each) && pass_edge(each)) return;
             do {
                 ending = stepper_.prove_step(point, each.m);
+                if (!ending && !is_final(point.obstacle) &&
+                    checker_.end() - point.elapsed > ldexp(point.elapsed, -32))
+                    each.m.stalls = 0;
                 if (!ending) return each.take_step(stepper_.next_guess(), &stepper_.finish());
-                if (cross(each)) return;
+                if (cross(each, true)) return;
+                stepper_.orders.clear(); // lemma 22 does not hold for a kink that is opened later
             } while (!is_final(point.obstacle) && open_kink(point));
         }
         if (is_final(point.obstacle) || !pass_edge(each)) each.m.ending = ending;

@@ -129,7 +129,11 @@ public:
         for (const proof::bound& each : radii_) answer.radii.push_back(static_cast<any_bits>(each));
         answer.sample_radius = static_cast<any_bits>(
             with_rounding(proof::bound(pass_.sample_error), proof::bound(pass_.sample_size)));
-        const bit_size size = size_in_bits(static_cast<any_bits>(proof::largest(radii_)));
+        const bool has_events =
+            std::any_of(answer.members.begin(), answer.members.end(),
+                        [](const member& m) { return has_stopped(m) || !m.events.empty(); });
+        const bit_size size = size_in_bits(
+            std::max(static_cast<any_bits>(proof::largest(radii_)), has_events ? answer.sample_radius : 0));
         answer.digits = std::max(
             problem_.digits, static_cast<int>(std::clamp<bit_size>(-size, 0, max_bits) * 30'102 / 100'000));
         return answer;

@@ -73,7 +73,7 @@ public:
 
     /// The third part: ends the step before any solution crosses a surface. Returns the fraction that is left
     /// of it. `orders` are those of `proof::departure` at the start of a run, and otherwise empty.
-    double keep_sides(const std::vector<int>& orders) {
+    double keep_sides(const std::vector<int>& orders, bool was_shortened) {
         if (keeps_sides()) return 1;
         const proof::side_scan scan(model_, *step_, proof_.errors_within(enclosed_.moved.reach),
                                     proof_.sides(), time_at(begin_),
@@ -81,7 +81,8 @@ public:
         doubts_.clear();
         for (std::size_t i = 0; i < proof_.sides().size(); ++i)
             if (!proof_.keeps_side(i))
-                if (const double kept = scan.kept_until(i, orders.empty() ? 1 : orders[i]); kept < 1)
+                if (const double kept = scan.kept_until(i, orders.empty() ? 1 : orders[i], was_shortened);
+                    kept < 1)
                     doubts_.emplace_back(kept, i);
         if (doubts_.empty()) return 1;
         std::sort(doubts_.begin(), doubts_.end());

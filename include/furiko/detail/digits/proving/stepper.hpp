@@ -17,8 +17,8 @@ public:
 
     /// At the start of a run, those of `proof::departure`.
     std::vector<int> orders;
-    /// Its steps then follow one branch wherever that goes.
-    bool ignores_surfaces = false;
+    /// Its steps then follow one branch wherever that goes, and need no sharp map.
+    bool only_audits = false;
 
     /// Proves a step from the point, or notes there why it cannot and returns how the member ends.
     std::optional<outcome> prove_step(proved_point& point, member& m) {
@@ -26,7 +26,7 @@ public:
         guess_ = m.next_step;
         for (int blocked = 0;; ++blocked) {
             if (const std::optional<outcome> failed = prove_branch(point, m)) return failed;
-            kept_ = ignores_surfaces ? 1 : checker_.keep_sides(orders);
+            kept_ = only_audits ? 1 : checker_.keep_sides(orders, blocked > 0);
             if (kept_ < 1.0 / 16 && solver_.length() <= time_.resolution(start_.elapsed)) break;
             // Each step adds the errors of its whole length, and those of a wide set are large.
             if (kept_ > 0 && (kept_ > 1.0 / 16 || !checker_.is_wide() || blocked == most_blocked)) return {};
@@ -70,7 +70,7 @@ private:
         std::vector<bool> flags;
         for (std::size_t i = program_.events; i < point.sides.size(); ++i)
             flags.push_back(start_.sides[i] > 0);
-        checker_.set_sides(ignores_surfaces ? start_.sides : point.sides, flags);
+        checker_.set_sides(only_audits ? start_.sides : point.sides, flags);
     }
 
     /// Proves a step along the present branch.
@@ -173,7 +173,7 @@ private:
         // An open kink blurs the map at any length, and a wide set need not pass it by minute steps.
         const bool is_open = checker_.has_open_kinks();
         const proof::bounds radii = is_open ? point.errors.radii() : proof::bounds(program_.size);
-        proof::bound worst = is_open ? 0 : checker_.blur_excess();
+        proof::bound worst = is_open || only_audits ? 0 : checker_.blur_excess();
         // Nor can a shorter step keep it from its other side by less than its rounding.
         proof::bound beyond = 0;
         for (std::size_t i = program_.events; is_open && i < point.sides.size(); ++i) {
