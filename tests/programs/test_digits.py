@@ -53,10 +53,10 @@ class Digits(unittest.TestCase):
                                        "--value", "2", "--out", folder, *map(str, args)],
                                       capture_output=True, text=True, check=False)
 
-        for args, start in ((["--digits", 25], 1), (["--enclose", "--radius", "0.01"], Decimal("1.01"))):
+        for args, start in ((["--digits", "25"], "1"), (["--enclose", "--radius", "0.01"], "1.01")):
             [row] = csv.DictReader(section(*args).stdout.splitlines())
             with localcontext(prec=60):
-                self.assert_holds(row, "t", (Decimal(2) / start).ln())
+                self.assert_holds(row, "t", (2 / Decimal(start)).ln())
         self.assertIn("--radius is for --enclose", section("--radius", 1).stderr)
 
     def test_a_long_wait_is_announced(self) -> None:

@@ -242,6 +242,24 @@ TEST_CASE("no event is lost beside a kink or a root") {
                     {.until = 2.99_exact, .radius = {0.03_exact}}));
 }
 
+TEST_CASE("an event on the surface of a switch or a wall is counted rightly, or not proved") {
+    const std::vector<std::pair<std::string, int>> counted{
+        {"x'=1; init x=0.5; global 1 x-1 {x=0}; global -1 (x>0)-0.5 {n=n+1}", 1},
+        {"x'=1; global 1 (x>0)-0.5 {n=n+1}", 1},
+        {"x'=-1; global -1 heav(x)-0.5 {n=n+1}", 1},
+        {"global 1 (t>1)-0.5 {n=n+1}", 0},
+        {"x'=2; y'=1; global 1 x-y {x=0; n=n+1}", 1},
+        {"x'=2; global 1 x-t {x=0; n=n+1}", 1}};
+    for (const auto& [text, count] : counted) {
+        INFO(text);
+        const core::enclose_result found = enclosed("n'=0; " + text, 53, {.until = 1});
+        if (found) check_within(found.state[0], found.radius[0], count);
+        CHECK((found || found.outcome == outcome::unproved));
+    }
+    const core::enclose_result plain = enclosed("n'=0; x'=2; global 1 (x>1)-0.5 {n=n+1}", 53, {.until = 1});
+    CHECK((plain && plain.state[0].as<double>() == 1 && plain.radius[0].as<double>() < 1e-15));
+}
+
 TEST_CASE("a sample at a reset gets both sides, unless the time of the reset is exact") {
     const auto row_at_one = [](const std::string& text) {
         std::pair<double, double> row;
@@ -370,12 +388,14 @@ TEST_CASE("a system of any size is proved") {
     }
 }
 
-TEST_CASE("a proof whose switches pile up can be cancelled") {
+TEST_CASE("a proof whose events pile up can be cancelled") {
     const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
     const auto found =
-        enclosed("x'=sign(sin(1/(1-t)))", 53,
+        enclosed("n'=0; global 0 sin(1/(1-t)) {n=n+1}", 53,
                  {.until = 2, .cancelled = [&] { return std::chrono::steady_clock::now() > until; }});
     CHECK((found.outcome == outcome::cancelled && found.time < 1));
+    check_within(found.state[0], found.radius[0], floor(1 / (1 - in_fine(found.time)) / acos(fine(-1))));
+    check_within(found.state[0], found.radius[0], found.events.size());
 }
 
 TEST_CASE("a proof with events resumes to the same bits") {

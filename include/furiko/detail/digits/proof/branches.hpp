@@ -76,6 +76,22 @@ public:
         return sides;
     }
 
+    /// On its surface a switch may answer otherwise than just beside it. This gives an event whose sign is
+    /// not the same for either answer of the marked switches.
+    std::optional<std::size_t> event_in_doubt(const place& at, side_list sides,
+                                              const std::vector<bool>& is_on_surface) const {
+        std::optional<std::size_t> found;
+        bool has_open = false;
+        settle(at, sides, [&](std::size_t i, const ball& height) {
+            const bool jumps = posed_.is_switch(i) && is_on_surface[i] && !posed_.kinks[i];
+            const bool follows = has_open && posed_.program->watched_reads_switch[i] && height.sign() == 0;
+            if (follows && posed_.duties[i] == duty::event) found = i;
+            has_open = has_open || jumps;
+            return jumps || follows ? 0 : sides[i];
+        });
+        return found;
+    }
+
 private:
     const problem& posed_;
     int direction_;

@@ -47,7 +47,7 @@ public:
                      after.around.state,
                      surface_,
                      start_.time + ball{model_.direction()} * delay_,
-                     formulas_.exact_root(surface_, from_.sides),
+                     fired.fires_by_switch ? std::nullopt : formulas_.exact_root(surface_, from_.sides),
                      std::move(fired.hits),
                      !fired.resets.empty(),
                      fired.stops};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/digits/proof/branches.hpp>
+#include <furiko/detail/digits/proof/jumps.hpp>
 #include <furiko/detail/digits/proof/ranges.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 
@@ -49,6 +50,9 @@ public:
             if (orders[i] > 0 && each.reset && !each.stop && sides[i] == each.direction * direction_)
                 sides[i] = side_at_wall(i);
         }
+        if (const std::optional<std::size_t> i =
+                model.event_in_doubt(at, sides, {orders.begin(), orders.end()}))
+            sides[*i] = 0;
     }
 
 private:
@@ -100,14 +104,11 @@ private:
     /// back. So it gets the side from which it comes.
     int side_at_wall(std::size_t i) const {
         const tape& reset = *posed_.events[i].reset;
-        const auto reads_change = [&](const tape& function, bool ignores_constants = false) {
-            for (node_id k = 0; k < posed_.size(); ++k) {
-                const node_id landed = reset.outputs[k];
-                const bool is_kept = reset.nodes[landed] == node{operation::input, {k, 0, 0}};
-                if (!is_kept && !(ignores_constants && reset.constant_at(landed) != nullptr) &&
+        const auto reads_change = [&](const tape& function) {
+            for (node_id k = 0; k < posed_.size(); ++k)
+                if (reset.nodes[reset.outputs[k]] != node{operation::input, {k, 0, 0}} &&
                     function.reads_inputs(k, 1))
                     return true;
-            }
             return false;
         };
         const side_list either(sides.size());
@@ -130,8 +131,8 @@ private:
         const side_list then = model_.sides_at(there);
         const known_range after = evaluated(lie_derivatives(posed_, then, {i}, 0), landed)[0];
         if (sign_of(after) == -sides[i]) return -sides[i];
-        // From just beyond the surface, a reset such as x = -x would put it back.
-        const bool is_on_surface = after && after->is_zero() && !reads_change(height, true);
+        // A reset such as x = -x keeps the start on the surface, but would put it back from just beyond.
+        const bool is_on_surface = jump_formulas(posed_).ratio(i, {i}, then, i, sides).value_or(-1) >= 0;
         if (orders[i] > 1 || (sign_of(after) == 0 && !is_on_surface)) return 0;
         return sign_of(evaluated(lie_derivatives(posed_, then, {i}, 1), landed)[0]) * direction_;
     }

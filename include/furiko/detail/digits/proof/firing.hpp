@@ -20,6 +20,8 @@ public:
     /// For each function, whether it is exactly zero just after the crossing.
     std::vector<bool> is_on_surface;
     bool stops = false;
+    /// An event may then have its root just beside that of the surface, and not on it.
+    bool fires_by_switch = false;
 
     /// Until they cross, the solutions are within `around`, and have the sides `before`.
     firing(const branches& model, jump_formulas& formulas, std::size_t surface, const side_list& before,
@@ -34,16 +36,19 @@ public:
             if (const int wanted = posed_.events[i].direction;
                 passed[i] != before[i] && (wanted == 0 || wanted == passed[i] * model.direction()))
                 fire(i, passed[i] * model.direction(), {});
+        for (const proved_hit& each : hits) {
+            if (!posed_.program->watched_reads_switch[each.event] || !flips_switch()) continue;
+            fires_by_switch = true;
+            // A run that is not proved fires such an event after the others.
+            if (hits.size() > 1 && !resets.empty()) throw hindrance{obstacle::coincides, each.event};
+        }
         if (resets.empty()) return;
-        // A run that is not proved fires an event that reads a switch after the others.
-        for (const proved_hit& each : hits)
-            if (hits.size() > 1 && posed_.program->watched_reads_switch[each.event] && flips_switch())
-                throw hindrance{obstacle::coincides, each.event};
         const bool may_fire_more = std::any_of(posed_.events.begin(), posed_.events.end(),
                                                [](const recorded_event& each) { return each.fires_on_jump; });
         for (std::size_t count = 0; count != hits.size() && (may_fire_more || !stops);) {
             count = hits.size();
             read_sides();
+            require_sure_events(passed);
             fire_by_jump(passed, is_tied);
         }
         if (!stops) choose_departures(is_tied);
@@ -93,6 +98,17 @@ private:
         side_list open = sides;
         std::fill(open.begin() + static_cast<std::ptrdiff_t>(i), open.end(), 0);
         return model_.slopes(landed_, open, model_.rates(landed_, open))[i].sign();
+    }
+
+    /// No event may hang on a switch that the resets have put on its surface, or have turned back there.
+    void require_sure_events(const side_list& passed) const {
+        std::vector<bool> is_moved = is_on_surface;
+        for (std::size_t i = posed_.program->events; i < sides.size(); ++i)
+            if (is_on_surface[i] && sides[i] == passed[i])
+                is_moved[i] = formulas_.ratio(i, resets, sides, surface_, before_) !=
+                              formulas_.ratio(i, {}, passed, surface_, before_);
+        if (const std::optional<std::size_t> i = model_.event_in_doubt(landed_, sides, is_moved))
+            throw hindrance{obstacle::coincides, *i};
     }
 
     /// The events of a text also fire if a reset carries them on to their surfaces, or across.

@@ -63,7 +63,7 @@ FURIKO_INLINE enclosure_answer find_enclosure(enclosure_problem problem, observe
     execution how = remarks.added_to({path::engine, limbs::chosen_kernel().name, line.bits}, line.bits);
     try {
         how = run_members(problem.run, {may_split ? splitting : proving_runners(job), how}, one, observers);
-    } catch (const patient_segment::cancelled&) {
+    } catch (const segment_given_up&) {
         if (problem.run.checkpoint == nullptr) observers.finish(true);
     }
 

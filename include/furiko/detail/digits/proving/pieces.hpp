@@ -122,7 +122,7 @@ private:
         ball_observer keep([&](proof::balls row) { samples.push_back(std::move(row)); });
         run_members(alone, {proving_runners(job), {}}, one, keep);
         steps_ += one[0].steps;
-        wait_.check();
+        if (wait_.has_ended()) throw segment_given_up{};
         return std::move(one[0]);
     }
 
@@ -176,7 +176,7 @@ private:
     int deepest_;
     proof::balls last_;
     std::uint64_t steps_ = 0;
-    patient_segment wait_{job_.caller};
+    patience wait_{job_.caller};
 };
 
 /// Follows a box as a whole until that becomes loose or fails. From there on it gives the hull of its pieces

@@ -1,70 +1,8 @@
 #pragma once
 
-#include <furiko/detail/digits/proving/column_balls.hpp>
-#include <furiko/detail/digits/proving/step_checker.hpp>
-#include <furiko/detail/loop/controls.hpp>
-#include <furiko/detail/loop/stopwatch.hpp>
+#include <furiko/detail/digits/proving/job.hpp>
 
 namespace furiko::detail {
-
-/// Segments go by time, so one may take very long where steps pile up or a box is split. It is then given up,
-/// and a checkpoint stays as it was before.
-class patient_segment {
-public:
-    struct cancelled {};
-
-    explicit patient_segment(const controls* caller) : caller_(caller) {}
-    void check() {
-        if (caller_ == nullptr || clock_.seconds() < next_) return;
-        next_ = clock_.seconds() + 0.2;
-        if (caller_->cancels()) throw cancelled{};
-    }
-
-private:
-    const controls* caller_;
-    stopwatch clock_;
-    double next_ = 2;
-};
-
-/// What the threads of a proved run share.
-struct proof_job {
-    const proof::problem& posed;
-    timeline line;
-    /// The start of a member, by its number.
-    std::function<std::vector<exact_ball>(std::size_t)> start;
-    /// A sample has this many components, and leaves out the parameters.
-    std::size_t shown;
-    std::size_t members = 1, axes = 0;
-    /// Otherwise the samples are only bounded.
-    bool shows_samples = true;
-    bool shows_radii = false;
-    /// For a run that can be repeated with more bits, or be checked instead.
-    bool gives_up_early = false;
-    /// For a box that can be split instead.
-    bool gives_up_when_loose = false;
-    /// Otherwise a sample or the end that may be before or after a reset gets the hull of both.
-    bool needs_order = false;
-    std::uint64_t most_steps = UINT64_MAX;
-    /// The caller's scalar holds values below 2^this.
-    std::int64_t range = range_exponent;
-    /// Only for a single member, whose samples then end with these columns.
-    const column_balls* columns = nullptr;
-    column_doubts* doubts = nullptr;
-    /// Only for a run on the caller's thread that catches `patient_segment::cancelled`.
-    const controls* caller = nullptr;
-};
-
-/// Gives a sink a sample with its radii.
-inline void put_balls(sample_sink& sink, std::size_t index, std::size_t slot, const any_bits& time,
-                      const proof::balls& row, bool with_radii = true) {
-    std::vector<any_bits> x, radii;
-    for (const auto& [middle, radius] : row) {
-        x.push_back(middle);
-        if (with_radii) radii.push_back(static_cast<any_bits>(radius));
-    }
-    if (with_radii) sink.put_radii(std::move(radii));
-    sink.put(index, slot, time, x);
-}
 
 /// One member on its way through a segment: its point, its samples and its ending. Times are compared
 /// exactly, since a step's bound holds only within the step.

@@ -26,12 +26,15 @@ public:
         std::vector<proved_member> all;
         for (member& m : batch) all.emplace_back(*job_, checker_, m, first_index + all.size(), part, sink);
 
+        patience wait(job_->caller);
+        bool is_given_up = false;
         if (lanes_)
             while (step_in_lanes(all)) {
             }
         else
-            for (patient_segment wait(job_->caller); all[0].needs_step(); wait.check()) step(all[0]);
+            while (all[0].needs_step() && !(is_given_up = wait.has_ended())) step(all[0]);
         for (proved_member& each : all) each.put_down();
+        if (is_given_up) throw segment_given_up{};
     }
 
 private:
