@@ -209,7 +209,9 @@ TEST_CASE("warnings are values, and an option that would be ignored is refused")
           std::vector{kind::rounded_number});
     CHECK(kinds(core::integrate(stiff, furiko::taylor{}, stiff.start(53), {.until = 1})) ==
           std::vector{kind::stiffness});
-    CHECK(kinds(core::integrate_to_digits(ball, ball.start(53), {.until = 1.5_exact, .digits = 9})) ==
+    CHECK(kinds(core::integrate_to_digits(ball, ball.start(53), {.until = 1.5_exact, .digits = 9})).empty());
+    const core::model unsure = furiko::parse_ode("x'=sqrt(x)");
+    CHECK(kinds(core::integrate_to_digits(unsure, unsure.start(53), {.until = 1, .digits = 9})) ==
           std::vector{kind::no_proof});
 
     const furiko::cluster two{0, 2, [](auto&&...) { return std::vector<std::string>(2); }};

@@ -147,6 +147,7 @@ TEST_CASE("a proof that stops and resumes again and again is that of an unbroken
 TEST_CASE("a check that stops and resumes again and again is that of an unbroken run") {
     const support::scratch_folder folder;
     furiko::digits_options<double> options{.until = 6, .every = 0.002_exact, .digits = 8};
+    options.prove = false;
     const std::vector starts(2, doubles{1, 1, 0.1});
     const auto whole = integrate_ensemble_to_digits(forced{}, starts, options);
     int stops = 0;

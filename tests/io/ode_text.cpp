@@ -162,9 +162,9 @@ TEST_CASE("every kind of run carries out the events of a text, or refuses it") {
 
     const auto digits = integrate_to_digits(ball, start, {.until = 1.5, .digits = 12});
     CHECK(std::abs(digits.state[0] - 0.25) < 1e-12);
-    CHECK(!digits.proved);
-    CHECK(enclose(ball, start, {.until = 0.5}));
-    CHECK(enclose(ball, start, {.until = 1.5}).outcome == outcome::unproved);
+    CHECK(digits.proved);
+    const auto enclosed = enclose(ball, start, {.until = 1.5});
+    CHECK((enclosed && std::abs(enclosed.state[0] - 0.25) <= enclosed.radius[0]));
 
     CHECK_THROWS_AS(integrate(ball, rk4{0.1}, start, {.until = 1}), std::invalid_argument);
     CHECK_THROWS_AS(simulation(ball, rk4{0.1}, start), std::invalid_argument);

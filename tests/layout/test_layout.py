@@ -29,7 +29,8 @@ def layer_of(file: str) -> str:
 
 
 def includes_of(file: str) -> list[str]:
-    return re.findall(r'^\s*#\s*include\s*[<"]furiko/(.*?)[>"]', SOURCES[file], re.MULTILINE)
+    text = re.sub(r"#ifdef FURIKO_COMPILED.*?#(else|endif)", "", SOURCES[file], flags=re.S)
+    return re.findall(r'^\s*#\s*include\s*[<"]furiko/(.*?)[>"]', text, re.MULTILINE)
 
 
 def reached_from(*files: str) -> set[str]:
@@ -40,6 +41,16 @@ def reached_from(*files: str) -> set[str]:
             found.add(file)
             waiting += includes_of(file)
     return found
+
+
+def too_early(file: str, waiting: tuple[str, ...], seen: set[str]) -> list[str]:
+    """The headers that are included again while they still wait for their own includes."""
+    if file in seen:
+        return [f"{waiting[-1]} needs {file}"] if file in waiting else []
+    seen.add(file)
+    # A header includes its definitions after its own declarations.
+    return [fault for other in includes_of(file)
+            for fault in too_early(other, waiting if other.endswith(".ipp") else (*waiting, file), seen)]
 
 
 class Layout(unittest.TestCase):
@@ -53,6 +64,10 @@ class Layout(unittest.TestCase):
         wrong = [f"{file} includes {other}" for file in SOURCES for other in includes_of(file)
                  if layer_of(other) != layer_of(file) and LEVEL[layer_of(other)] >= LEVEL[layer_of(file)]]
         self.assertEqual(wrong, [])
+
+    def test_any_public_header_can_come_first(self) -> None:
+        self.assertEqual([f"from {file}, {fault}" for file in SOURCES if not file.startswith("detail/")
+                          for fault in too_early(file, (), set())], [])
 
     def test_definitions_are_in_one_unit_and_one_header(self) -> None:
         for definitions in (file for file in SOURCES if file.endswith(".ipp")):

@@ -38,8 +38,9 @@ class Orbits(unittest.TestCase):
 
     def test_the_21_lorenz_orbits_are_proved(self) -> None:
         rows = self.table("orbit", "lorenz", "--prove", "--bits", 128)
-        self.assertEqual(list(rows[0]),
-                         ["kind", "parameter", "period", "x", "y", "z", "multiplier", "radius"])
+        self.assertEqual(list(rows[0]), ["kind", "parameter", "period", "x", "y", "z", "multiplier", "radius",
+                                         "multiplier_radius", "stability"])
+        self.assertEqual({row["stability"] for row in rows}, {"unstable"})
         self.assertEqual(len(rows), 21)
         self.assertLess(max(float(row["radius"]) for row in rows), 1e-35)
         # From Viswanath (2004), The fractal property of the Lorenz attractor.

@@ -69,9 +69,9 @@ class Results(unittest.TestCase):
         self.assertEqual(lines[0].split(",")[-1], "1.01e-6")
 
     def test_the_radius_is_empty_without_a_proof(self) -> None:
-        done = run("springs --set l=" + ",".join(["1"] * 17), "--digits=3", "--t-end=1e-6")
+        done = run("--equations x'=sqrt(x)", "--digits=3", "--t-end=1")
         self.assertEqual((done.returncode, done.stdout.splitlines()[-1][-1]), (0, ","))
-        self.assertRegex(done.stderr, "no proof.*64 components")
+        self.assertRegex(done.stderr, "no proof.*the operand x of a root")
 
     def test_methods_approach_the_references_at_their_order(self) -> None:
         for name in REFERENCES.keys() - {"lorenz"}:  # which magnifies errors 1e39 times

@@ -77,10 +77,11 @@ class TextModels(unittest.TestCase):
         ball = MODELS / "bouncing_ball.ode"
         end = self.table("simulate", ball, "--t-end", 1, "--set", "restitution=0.5")[-1]
         self.assertAlmostEqual(float(end["energy"]), 9.81 / 16, delta=1e-12)
-        for flags in (["--method", "rk4"], ["--enclose"]):
-            run = self.call("simulate", ball, *flags)
-            self.assertEqual(run.returncode, 1)
-            self.assertIn("event", run.stderr)
+        end = self.table("simulate", ball, "--t-end", 1, "--set", "restitution=0.5", "--enclose")[-1]
+        self.assertAlmostEqual(float(end["energy"]), 9.81 / 16, delta=1e-12)
+        run = self.call("simulate", ball, "--method", "rk4")
+        self.assertEqual(run.returncode, 1)
+        self.assertIn("event", run.stderr)
         stop = self.table("simulate", "--equations", "x'=1; global 1 x-2 {arret=1}")[-1]
         self.assertAlmostEqual(float(stop["t"]), 2, delta=1e-14)
 

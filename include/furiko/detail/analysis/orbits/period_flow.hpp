@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/analysis/orbits/shot.hpp>
 #include <furiko/detail/digits/proof/formulas.hpp>
 #include <furiko/detail/digits/proving/enclosure.hpp>

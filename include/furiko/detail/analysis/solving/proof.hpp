@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/analysis/solving/held_samples.hpp>
 #include <furiko/detail/digits/proving/enclosure.hpp>
 #include <furiko/methods/taylor.hpp>

@@ -128,7 +128,8 @@ inline problem pose(const recorded_system& system, int bits, bool has_tangent = 
     for (recorded_event& each : posed.events)
         if (each.reset)
             each.reset = for_balls(of_state([&](const expressions& inputs, expressions state) {
-                std::ranges::copy(replay(*each.reset, inputs), state.begin());
+                const expressions landed = replay(*each.reset, inputs);
+                std::copy(landed.begin(), landed.end(), state.begin());
                 return state;
             }));
     removable_roots roots(bits);
@@ -147,10 +148,12 @@ inline problem pose(const recorded_system& system, int bits, bool has_tangent = 
         const expressions inputs = session.inputs(size + 1);
         std::vector<std::pair<expression, duty>> duties;
         expressions outputs = replay_with_duties(in_primitives(written), inputs, duties);
-        if (has_tangent)
-            std::ranges::copy(tangent(std::span(outputs).first(moving), std::span(inputs).first(moving),
-                                      std::span(inputs).subspan(moving, moving)),
-                              &outputs[moving]);
+        if (has_tangent) {
+            const expressions rates =
+                tangent(std::span(outputs).first(moving), std::span(inputs).first(moving),
+                        std::span(inputs).subspan(moving, moving));
+            std::copy(rates.begin(), rates.end(), &outputs[moving]);
+        }
         for (expression& height : std::span(outputs).subspan(size))
             if (height.constant_value() != nullptr) height = 1;
         std::map<std::pair<node_id, duty>, bool> is_listed;

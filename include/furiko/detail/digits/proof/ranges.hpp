@@ -184,9 +184,9 @@ private:
             if (bit_length(abs(fraction::numerator(*end))) + bit_length(fraction::denominator(*end)) <=
                 longest_fraction())
                 continue;
-            const known_range near = range_of(ball::of(*end));
-            if (!near) return {};
-            *end = end == &x->low ? near->low : near->high;
+            const known_range rounded = range_of(ball::of(*end));
+            if (!rounded) return {};
+            *end = end == &x->low ? rounded->low : rounded->high;
         }
         return x;
     }

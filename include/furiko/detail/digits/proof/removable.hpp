@@ -36,7 +36,9 @@ public:
     static bool is_border(const tape& function, node_id surface) {
         const node& each = function.nodes[surface];
         if (each.op == operation::negate) return is_border(function, each.args[0]);
-        return each.op == operation::subtract && std::ranges::any_of(each.operands(), [&](node_id id) {
+        const auto operands = each.operands();
+        return each.op == operation::subtract &&
+               std::any_of(operands.begin(), operands.end(), [&](node_id id) {
                    return function.rounded_bits_at(id) != 0 && *function.constant_at(id) == border_square();
                });
     }
@@ -172,9 +174,9 @@ private:
     expression exp_ratio(const expression& u) { return near_zero(u, series(u, 1), (exp(u) - 1) / u); }
     expression sin_ratio(const expression& u) { return near_zero(u, series(-(u * u), 2), sin(u) / u); }
     /// Both hold on either side of the border. The root is there for its domain, which is that of the series.
-    expression near_zero(const expression& u, const expression& near, const expression& far) const {
+    expression near_zero(const expression& u, const expression& series, const expression& quotient) const {
         const expression border = expression::from_node(current_builder()->constant(border_square(), bits_));
-        return expression::if_less(u * u, border, near + 0 * sqrt(1 - u * u), far);
+        return expression::if_less(u * u, border, series + 0 * sqrt(1 - u * u), quotient);
     }
 
     /// The sum of z^k / (1 + stride k)! for |z| < 1. Paterson and Stockmeyer's rule takes the fewest

@@ -61,15 +61,15 @@ public:
     /// By Taylor's theorem around the middle. The last terms go by their sizes.
     piece on_piece(node_id id, double a, double b) const {
         const int count = std::min(rough_->degree(), 24);
-        const bound middle = (a + b) / 2, half = (b - a) / 2, far = b;
-        bound value = 0, slope = 0, bend = 0, size = 0, rest = rough_->tail_from(id, count + 1) * far;
+        const bound middle = (a + b) / 2, half = (b - a) / 2, end = b;
+        bound value = 0, slope = 0, bend = 0, size = 0, rest = rough_->tail_from(id, count + 1) * end;
         for (int k = count; k > 0; --k) {
             const bound& term = rough_->term(id, k);
             value = (value + term) * middle;
             slope = slope * middle + k * term;
-            if (k > 1) bend = bend * far + k * (k - 1) * abs(term);
-            size = (size + abs(term)) * far;
-            rest *= far;
+            if (k > 1) bend = bend * end + k * (k - 1) * abs(term);
+            size = (size + abs(term)) * end;
+            rest *= end;
         }
         return {value, up(abs(slope) * half + bend * half * half / 2 + rest + 0x1p-38 * size + errors_[id])};
     }

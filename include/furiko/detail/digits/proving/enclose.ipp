@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/digits/proof/pose.hpp>
 #include <furiko/detail/digits/proving/pieces.hpp>
 #include <furiko/detail/numbers/linkage.hpp>

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/digits/proof/ball.hpp>
 #include <furiko/detail/loop/run_members.hpp>
 #include <furiko/detail/tape/recorded_system.hpp>
@@ -72,6 +71,7 @@ inline void require_provable(const recorded_system& system) {
     }
 }
 
+/// Its definition comes with <furiko/analysis/enclose.hpp>.
 enclosure_answer find_enclosure(enclosure_problem problem, observer_list& observers);
 
 } // namespace furiko::detail

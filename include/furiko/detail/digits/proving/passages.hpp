@@ -66,14 +66,17 @@ public:
         for (int round = 0; round < 8 && length <= longest(); ++round) {
             const exact wanted(static_cast<any_bits>(length));
             const bool is_last = 2 * wanted >= left;
-            // A component that leaves zero slowly does so only in several parts, which are dear.
-            for (const int parts : round < 2 && !start.empty() ? std::vector{1, 16} : std::vector{1}) {
+            for (const int parts : {1, 16}) {
                 std::optional<proof::passage> found = step.over(is_last ? left : wanted, parts);
-                if (!found) continue;
-                if (!meets_edge(point, *found)) break;
-                found->is_last = is_last;
-                if (read_sides(*found, line_.time_at(elapsed + (is_last ? left : wanted))) || is_last)
-                    return found;
+                if (found) {
+                    if (!meets_edge(point, *found)) break;
+                    found->is_last = is_last;
+                    if (read_sides(*found, line_.time_at(elapsed + (is_last ? left : wanted))) || is_last)
+                        return found;
+                }
+                // Several parts are dear. A start needs them to leave zero slowly, or to get clear of a
+                // switch.
+                if (start.empty() || (!found && round >= 2)) break;
             }
             length = std::max(8 * length, own_time());
         }
