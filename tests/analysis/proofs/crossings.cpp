@@ -45,7 +45,7 @@ std::string equations(int direction, const std::string& x, const std::string& v,
 
 /// Under the acceleration a, until x is zero.
 fine fall(fine& x, fine& v, const fine& a, const fine& most) {
-    const fine t = std::min(most, fine((-v + (a < 0 ? -1 : 1) * sqrt(v * v - 2 * a * x)) / a));
+    fine t = std::min(most, fine((-v + (a < 0 ? -1 : 1) * sqrt(v * v - 2 * a * x)) / a));
     x = t == most ? fine(x + v * t + a * t * t / 2) : fine(0);
     v += a * t;
     return t;
@@ -54,7 +54,7 @@ fine fall(fine& x, fine& v, const fine& a, const fine& most) {
 /// With the frequency w, until x = r sin(phase) has the phase `target`, but for whole turns.
 fine swing(fine& x, fine& v, const fine& w, const fine& target, const fine& most) {
     const fine r = hypot(x, v / w), phase = atan2(x, v / w), turn = 2 * acos(fine(-1));
-    const fine t = std::min(most, fine((target - phase - turn * floor((target - phase) / turn)) / w));
+    fine t = std::min(most, fine((target - phase - turn * floor((target - phase) / turn)) / w));
     x = r * sin(phase + w * t);
     v = r * w * cos(phase + w * t);
     return t;
@@ -75,7 +75,7 @@ std::vector<piecewise> systems(const exact& wall) {
          }},
         {[](int d) { return equations(d, "3-x", "-v", "x-2 {x=0.5; v=v^2+1}", 1); },
          [](fine& x, fine& v, const fine& most) {
-             const fine t = std::min(most, fine(log(3 - x)));
+             fine t = std::min(most, fine(log(3 - x)));
              x = 3 - (3 - x) * exp(-t);
              v *= exp(-t);
              return t;
@@ -289,7 +289,7 @@ TEST_CASE("a stop has a proved time and state, also from a box") {
     check_within(one.events.at(0).time, *one.events[0].time_radius, log(fine(2)));
 
     // The return map is y / (4 x^2), whose range is as wide as the radius, to first order.
-    const exact r = 0.001_exact;
+    const exact& r = 0.001_exact;
     const core::enclose_result box = enclosed(decay, 53, {.until = 5, .radius = {r}, .events = {at_half}});
     REQUIRE((box && box.outcome == outcome::stopped));
     for (const int side : {-1, 1}) {
@@ -309,6 +309,7 @@ TEST_CASE("a stop has a proved time and state, also from a box") {
 
 TEST_CASE("members of an ensemble each cross at their own time") {
     std::vector<core::start> starts;
+    starts.reserve(8);
     for (int i = 0; i < 8; ++i) starts.push_back(core::start({1 + exact(i) / 8, 1}, 128));
     const auto all =
         core::integrate_ensemble_to_digits(furiko::parse_ode("x'=-x; y'=0"), core::starts(starts),
@@ -378,9 +379,10 @@ TEST_CASE("a box that is too wide is split") {
 TEST_CASE("a system of any size is proved") {
     for (const int n : {70, 300}) {
         // A chain in which x_k = 1 + t^(k - 1) exp(-t) / (k - 1)!, until the first is set back.
-        const std::string last = std::to_string(n);
-        const std::string text = "x1'=1-x1; x[2.." + last + "]'=x[j-1]-x[j]; init x1=2; init x[2.." + last +
-                                 "]=1; global -1 x1-1.5 {x1=2}";
+        const std::string others = "x[2.." + std::to_string(n) + "]";
+        std::string text = "x1'=1-x1; global -1 x1-1.5 {x1=2}; ";
+        text += others + "'=x[j-1]-x[j]; init x1=2; init ";
+        text += others + "=1";
         const core::digits_result found = to_digits(text, {.until = 1, .digits = 20});
         REQUIRE((found && found.proved));
         const fine later = 1 - log(fine(2));

@@ -1,5 +1,6 @@
 // Lemmas 6 to 10. The steps are poor on purpose, so that each term of a bound is needed by some of them.
 #include <furiko/detail/digits/proof/lane_polynomials.hpp>
+#include <numeric>
 
 #include "analysis/proofs/spoiled_step.hpp"
 #include "support/forced_kernel.hpp"
@@ -48,8 +49,10 @@ TEST_CASE("every kernel rounds a rule by no more than its bound") {
         SYSTEM(x[0] * x[1] + 200 * x[1], sin(x[0] * x[0]) / (3 + x[1] * x[1]) - x[1] * 0.3_exact);
     for (const limbs::kernel* kernel : limbs::available_kernels()) {
         const forced_kernel forced(kernel->name);
-        // Near a pole the terms do not shrink, so every product of two has all its digits.
-        const spoiled_step steep(SYSTEM(x[0] * x[0]), {0.97}, 0, {200, 1.03, 400, 84});
+        // Near a pole the terms do not shrink, so every product of two has all its digits. At this scale
+        // their last digit is nearly as coarse as the bound allows.
+        const double start_size = std::ldexp(0.999, -29);
+        const spoiled_step steep(SYSTEM(x[0] * x[0]), {start_size}, 0, {800, 0.9999 / start_size, 400, 84});
         check_rounding(steep.program, steep.polynomials,
                        [&](node_id id, int k) { return in_fine(steep.series.coefficient(id, k)); });
         random_numbers random(2);
@@ -183,6 +186,14 @@ TEST_CASE("a function of the time is bounded also where its polynomial is useles
             for (const double s : {0.1, 0.5, 1.0})
                 CHECK_WITHIN(step.value(rate, 5, s), errors[rate], system(fines{0}, 1 + fine(s) * h)[0]);
         }
+}
+
+TEST_CASE("a Taylor model allows for the terms that it has no room for") {
+    const spoiled_step step(SYSTEM(1 / (2 - t)), {0}, 0, {60, 1.5});
+    const node_id rate = step.program.rates[0];
+    const auto model = proof::taylor_model::of(step.rough, rate, 0);
+    CHECK_WITHIN(model.scaled(std::accumulate(model.terms.begin(), model.terms.end(), 0.0)),
+                 model.scaled(model.error), step.value(rate, 59, 1));
 }
 
 TEST_CASE("a product of Taylor models holds the product of their functions, at any scale") {

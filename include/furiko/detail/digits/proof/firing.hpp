@@ -25,9 +25,9 @@ public:
 
     /// Until they cross, the solutions are within `around`, and have the sides `before`.
     firing(const branches& model, jump_formulas& formulas, std::size_t surface, const side_list& before,
-           const place& around)
+           place around)
         : sides(before), model_(model), posed_(model.posed()), formulas_(formulas), surface_(surface),
-          before_(before), landed_(around) {
+          before_(before), landed_(std::move(around)) {
         read_sides();
         const side_list passed = sides;
         if (posed_.may_jump() && flips_switch()) throw hindrance{obstacle::may_jump, surface};

@@ -63,18 +63,25 @@ private:
         return expression::from_node(node_of(x).args[i]);
     }
 
+    /// 0 unless it is a square, a cube or a fourth power.
+    static int small_power(const expression& x) {
+        const exact* power = node_of(x).op == operation::pow ? operand(x, 1).constant_value() : nullptr;
+        for (const int each : {2, 3, 4})
+            if (power != nullptr && *power == each) return each;
+        return 0;
+    }
+
     static void gather(const expression& x, std::size_t side, quotient& all) {
         const operation op = node_of(x).op;
         const bool has_room = x.constant_value() == nullptr && all[0].size() + all[1].size() < most_factors;
-        const exact* power = op == operation::pow ? operand(x, 1).constant_value() : nullptr;
         if (has_room && (op == operation::multiply || op == operation::divide)) {
             gather(operand(x), side, all);
             gather(operand(x, 1), op == operation::divide ? 1 - side : side, all);
         } else if (has_room && op == operation::negate) {
             all[side].emplace_back(-1);
             gather(operand(x), side, all);
-        } else if (has_room && power != nullptr && (*power == 2 || *power == 3 || *power == 4)) {
-            for (auto left = power->as<double>(); left > 0; --left) gather(operand(x), side, all);
+        } else if (has_room && small_power(x) > 0) {
+            for (int left = small_power(x); left > 0; --left) gather(operand(x), side, all);
         } else {
             all[side].push_back(x);
         }
