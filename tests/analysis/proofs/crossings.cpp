@@ -393,10 +393,10 @@ TEST_CASE("a system of any size is proved") {
 TEST_CASE("a proof whose events pile up can be cancelled") {
     const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
     const auto found =
-        enclosed("n'=0; global 0 sin(1/(1-t)) {n=n+1}", 53,
+        enclosed("n'=0; global 1 sin(1/(1-t)) {n=n+1}", 53,
                  {.until = 2, .cancelled = [&] { return std::chrono::steady_clock::now() > until; }});
     CHECK((found.outcome == outcome::cancelled && found.time < 1));
-    check_within(found.state[0], found.radius[0], floor(1 / (1 - in_fine(found.time)) / acos(fine(-1))));
+    check_within(found.state[0], found.radius[0], floor(0.5 / (1 - in_fine(found.time)) / acos(fine(-1))));
     check_within(found.state[0], found.radius[0], found.events.size());
 }
 
