@@ -28,8 +28,10 @@ def layer_of(file: str) -> str:
     return parts[0] if parts else folder if slash else "interop"
 
 
-def includes_of(file: str) -> list[str]:
-    text = re.sub(r"#ifdef FURIKO_COMPILED.*?#(else|endif)", "", SOURCES[file], flags=re.S)
+def includes_of(file: str, header_only: bool = False) -> list[str]:
+    text = SOURCES[file]
+    if header_only:
+        text = re.sub(r"#ifdef FURIKO_COMPILED.*?#(else|endif)", "", text, flags=re.S)
     return re.findall(r'^\s*#\s*include\s*[<"]furiko/(.*?)[>"]', text, re.MULTILINE)
 
 
@@ -49,7 +51,7 @@ def too_early(file: str, waiting: tuple[str, ...], seen: set[str]) -> list[str]:
         return [f"{waiting[-1]} needs {file}"] if file in waiting else []
     seen.add(file)
     # A header includes its definitions after its own declarations.
-    return [fault for other in includes_of(file)
+    return [fault for other in includes_of(file, header_only=True)
             for fault in too_early(other, waiting if other.endswith(".ipp") else (*waiting, file), seen)]
 
 
