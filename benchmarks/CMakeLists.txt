@@ -29,6 +29,14 @@ target_include_directories(odeint_adaptive_worker PRIVATE .)
 target_compile_options(odeint_adaptive_worker PRIVATE ${peer_flags} ${furiko_warnings} -DNDEBUG)
 target_link_libraries(odeint_adaptive_worker PRIVATE furiko::boost furiko_mpfr)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    add_executable(residue_lorenz peers/residue_lorenz.cpp)
+    target_compile_features(residue_lorenz PRIVATE cxx_std_20)
+    target_compile_options(residue_lorenz PRIVATE -O2 -w -ffp-contract=off -mavx2 -mfma)
+    target_link_libraries(residue_lorenz PRIVATE gmpxx gmp)
+    set_target_properties(residue_lorenz PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
 add_benchmark(engine_operations SOURCES operations/engine.cpp operations/fma_peak.cpp
               FLAGS ${furiko_flags} LIBRARIES furiko_benchmark)
 set_source_files_properties(operations/fma_peak.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -6,19 +6,21 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import (compiling, controlled, costs, default_run, examples, googol, operations, proofs, rk4, scaling,
-               studies, taylor)
+               studies, taylor, thousands)
 from .bench import Bench
 from .report import Report, Row, markdown
 
 PARTS: dict[str, Callable[[Bench, Report], None]] = {
     "lanes": rk4.lanes, "double": rk4.double, "taylor": taylor.taylor, "batch": taylor.batch,
-    "growth": taylor.growth, "googol": googol.with_rk4, "truth": googol.true_ensemble,
+    "growth": thousands.growth, "one_run": thousands.one_run, "records": thousands.records,
+    "googol": googol.with_rk4, "truth": googol.true_ensemble,
     "lagrangian": studies.lagrangian, "lyapunov": studies.lyapunov,
     "verlet": scaling.verlet, "members": scaling.members, "threads": scaling.threads, "steps": costs.steps,
     "methods": costs.methods, "digits": costs.digits, "operations": operations.operations,
     "controlled": controlled.controlled, "text": studies.text, "sweep": studies.sweep,
     "orbits": studies.orbits, "proofs": proofs.proofs, "solve": default_run.default_run,
     "compile": compiling.compile_times, "examples": examples.examples}
+BY_NAME = ("records", "examples")
 TARGET_COLUMNS = ["Target", "Goal", "Measured", "Met"]
 
 
@@ -27,7 +29,8 @@ def read_flags() -> argparse.Namespace:
         prog="benchmarks/run", description="Builds and runs the benchmarks; see docs/benchmarks.md.",
         epilog="parts:\n" + "\n".join(f"  {name:12}{part.__doc__}" for name, part in PARTS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART", type=str.lower, help="default: all but examples")
+    parser.add_argument("parts", nargs="*", metavar="PART", type=str.lower,
+                        help="default: all but " + " and ".join(BY_NAME))
     parser.add_argument("--quick", action="store_true", help="small sizes: about 2 minutes once built")
     parser.add_argument("--in-full", action="store_true", help="extrapolate nothing in truth: takes hours")
     parser.add_argument("--model", action="append", metavar="NAME",
@@ -40,7 +43,7 @@ def read_flags() -> argparse.Namespace:
     flags = parser.parse_intermixed_args()
     for name in set(flags.parts) - set(PARTS):
         parser.error(f'there is no part "{name}", only {", ".join(PARTS)}')
-    usual = ["steps", "digits"] if flags.model else [name for name in PARTS if name != "examples"]
+    usual = ["steps", "digits"] if flags.model else [name for name in PARTS if name not in BY_NAME]
     flags.parts = list(dict.fromkeys(flags.parts or usual))
     return flags
 

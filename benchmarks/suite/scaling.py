@@ -1,14 +1,13 @@
 """How time and memory grow with the size of a job."""
 
 import os
-import time
 from collections.abc import Callable
 from decimal import Decimal
 
 from .bench import Bench
 from .report import Report, Row, ticks
 from .rk4 import DT
-from .workers import Rounds, Worker
+from .workers import Rounds, Worker, wall_timer
 
 
 def ensemble(count: int, steps: int) -> dict[str, object]:
@@ -53,14 +52,7 @@ def threads(bench: Bench, report: Report) -> None:
 
     def wall_time(group: list[Worker], count: int) -> Callable[[], float]:
         """Per share of members. Every thread gets one share."""
-        def timer() -> float:
-            began = time.perf_counter()
-            for worker in group:
-                worker.send(**ensemble(share * count, steps), every=DT * steps / 2, threads=count)
-            for worker in group:
-                worker.receive()
-            return (time.perf_counter() - began) / (len(group) * count)
-        return timer
+        return wall_timer(group, count, **ensemble(share * count, steps), every=DT * steps / 2, threads=count)
 
     wall_time(workers, 1)()
     timers = {"one": wall_time(workers[:1], 1)}

@@ -1,6 +1,5 @@
 """The Taylor method beside heyoka."""
 
-import math
 from decimal import Decimal
 
 from .bench import NO_PEERS, Bench
@@ -8,8 +7,8 @@ from .report import Curves, Report, Row, ticks
 from .workers import Reply, Rounds, Worker, require_agreement
 
 # How many steps heyoka takes in a round. At 2048 bits one on the triple pendulum takes it seconds.
-STEPS = {"triple": {53: 50_000, 128: 400, 256: 120, 512: 60, 2048: 4},
-         "lorenz": {53: 300_000, 128: 2000, 256: 800, 512: 200, 2048: 16}}
+STEPS = {"triple": {53: 50_000, 128: 400, 256: 120, 512: 60, 2048: 4, 4096: 1},
+         "lorenz": {53: 300_000, 128: 2000, 256: 800, 512: 200, 2048: 16, 4096: 4}}
 # After many more, chaos would leave no digits to compare.
 STEPS_FOR_ERRORS = 100
 LANES = {"avx512": 8, "avx2": 4, "neon": 2}
@@ -31,7 +30,7 @@ def goal(model: str, bits: int, kernel: str) -> float | None:
 
 
 def taylor(bench: Bench, report: Report) -> None:
-    """Taylor against heyoka, from double to 2048 bits, with both errors"""
+    """Taylor against heyoka, from double to 4096 bits, with both errors"""
     heyoka = bench.heyoka()
     if not heyoka:
         return report.skipped("Taylor against heyoka", NO_PEERS)
@@ -42,9 +41,9 @@ def taylor(bench: Bench, report: Report) -> None:
     error_ratios = []
     for model, sizes in STEPS.items():
         for bits, usual in sizes.items():
-            slow = (model, bits) == ("triple", 2048)
+            slow = bits == 4096 or (model, bits) == ("triple", 2048)
             if slow and bench.quick:
-                report.skipped("Taylor, triple, 2048 bits", "too slow for a quick run")
+                report.skipped(f"Taylor, {model}, {bits} bits", "too slow for a quick run")
                 continue
             steps = bench.size(usual, usual // 4)
             theirs = heyoka.ask(model=model, bits=bits, steps=steps)
@@ -108,16 +107,3 @@ def batch(bench: Bench, report: Report) -> None:
     report.table("batch", f"{members} triple pendulums in double on one core, per member and unit of t:",
                  ["Kernel", "heyoka, µs", "furiko, µs", "Time over heyoka's", "The same for a sweep of g"],
                  rows)
-
-
-def growth(bench: Bench, report: Report) -> None:
-    """how the cost of Taylor's method grows from 1024 to 16 384 bits"""
-    ours = bench.furiko()
-    rows: list[Row] = []
-    before = 0.0
-    for bits in bench.size([1024, 2048, 4096, 8192, 16384], [1024, 2048]):
-        run = ours.ask(job="engine", model="lorenz", bits=bits, until="1/16")
-        rows.append([bits, int(run["steps"]), run.cpu, math.log2(run.cpu / before) if before else ""])
-        before = run.cpu
-    report.table("growth", "Lorenz's system until t = 1/16. The time grows like this power of the bits:",
-                 ["Bits", "Steps", "CPU time, s", "Power since the row before"], rows)

@@ -4,6 +4,7 @@ import os
 import re
 import statistics
 import subprocess
+import time
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import Path
@@ -63,6 +64,18 @@ class Worker:
     def close(self) -> None:
         self.process.kill()
         self.process.wait()
+
+
+def wall_timer(workers: list[Worker], units: float = 1, /, **fields: object) -> Callable[[], float]:
+    """A function that has all do the job at once, and returns the wall clock's seconds per unit of work."""
+    def timer() -> float:
+        began = time.perf_counter()
+        for each in workers:
+            each.send(**fields)
+        for each in workers:
+            each.receive()
+        return (time.perf_counter() - began) / (len(workers) * units)
+    return timer
 
 
 class Rounds:

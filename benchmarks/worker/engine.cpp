@@ -20,9 +20,10 @@ reply enclosure_in(const request& asked) {
     return with_model<T>(asked, [&]<class State>(const auto& model, const furiko::exact_state<State>& start) {
         State radius{};
         reply answer = timed([&] {
-            auto result =
-                enclose(model, start,
-                        {.until = furiko::parse(asked["until"]), .radius = {furiko::parse(asked["radius"])}});
+            auto result = enclose(model, start,
+                                  {.until = furiko::parse(asked["until"]),
+                                   .radius = {furiko::parse(asked["radius"])},
+                                   .threads = threads_of(asked)});
             radius = result.radius;
             return result;
         });
@@ -47,7 +48,7 @@ reply to_digits(const request& asked) {
             .digits = asked.integer("digits"),
             .falling_precision = asked.integer("falling") != 0,
             .interpolate = asked.integer("interpolate") != 0,
-            .threads = 1};
+            .threads = threads_of(asked)};
         if (!asked.has("members")) return timed([&] { return integrate_to_digits(model, start, options); });
         return timed([&] { return integrate_ensemble_to_digits(model, line_of(asked, start), options); });
     });

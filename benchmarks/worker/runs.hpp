@@ -31,6 +31,8 @@ reply timed(const auto& call) {
     return answer;
 }
 
+inline int threads_of(const request& asked) { return asked.has("threads") ? asked.integer("threads") : 1; }
+
 /// Repeats the run, since one is too short to time.
 template <class Method, class Model, class Start>
 reply repeated(const request& asked, const Model& model, const Start& start) {
@@ -55,7 +57,7 @@ template <class State>
 reply run_ensemble(const request& asked, const auto& model, const furiko::exact_state<State>& start,
                    furiko::run_options<State> options) {
     options.every = asked.has("every") ? furiko::parse(asked["every"]) : furiko::parse(asked["until"]);
-    options.threads = asked.has("threads") ? asked.integer("threads") : 1;
+
     const auto run_from = [&](const auto& starts) {
         if constexpr (furiko::has_parameters<std::decay_t<decltype(model)>>)
             if (asked.has("vary")) {
@@ -90,6 +92,7 @@ template <class State>
 reply run(const request& asked, const auto& model, const furiko::exact_state<State>& start,
           furiko::run_options<State> options = {}) {
     options.until = furiko::parse(asked["until"]);
+    options.threads = threads_of(asked);
     if (asked.has("members") || asked.has("starts")) return run_ensemble(asked, model, start, options);
     if (asked.has("dt"))
         return timed(

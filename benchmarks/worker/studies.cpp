@@ -1,5 +1,6 @@
 #include "runs.hpp"
 
+#include <furiko/analysis/digits.hpp>
 #include <furiko/analysis/enclose.hpp>
 #include <furiko/analysis/orbit_search.hpp>
 #include <furiko/analysis/solve.hpp>
@@ -81,8 +82,14 @@ reply with_events(const request& asked) {
     const furiko::exact until = furiko::parse(asked["until"]);
     if (asked.has("plain"))
         return timed([&] { return integrate(system, furiko::taylor{}, start, {.until = until}); });
+    if (asked.has("digits"))
+        return timed([&] {
+            return integrate_to_digits(
+                system, start,
+                {.until = until, .digits = asked.integer("digits"), .threads = threads_of(asked)});
+        });
     const stopwatch watch;
-    const auto found = enclose(system, start, {.until = until});
+    const auto found = enclose(system, start, {.until = until, .threads = threads_of(asked)});
     reply answer = watch.read();
     answer["state"] = state_text(found.value());
     return answer;

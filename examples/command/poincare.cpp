@@ -92,7 +92,7 @@ job poincare(examples::program& app) {
     app.number("--value", asked->value, "Its value on the plane");
     app.choice("--direction", asked->direction, {"up", "down", "both"},
                "Which way it passes as time increases");
-    app.count("--digits", asked->flags.digits, 1, 4900,
+    app.count("--digits", asked->flags.digits, 1, 19000,
               "Give times and states this many right decimals; proved where that can be done");
     app.toggle("--enclose", asked->enclose, "Prove the crossings, at --bits");
     app.number("--radius", asked->radius,

@@ -42,11 +42,15 @@ public:
         app.number("--gamma", settings.gamma, "For newmark [1/2]");
         app.toggle("--project", settings.project,
                    "For free_pendulum: restore the rod's length after each step");
-        app.count("--digits", asked_.flags.digits, 1, 4900,
+        app.count("--digits", asked_.flags.digits, 1, 19000,
                   "Use taylor, with this many right decimals; proved where that can be done");
         app.toggle("--enclose", asked_.enclose, "Use taylor with a proof, at --bits");
         app.number("--radius", asked_.radius,
                    "For --enclose: widen every component of the start by this much, both ways");
+        app.count(
+            "--threads", asked_.threads, 1, 4096,
+            "Threads for Taylor's method from about 3000 bits on [every core that the process may use]");
+        asked_.saving.add_flags(app);
         app.text("--vtk", "DIR", asked_.vtk, "Write MODEL.pvd, for ParaView, into this folder");
         app.text("--html", "FILE", asked_.html, "Write a web page that plays the run");
         app.text("--plot", "FILE", asked_.plot, "Write a PNG figure of the state over time");
@@ -56,6 +60,7 @@ public:
         const core::model model = asked_.flags.read();
         choose_times(model);
         choose_method(model);
+        check_saving();
         const core::start start = asked_.flags.start(model);
         output out(asked_, model, start);
         (asked_.enclose         ? enclosed
@@ -113,6 +118,16 @@ private:
             own.emplace_back("dt");
         }
         refuse_settings_but(own);
+    }
+
+    void check_saving() const {
+        asked_.saving.check(app_);
+        if (!asked_.method && !asked_.wants_proof())
+            app_.refuse(
+                {"--checkpoint"},
+                "is for runs with --digits, --enclose or --method; the default run limits its own time");
+        require(!asked_.saving.is_at(asked_.html) && !asked_.saving.is_at(asked_.plot),
+                "--checkpoint must not be one of the result files");
     }
 
     /// Scripts give one --dt to every method, which the manual allows.

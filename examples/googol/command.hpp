@@ -17,28 +17,18 @@ inline void add_flags(examples::program& app, job& asked) {
     app.number("--dt", asked.dt, "The step of rk4");
     app.number("--t-end", asked.t_end, "The time of the end");
     app.count("--bits", asked.bits, 16, furiko::max_bits, "The precision; 53 is double");
-    app.count("--digits", asked.digits, 1, 4900,
+    app.count("--digits", asked.digits, 1, 19000,
               "For taylor: choose the bits so that N decimals are right at the end");
     app.choice("--backend", asked.backend, {"lanes", "cpp_bin_float", "gmp", "mpfr"}, "The arithmetic");
     app.count("--threads", asked.threads, 1, 4096, "Threads [every core that the process may use]");
-    app.text("--checkpoint", "FILE", asked.checkpoint, "Save progress here; the same command then resumes");
-    app.number("--checkpoint-every", asked.checkpoint_every, "The seconds between saves");
-}
-
-/// A checkpoint under the name of a result would be replaced by it, or the other way round.
-inline bool checkpoint_is_a_result(const job& asked) {
-    const auto place = [](const std::filesystem::path& path) { return weakly_canonical(absolute(path)); };
-    for (const std::string name : {"index.html", "final.csv", "spread.csv", "proof.csv"})
-        for (const std::string& each : {name, name + ".partial"})
-            if (place(asked.checkpoint) == place(asked.out / each)) return true;
-    return false;
+    asked.saving.add_flags(app);
 }
 
 inline void check_flags(const examples::program& app, const job& asked) {
     using examples::require;
     require(asked.theta.size() == 3, "--theta needs 3 angles, not " + std::to_string(asked.theta.size()));
     require(asked.dt > 0, "--dt must be positive, also for a run backward");
-    require(asked.checkpoint_every >= 0, "--checkpoint-every must not be negative");
+
     require(
         asked.backend != "cpp_bin_float" || asked.bits == 512 || asked.bits == 53,
         "--backend cpp_bin_float is compiled for --bits 512 only; lanes, gmp and mpfr take any precision");
@@ -48,10 +38,9 @@ inline void check_flags(const examples::program& app, const job& asked) {
         require(!app.has("--bits"), "--digits chooses the bits itself: leave out --bits");
         require(asked.backend == "lanes", "--digits runs on --backend lanes only");
     }
-    if (app.has("--checkpoint") || app.has("--checkpoint-every")) {
-        require(!asked.checkpoint.empty(), "--checkpoint needs the name of a file");
-        require(!checkpoint_is_a_result(asked), "--checkpoint must not be one of the result files");
-    }
+    asked.saving.check(app);
+    for (const char* name : {"index.html", "final.csv", "spread.csv", "proof.csv"})
+        require(!asked.saving.is_at(asked.out / name), "--checkpoint must not be one of the result files");
 }
 
 inline findings run_backend(const job& asked) {

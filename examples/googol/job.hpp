@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/saving.hpp"
 #include <furiko/basics/outcome.hpp>
 #include <furiko/numbers/parse.hpp>
 #include <furiko/run/cluster.hpp>
@@ -25,8 +26,7 @@ struct job {
     int digits = 0;
     std::string backend = "lanes";
     int threads = 0;
-    std::string checkpoint{};
-    furiko::exact checkpoint_every = 60;
+    examples::saving saving{};
     std::filesystem::path out{};
     furiko::cluster cluster{};
 };

@@ -6,7 +6,6 @@
 #include "support/progress.hpp"
 
 #include <furiko/analysis/growth_rate.hpp>
-#include <furiko/io/checkpoint.hpp>
 #include <furiko/io/stop_signals.hpp>
 #include <furiko/methods/rk4.hpp>
 #include <furiko/methods/taylor.hpp>
@@ -36,9 +35,9 @@ template <class T>
 void require_whole(const job& asked, const furiko::ensemble_result<state<T>>& all) {
     if (all.outcome == furiko::outcome::cancelled)
         throw std::runtime_error("interrupted near t = " + furiko::to_string(all.time, 5) +
-                                 (asked.checkpoint.empty()
+                                 (asked.saving.file.empty()
                                       ? "; nothing was saved, since there is no --checkpoint"
-                                      : "; saved in " + asked.checkpoint + ", so the same command resumes"));
+                                      : "; saved in " + asked.saving.file + ", so the same command resumes"));
     if (all.failed.empty()) return;
     const auto& member = all.members[all.failed[0]];
     throw std::runtime_error(
@@ -94,10 +93,7 @@ public:
                         .progress = std::ref(bar_),
                         .cancelled = std::ref(signals_),
                         .cluster = asked.cluster};
-        if (!asked.checkpoint.empty())
-            options.checkpoint = furiko::checkpoint_file(
-                asked.checkpoint,
-                {.every_seconds = asked.checkpoint_every.as<double>(), .label = label(asked)});
+        options.checkpoint = asked.saving.checkpoint(label(asked));
         return options;
     }
 

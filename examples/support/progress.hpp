@@ -10,8 +10,9 @@
 
 namespace examples {
 
-/// A bar with the time left, on standard error if that is a terminal. It appears once the work has lasted a
-/// moment, and is wiped at the end. Call it from one thread; pass it on with std::ref.
+/// A bar with the time left, on standard error. On a terminal it appears once the work has lasted a moment,
+/// and is wiped at the end. A log gets a line every ten minutes. Call it from one thread; pass it on with
+/// std::ref.
 class progress_bar {
 public:
     explicit progress_bar(std::string label = "") : label_(std::move(label)) {}
@@ -20,7 +21,7 @@ public:
     ~progress_bar() { clear(); }
 
     void operator()(double fraction) {
-        if (!on_terminal_) return;
+
         if (!(fraction < 1)) return clear();
         fraction = std::max(fraction, 0.0);
         const clock::time_point now = clock::now();
@@ -29,16 +30,19 @@ public:
             first_fraction_ = fraction;
             start_ = drawn_ = now;
         }
-        if (now - drawn_ < std::chrono::milliseconds(200) || fraction == first_fraction_) return;
+        if (now - drawn_ < std::chrono::milliseconds(on_terminal_ ? 200 : 600'000) ||
+            fraction == first_fraction_)
+            return;
         drawn_ = now;
 
         const double elapsed = std::chrono::duration<double>(now - start_).count();
         const std::string left = duration(elapsed * (1 - fraction) / (fraction - first_fraction_));
         std::string bar(static_cast<std::size_t>(fraction * width), '#');
         bar.resize(width, '.');
-        std::fprintf(stderr, "\r%s%s[%s] %2d%%  %s left\033[K", label_.c_str(), label_.empty() ? "" : " ",
-                     bar.c_str(), static_cast<int>(100 * fraction), left.c_str());
-        visible_ = true;
+        std::fprintf(stderr, on_terminal_ ? "\r%s%s[%s] %2d%%  %s left\033[K" : "%s%s[%s] %2d%%  %s left\n",
+                     label_.c_str(), label_.empty() ? "" : " ", bar.c_str(), static_cast<int>(100 * fraction),
+                     left.c_str());
+        visible_ = on_terminal_;
     }
 
     /// Wipes the bar, so that other text can be printed.

@@ -8,6 +8,7 @@
 #include <furiko/detail/methods/taylor/doubles/lanes.hpp>
 #include <furiko/detail/planning/taylor_paths.hpp>
 #include <furiko/methods/rk4.hpp>
+#include <furiko/models/lorenz.hpp>
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <iostream>
@@ -88,6 +89,18 @@ void add_runs(checksum& print, int bits) {
         for (int k = 0; k <= 20; ++k) print.add(lanes.series.coefficient(id, k, lanes.series.width() - 1));
 }
 
+/// One step whose products are in residues, and that reaches every length of block.
+void add_residues(checksum& print) {
+    const furiko::precision_scope scope(limbs::residue_bits);
+    const auto series =
+        series_of(system_of<std::array<any_bits, 3>>(furiko::lorenz<any_bits>(), 3).recorded());
+    const timeline times{0, 0.01_exact, limbs::residue_bits};
+    std::vector<member> one{{{any_bits(1) / 3, 2, 20}, 0}};
+    observer_list nobody;
+    taylor_runners<limb_series>({series, {}, {times}})()->advance(one, 0, {times.until, {}, 0, {}}, nobody);
+    print.add(one);
+}
+
 /// One Taylor step in doubles from each of 16 starts, with its bounds and its verdict.
 void add_double_steps(checksum& print) {
     const auto series =
@@ -118,6 +131,7 @@ int main() try {
     checksum print;
     add_operations<double_machine>(print, 53, 640);
     add_double_steps(print);
+    add_residues(print);
     for (const int bits : {64, 132, 512, 700}) {
         add_operations<limb_machine>(print, bits, 64);
         add_runs(print, bits);

@@ -81,7 +81,7 @@ TEST_CASE("any_bits compares, rounds to whole numbers and converts like a double
 }
 
 TEST_CASE("a precision outside the limits is refused, and a scope gives the old one back") {
-    CHECK_THROWS_WITH(furiko::precision_scope(100'000), ContainsSubstring("16384"));
+    CHECK_THROWS_WITH(furiko::precision_scope(100'000), ContainsSubstring("65536"));
     const int before = furiko::bits_of<any_bits>();
     {
         const furiko::precision_scope scope(99);

@@ -47,6 +47,18 @@ TEST_CASE("threads share the engine, at the caller's precision") {
               .digits >= 12);
 }
 
+TEST_CASE("threads share the products of one run") {
+    const furiko::precision_scope scope(3100);
+    const auto square = [](const auto& x, const auto&) { return std::array{x[0] * x[0]}; };
+    const auto with_threads = [&](int threads) {
+        return integrate(square, furiko::taylor{}, std::array<furiko::any_bits, 1>{1},
+                         {.until = 0.001_exact, .threads = threads})
+            .value()[0];
+    };
+    CHECK(with_threads(2) == with_threads(1));
+    CHECK(decimals_of(with_threads(2), 1000_exact / 999) > 930);
+}
+
 TEST_CASE("threads call Boost's sine, which caches its constants") {
     check_threads_agree<furiko::bin_bits<100>>(furiko::untraced(pendulum), furiko::rk4{0.05_exact});
 }

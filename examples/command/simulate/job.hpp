@@ -1,6 +1,7 @@
 #pragma once
 
 #include "command/watch.hpp"
+#include "support/saving.hpp"
 
 namespace command::simulation {
 
@@ -18,6 +19,8 @@ struct request {
     std::vector<furiko::exact> times;
     bool enclose = false;
     std::string vtk, html, plot;
+    int threads = 0;
+    examples::saving saving;
 
     bool wants_proof() const { return flags.digits > 0 || enclose; }
     bool wants_picture() const { return !(vtk + html + plot).empty(); }

@@ -35,6 +35,8 @@ public:
             made.every = asked_.every.value_or(drawn_ ? asked_.span() / (sampling::rows * sampling_.per_row)
                                                       : asked_.span());
         if constexpr (requires { made.columns; }) made.columns = model_.columns();
+        made.threads = asked_.threads;
+        if constexpr (requires { made.checkpoint; }) made.checkpoint = asked_.saving.checkpoint();
         return asked_.watching.on(made);
     }
 
@@ -68,7 +70,10 @@ public:
         if (outcome == furiko::outcome::stopped)
             std::cerr << "note: an event ended the run at t = " << time << '\n';
         else if (outcome != furiko::outcome::finished)
-            throw std::runtime_error("stopped at t = " + time + ": " + cause);
+            throw std::runtime_error("stopped at t = " + time + ": " + cause +
+                                     (outcome == furiko::outcome::cancelled && !asked_.saving.file.empty()
+                                          ? "; the same command resumes from " + asked_.saving.file
+                                          : ""));
     }
 
 private:

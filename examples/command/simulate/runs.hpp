@@ -1,17 +1,30 @@
 #pragma once
 
-#include "output.hpp"
+#include "kept_samples.hpp"
 #include <boost/algorithm/string/replace.hpp>
 #include <iostream>
 
 // The four kinds of run.
 namespace command::simulation {
 
+/// Calls run(observer), with the output itself unless a checkpoint has to keep the samples.
+template <std::invocable<core::observer> Run>
+auto seen_by(output& out, const request& asked, const core::start& start, const Run& run) {
+    if (asked.saving.file.empty()) return run(out);
+    const bool may_repeat = asked.flags.digits > 0;
+    kept_samples kept(out, start.precision(), may_repeat);
+    auto result = run(kept);
+    if (may_repeat && result.outcome != furiko::outcome::cancelled) kept.release();
+    return result;
+}
+
 inline void by_method(const request& asked, const core::model& model, const core::start& start, output& out) {
     const core::method method = core::built_in_method(asked.method->name, asked.settings);
     auto options = out.options<core::run_options>();
     if (method.is_explicit() && asked.flags.bits > 53) options.path = furiko::path::engine;
-    const auto result = core::integrate(model, method, start, options, {out});
+    const auto result = seen_by(out, asked, start, [&](const core::observer& seeing) {
+        return core::integrate(model, method, start, options, {seeing});
+    });
 
     const std::string stiff = "stiffness holds the steps back, so --method radau would be quicker";
     const bool blames_step = method.dt() && result.outcome != furiko::outcome::step_limit &&
@@ -38,7 +51,9 @@ inline void solved(const request& asked, const core::model& model, const core::s
 inline void enclosed(const request& asked, const core::model& model, const core::start& start, output& out) {
     auto options = out.options<core::enclose_options>();
     if (asked.radius) options.radius = {*asked.radius};
-    auto result = core::enclose(model, start, options, {out});
+    auto result = seen_by(out, asked, start, [&](const core::observer& seeing) {
+        return core::enclose(model, start, options, {seeing});
+    });
     if (result.outcome == furiko::outcome::stopped) {
         // The further columns have no bound there.
         for (core::state* row : {&result.state, &result.radius})
@@ -58,7 +73,9 @@ inline void to_digits(const request& asked, const core::model& model, const core
         if (seconds > 5)
             std::cerr << "note: these digits will take about " << furiko::duration_text(seconds) << '\n';
     };
-    const auto result = core::integrate_to_digits(model, start, options, {out});
+    const auto result = seen_by(out, asked, start, [&](const core::observer& seeing) {
+        return core::integrate_to_digits(model, start, options, {seeing});
+    });
     out.end(result.outcome, to_string(result.time, 12), failure_text(result.outcome, result.execution));
     if (!result.proved) std::cerr << "note: " << in_flags(result.execution.reason) << '\n';
 }

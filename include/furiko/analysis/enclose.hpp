@@ -37,10 +37,11 @@ struct enclose_options {
     std::vector<event<State>> events{};
     /// A box that is too wide is halved again and again, but into no more pieces than this.
     std::size_t max_pieces = 1024;
+    int threads = 0;
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.every, x.radius, x.parameters, x.bits, x.progress, x.cancelled, x.checkpoint,
-            x.times, x.max_steps, x.columns, x.events, x.max_pieces);
+            x.times, x.max_steps, x.columns, x.events, x.max_pieces, x.threads);
     }
 };
 

@@ -25,10 +25,11 @@ struct solve_options {
     std::optional<exact_for<double>> tolerance{};
     /// Their values follow the state in each sample, which must be a std::vector.
     column_function columns{};
+    int threads = 0;
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.every, x.events, x.progress, x.cancelled, x.times, x.max_steps, x.tolerance,
-            x.columns);
+            x.columns, x.threads);
     }
 };
 

@@ -32,8 +32,9 @@ public:
         if constexpr (scalar<T>)
             for (const any_bits& w : composition_weights(order, scalar_traits<T>::stored_bits()))
                 weights_.push_back(narrow<T>(w));
-        else // a tape may be run at any precision
-            for (const any_bits& w : composition_weights(order, max_bits + 256)) weights_.emplace_back(w);
+        else // the engine has some guard bits
+            for (const any_bits& w : composition_weights(order, working_bits() + 256))
+                weights_.emplace_back(w);
     }
 
     /// Half a kick, a drift and half a kick for each weight. Kicks that follow each other are done as one.

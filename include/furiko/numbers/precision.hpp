@@ -7,7 +7,7 @@
 namespace furiko {
 
 /// The highest precision that can be chosen at run time, and the highest that the engine runs at.
-inline constexpr int max_bits = 16384;
+inline constexpr int max_bits = 65536;
 
 namespace detail {
 

@@ -35,7 +35,8 @@ struct run_options {
     furiko::path path = furiko::path::automatic;
     /// The engine's precision. 0 is that of the scalar, in which the results are given either way.
     int bits = 0;
-    /// For an ensemble. 0 is every core that the process may use.
+    /// For an ensemble, or for Taylor's method at thousands of bits. 0 is every core that the process may
+    /// use.
     int threads = 0;
     std::vector<event<State>> events{};
     /// Keeps every adaptive step, for the result's `solution`.

@@ -96,7 +96,7 @@ TEST_CASE("a failed check is repeated with more bits, and observers see only the
 TEST_CASE("a request that cannot be met is refused early, with the estimate") {
     const wide_start start{1, 1, 1};
     CHECK_THROWS_WITH(integrate_to_digits(lorenz, start, {.until = 1'000'000'000, .digits = 5}).digits,
-                      ContainsSubstring("would need about 1") && ContainsSubstring("limit of 16384"));
+                      ContainsSubstring("would need about 1") && ContainsSubstring("limit of 65536"));
     CHECK_THROWS_WITH(integrate_to_digits(lorenz, start, {.until = 1, .digits = 200}).digits,
                       ContainsSubstring("it has 512"));
     CHECK_THROWS_WITH(integrate_to_digits(SYSTEM(x[0]), wide_start{1}, {.until = 300, .digits = 50}).digits,

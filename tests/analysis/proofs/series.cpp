@@ -57,7 +57,7 @@ TEST_CASE("every kernel rounds a rule by no more than its bound") {
                        [&](node_id id, int k) { return in_fine(steep.series.coefficient(id, k)); });
         random_numbers random(2);
         // With these bits a series keeps a whole number of digits, so it has none to spare.
-        for (const int bits : {84, 132, 708}) {
+        for (const int bits : {84, 132, 708, 932}) {
             const std::vector<any_bits> start{random.next(bits, 0), random.next(bits, -1)};
             const spoiled_step step(system, start, 0, {20, random.next(bits, -4), bits + 48, bits});
             check_rounding(step.program, step.polynomials,

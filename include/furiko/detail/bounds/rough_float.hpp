@@ -49,6 +49,8 @@ public:
         return {a.mantissa_ / b.mantissa_, a.block_ - b.block_};
     }
     [[gnu::always_inline]] rough_float& operator+=(const rough_float& other) { return *this = *this + other; }
+    /// For a factor that is zero or between 2^-800 and 2^800 in size, and so need not be normalised.
+    [[gnu::always_inline]] rough_float times(double factor) const { return {mantissa_ * factor, block_}; }
     rough_float& operator*=(const rough_float& other) { return *this = *this * other; }
 
     friend rough_float sqrt(const rough_float& x) {
@@ -69,7 +71,8 @@ private:
     /// The block of infinity and NaN. Zero has its negative, so that sums need no special case.
     static constexpr std::int64_t last_block = std::int64_t{1} << 40;
 
-    rough_float(double mantissa, std::int64_t block) : mantissa_(mantissa), block_(block) {
+    [[gnu::always_inline]] rough_float(double mantissa, std::int64_t block)
+        : mantissa_(mantissa), block_(block) {
         const std::uint64_t biased_exponent = std::bit_cast<std::uint64_t>(mantissa) << 1U >> 53U;
         if (biased_exponent - (1023 - 128) >= block_bits) [[unlikely]]
             std::tie(mantissa_, block_) = normalised(mantissa, block);

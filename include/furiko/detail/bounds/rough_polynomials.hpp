@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <furiko/detail/bounds/interval.hpp>
 #include <furiko/detail/engine/series_program.hpp>
+#include <optional>
 #include <vector>
 
 namespace furiko::detail {
@@ -42,7 +44,8 @@ public:
     /// A value beyond `largest` counts as an overflow, so that steps do not creep up to the real one.
     rough_polynomials(const series_program& program, int max_order, const Real& largest)
         : program_(program), stride_(static_cast<std::size_t>(max_order) + 2), largest_(largest),
-          summaries_(program.value_of.size()), terms_(stride_ * summaries_.size()), sums_(terms_.size()) {
+          summaries_(program.value_of.size()), terms_(stride_ * summaries_.size()), sums_(terms_.size()),
+          moves_(summaries_.size()) {
         for (node_id id = 0; id < program.rates.size(); ++id) varying_.push_back(id);
         for (const series_node& each : program.nodes) varying_.push_back(each.out);
     }
@@ -51,6 +54,7 @@ public:
     template <rough_source<Real> Source>
     void measure(const Source& source, int order) {
         degree_ = std::max(order - 1, 0);
+        std::fill(moves_.begin(), moves_.end(), std::nullopt);
         for (const node_id id : program_.constants) summarise(source, id, 0);
         // Two at a time, so that their sums do not wait for each other.
         for (std::size_t i = 0; i < varying_.size(); i += 2)
@@ -95,8 +99,12 @@ public:
 
     /// Each term moves the value only its own way.
     interval<Real> range(node_id id, const Real& error) const {
-        Real fall = 0, rise = 0;
-        for (int k = 1; k <= degree_; ++k) (term(id, k) < 0 ? fall : rise) += term(id, k);
+        if (!moves_[id]) {
+            std::array<Real, 2> sums{};
+            for (int k = 1; k <= degree_; ++k) sums[term(id, k) < 0 ? 0 : 1] += term(id, k);
+            moves_[id] = sums;
+        }
+        const auto& [fall, rise] = *moves_[id];
         const summary& p = summaries_[id];
         if (!(p.norm + error < infinity)) return {};
         return interval<Real>::around(p.first + (fall - error) * (1 + 0x1p-40),
@@ -164,6 +172,8 @@ private:
     std::vector<summary> summaries_;
     std::vector<Real> terms_;
     std::vector<Real> sums_; ///< of the sizes of the terms from k on
+    mutable std::vector<std::optional<std::array<Real, 2>>>
+        moves_; ///< the sums of the negative terms and of the others
     std::vector<node_id> varying_;
 };
 

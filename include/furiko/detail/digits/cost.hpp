@@ -4,11 +4,12 @@
 #include <cmath>
 #include <furiko/detail/digits/proof/error_set.hpp>
 #include <furiko/detail/engine/series_program.hpp>
+#include <furiko/detail/limbs/format.hpp>
 #include <furiko/numbers/print.hpp>
 
 // What a step costs, in seconds of a typical core. The work is counted and not timed, so that a choice which
 // rests on it is the same on every machine. The formulas are fitted to models of 2 to 50 components at 53 to
-// 2048 bits, and are good to a factor of about two.
+// 16 384 bits, and are good to a factor of about two.
 namespace furiko::detail {
 
 /// At 53 bits in double, and otherwise on the engine.
@@ -18,6 +19,9 @@ inline double taylor_step_seconds(const series_program& program, int bits) {
     const auto series = static_cast<double>(program.value_of.size());
     if (bits == 53) return 1e-6 * (0.13 * series + 0.03 * products);
     const double size = std::max(bits, 112) / 128.0;
+    // For as much time as a step on limbs would cover, which is less.
+    if (bits >= limbs::residue_bits)
+        return 1e-6 * size * size * (0.3 * series + products * (6 + 0.22 * size));
     return 1e-6 *
            (series * (3.5 + 2.7 * size * size) + 0.9 * products * size * size * size * std::sqrt(size));
 }

@@ -59,6 +59,7 @@ inline digits_answer find_digits(digits_problem problem, observer_list& observer
     const std::string kernel = limbs::chosen_kernel().name;
 
     const run_job& job = problem.run;
+    const threads_scope threads(job.threads);
     thread_pool team(std::min(thread_count(job.threads), problem.count), job.scalar);
     executor everyone(job.cluster, &team), local({}, &team);
     checkpointer checkpoints(job.checkpoint, [&] { return settings_of(problem, can_rewind); });

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <deque>
 #include <furiko/detail/digits/common.hpp>
 #include <furiko/detail/digits/cost_notice.hpp>
+#include <furiko/detail/loop/side_runs.hpp>
 #include <furiko/detail/loop/variational.hpp>
 #include <furiko/detail/time/elapsed.hpp>
 #include <furiko/numbers/print.hpp>
@@ -48,7 +50,8 @@ inline void require_scalar_holds(int digits, std::int64_t size, int scalar_bits)
 /// grow at the same average rate.
 class growth_estimate final : public observer_list {
 public:
-    growth_estimate(const digits_problem& problem, cost_notice& cost)
+    /// Only the caller's thread tells the cost.
+    growth_estimate(const digits_problem& problem, cost_notice* cost)
         : problem_(problem), cost_(cost), size_(problem.system.size()),
           span_(precise_time(problem.line().span(), 64)),
           may_stop_(std::any_of(problem.events().begin(), problem.events().end(),
@@ -56,16 +59,16 @@ public:
         adjusts_steps = true;
     }
 
-    /// Raises the estimate to what this member needs. Returns false if it was cancelled.
-    bool follow(const variational_system& system, std::size_t index, int bits, precision_estimate& estimate) {
+    /// Returns false if it was cancelled.
+    bool follow(const variational_system& system, std::size_t index, int bits, const controls& caller) {
         std::vector<any_bits> start = start_of(problem_, index, bits).state;
         grown_ = peaks_ = {total_ = 0};
         sizes_ = {size_before_ = largest_size(start)};
         for (std::size_t i = 0; i < size_; ++i) start.emplace_back(1 + static_cast<double>(i * 7 % 11) / 16);
         const run_job job{.line = {problem_.line().from, problem_.line().until, bits},
-                          .caller = problem_.run.caller.without_progress(),
+                          .caller = caller,
                           .max_steps = problem_.run.max_steps};
-        const member end = system.run(job, {}, runners_for_digits, std::move(start), *this, true);
+        const member& end = end_ = system.run(job, {}, runners_for_digits, std::move(start), *this, true);
         if (end.ending == outcome::cancelled) return false;
         if (has_answer(end)) {
             note_cells(precision_estimate::cells, end.state, total_);
@@ -73,10 +76,14 @@ public:
         } else {
             forget_singularity();
         }
-        estimate.steps = std::max(estimate.steps, end.steps);
-        estimate.reaches_end = estimate.reaches_end && has_answer(end);
-        raise(estimate);
         return true;
+    }
+
+    /// Raises the estimate to what the member needs.
+    void add_to(precision_estimate& estimate) const {
+        estimate.steps = std::max(estimate.steps, end_.steps);
+        estimate.reaches_end = estimate.reaches_end && has_answer(end_);
+        raise(estimate);
     }
 
 private:
@@ -154,8 +161,9 @@ private:
         }
         const double bits =
             binary_digits(problem_.digits) + std::max(static_cast<double>(total_), 0.0) / fraction;
-        cost_.announce(
-            steps * cost_.step_seconds(static_cast<int>(std::min<double>(bits, max_bits)), problem_.prove));
+        if (cost_ != nullptr)
+            cost_->announce(steps * cost_->step_seconds(static_cast<int>(std::min<double>(bits, max_bits)),
+                                                        problem_.prove));
     }
 
     /// An error made now is relative to the state now, and grows until its peak: one that shrinks again has
@@ -178,7 +186,7 @@ private:
     }
 
     const digits_problem& problem_;
-    cost_notice& cost_;
+    cost_notice* cost_;
     std::size_t size_;
     any_bits span_;
     bool may_stop_;
@@ -186,22 +194,37 @@ private:
     /// At the start of each cell: the bits that the tangent has gained, and the size of the state.
     std::vector<bit_size> grown_, sizes_;
     std::vector<bit_size> peaks_; ///< the most that it has gained within each cell
+    member end_{};
     std::uint64_t steps_ = 0;
     /// The part of the run that half as many steps had covered, and what the later half of those had gained.
     double fraction_before_ = 0, gained_before_ = 0;
 };
 
 /// From the first, the last and the middle member. Nothing if it was cancelled.
-inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem,
-                                                            cost_notice& cost) {
-    precision_estimate estimate;
+inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem, cost_notice& cost,
+                                                            std::size_t threads) {
     const variational_system system(problem.system, 1);
-    // The members may be equal at so few bits. Each gets another precision, so that they part all the same.
-    int bits = 64;
-    for (const std::size_t index : problem.typical_members()) {
-        if (!growth_estimate(problem, cost).follow(system, index, bits, estimate)) return {};
-        bits -= 4;
-    }
+    const std::set<std::size_t> typical = problem.typical_members();
+    const std::vector<std::size_t> members(typical.begin(), typical.end());
+    std::deque<growth_estimate> growths;
+    const auto follow = [&](std::size_t i, const controls& caller) {
+        // The members may be equal at so few bits. Each gets another precision, so that they part all the
+        // same.
+        return growths[i].follow(system, members[i], 64 - 4 * static_cast<int>(i), caller);
+    };
+    const auto is_aside = [&](std::size_t i) { return i > 0 && i < threads; };
+    for (std::size_t i = 0; i < members.size(); ++i)
+        growths.emplace_back(problem, is_aside(i) ? nullptr : &cost);
+    side_runs aside;
+    for (std::size_t i = 0; i < members.size(); ++i)
+        if (is_aside(i)) aside.start([&follow, i](const controls& own) { follow(i, own); });
+    const controls caller = problem.run.caller.without_progress();
+    for (std::size_t i = 0; i < members.size(); ++i)
+        if (!is_aside(i) && !follow(i, caller)) return {};
+    if (!aside.wait(caller)) return {};
+
+    precision_estimate estimate;
+    for (const growth_estimate& each : growths) each.add_to(estimate);
     // The precision only ever falls.
     for (std::size_t cell = precision_estimate::cells; cell-- > 0;)
         estimate.bits[cell] = std::max(estimate.bits[cell], estimate.bits[cell + 1]);

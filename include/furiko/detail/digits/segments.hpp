@@ -49,6 +49,22 @@ struct segment_plan {
         return static_cast<int>(std::clamp<std::int64_t>(bits, 56, max_bits + 1));
     }
 
+    /// The part of a pass's work that lies before a segment. The work in a unit of time grows about like the
+    /// bits to the power 2.5. Anchors and lanes even that out in an ensemble.
+    double work_before(const digits_problem& problem, std::uint64_t segment) const {
+        const double time = static_cast<double>(segment) / static_cast<double>(count(problem));
+        if (problem.count > 1) return time;
+        constexpr std::uint64_t parts = 64;
+        double before = 0, total = 0;
+        for (std::uint64_t part = 0; part < parts; ++part) {
+            const double size = 128 + bits_at(problem, count(problem) * part / parts),
+                         work = size * size * std::sqrt(size);
+            before += work * std::clamp(time * parts - static_cast<double>(part), 0.0, 1.0);
+            total += work;
+        }
+        return before / total;
+    }
+
     /// Of one member in one pass.
     double seconds(const digits_problem& problem, cost_notice& cost, bool is_proved) const {
         constexpr std::uint64_t parts = 16;

@@ -22,7 +22,7 @@ public:
 
     bool advance() override {
         if (present_ == nullptr && !estimate()) return false;
-        if (!std::exchange(has_just_begun_, false)) present_->advance();
+        if (!std::exchange(has_just_begun_, false) && !present_->advance()) return false;
         if (proved_ && proved_->obstacle() != proof::obstacle::none)
             return begin_check(proved_->obstacle_text(), proved_->plan());
         return true;
@@ -91,7 +91,7 @@ private:
     }
 
     bool estimate() {
-        const std::optional<precision_estimate> found = estimate_precision(problem_, cost_);
+        const std::optional<precision_estimate> found = estimate_precision(problem_, cost_, local_.threads());
         if (everyone_.any(!found)) return false;
         require_within_limit(found->bits[0], problem_.digits);
         if (found->reaches_end)

@@ -24,6 +24,7 @@ public:
           stride_(((order + 1) | 1) *
                   static_cast<std::ptrdiff_t>(width())), // odd, to use every set of the cache
           memory_((program.value_of.size() + program.size + 1) * rows() * static_cast<std::size_t>(stride_)),
+          rough_(rough_place(fraction() + 1, 0)),
           inverses_(static_cast<std::size_t>(order + 1) * layout_.doubles()), peak_(width()),
           unused_peak_(width()), rank_(program.value_of.size(), -1) {
         const bits_scope scope(bits + limbs::digit_bits);
@@ -65,18 +66,9 @@ public:
         return size_of_zero;
     }
 
-    /// A coefficient to at least 48 bits. The first comes from floating point, which has lost nothing.
-    double rough(node_id id, int k, std::size_t lane) const {
-        if (k == 0) {
-            const auto [lead, exponent] =
-                layout_.leading(values_.output_register(program_.value_of[id]), lane);
-            return std::ldexp(lead, static_cast<int>(std::clamp<std::int64_t>(exponent, -900, 900)));
-        }
-        return stored(id, k, lane);
-    }
-
     /// A coefficient as the recurrences read it: to 50 bits, and exactly.
     double stored(node_id id, int k, std::size_t lane) const {
+        if (k > 0) return rough_[rough_place(id, k) + lane];
         const double* digit = at(id, k) + lane;
         double total = 0;
         for (int i = digits_at(k); i >= 0; --i) total = total * 0x1p-48 + digit[i * stride_];
@@ -116,6 +108,9 @@ private:
     }
     double* at(std::size_t id, int k) { return &memory_[offset(id, k)]; }
     const double* at(std::size_t id, int k) const { return &memory_[offset(id, k)]; }
+    std::size_t rough_place(std::size_t id, int k) const {
+        return id * static_cast<std::size_t>(stride_) + static_cast<std::size_t>(k) * width();
+    }
     double* inverse(int k) { return &inverses_[static_cast<std::size_t>(k) * layout_.doubles()]; }
 
     void store(double* to, const any_bits& x) const {
@@ -158,16 +153,18 @@ private:
         const int times = rule.scale == series_rule::scaling::times_order ? order : 1;
         for (const auto& [series, weight] : rule.addends) addends_.push_back({at(series, k), weight * times});
         const double* factor = rule.scale == series_rule::scaling::over_order ? inverse(order) : nullptr;
-        kernel_.sum_fixed(at(rule.out, order), {products_, addends_, stride_, factor}, digits_at(order),
-                          peak_.data());
+        kernel_.sum_fixed(at(rule.out, order),
+                          {products_, addends_, stride_, factor, &rough_[rough_place(rule.out, order)]},
+                          digits_at(order), peak_.data());
     }
 
     /// total = addend + s * total, with the digits of order k.
     void horner_step(double* total, const double* addend, int k) {
         const limbs::fixed_product product{at(fraction(), 0), total, 1, false};
         const limbs::fixed_addend once{addend, 1};
-        kernel_.sum_fixed(total, {{&product, 1}, {&once, 1}, stride_, nullptr}, digits_at(k),
-                          unused_peak_.data());
+        kernel_.sum_fixed(total,
+                          {{&product, 1}, {&once, 1}, stride_, nullptr, &rough_[rough_place(fraction(), 0)]},
+                          digits_at(k), unused_peak_.data());
     }
 
     const series_program& program_;
@@ -177,6 +174,7 @@ private:
     limbs::layout layout_;
     std::ptrdiff_t stride_;
     limbs::aligned_doubles memory_;
+    limbs::aligned_doubles rough_;    ///< the bounds of each lane would otherwise read all digits again
     limbs::aligned_doubles inverses_; ///< the registers 1/k
     std::vector<double> peak_, unused_peak_;
     /// The place of each series' rule, or -1 for those that are known before any rule runs.

@@ -3,9 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <furiko/detail/engine/sums.hpp>
+#include <span>
 #include <vector>
 
 namespace furiko::detail {
+
+/// Coefficients are compared by their size: the exponent e for which |c| lies in [2^(e - 1), 2^e).
+using bit_size = std::int64_t;
+inline constexpr bit_size size_of_zero = -(bit_size{1} << 40);
+inline constexpr bit_size size_of_infinity = bit_size{1} << 40;
 
 /// How one coefficient of a series follows from those known so far. Unknown ones count as zero.
 struct series_rule {
@@ -24,6 +30,24 @@ struct series_rule {
     node_id condition = no_node;
     /// Constant terms, which enter only the value and its bound.
     std::vector<addend> offsets{};
+
+    /// Here peak(id) is the size of a series' largest coefficient.
+    template <std::invocable<node_id> Peak>
+    std::span<const addend> taken_addends(const Peak& peak) const {
+        const std::span all(addends);
+        return condition == no_node ? all : all.subspan(peak(condition) != size_of_zero ? 0 : 1, 1);
+    }
+
+    /// The size of its largest coefficient, addend or product, from which fixed point takes its unit.
+    template <std::invocable<node_id> Peak>
+    bit_size largest_term(const Peak& peak) const {
+        bit_size largest = peak(out);
+        for (const auto* terms : {&products, &scaled})
+            for (const signed_product& term : *terms)
+                largest = std::max(largest, peak(term.a) + peak(term.b));
+        for (const addend& each : taken_addends(peak)) largest = std::max(largest, peak(each.series));
+        return largest < size_of_zero / 2 ? size_of_zero : largest;
+    }
 };
 
 /// The function that a series stands for, which its bound needs to know.
@@ -102,11 +126,6 @@ struct forced_series {
     node_id id;
     std::vector<T> terms;
 };
-
-/// Coefficients are compared by their size: the exponent e for which |c| lies in [2^(e - 1), 2^e).
-using bit_size = std::int64_t;
-inline constexpr bit_size size_of_zero = -(bit_size{1} << 40);
-inline constexpr bit_size size_of_infinity = bit_size{1} << 40;
 
 template <scalar T>
 bit_size size_in_bits(const T& x) {

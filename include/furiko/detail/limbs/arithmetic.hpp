@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/limbs/kernel.hpp>
+#include <furiko/detail/limbs/shared_tables.hpp>
 #include <memory>
 #include <span>
 
@@ -28,7 +29,7 @@ public:
     void sqrt(double* out, const double* x) { kernel_->sqrt(out, x, digits, room_.data()); }
 
     void sin_cos(double* sine, double* cosine, const double* x) {
-        if (!tables_) tables_ = trig_tables::of(digits);
+        if (!tables_) tables_ = shared_tables<trig_tables>(digits);
         unsigned missed = kernel_->sin_cos(sine, cosine, x, *tables_, digits, room_.data());
         for (std::size_t lane = 0; missed != 0; ++lane, missed >>= 1U) {
             if ((missed & 1U) == 0) continue;

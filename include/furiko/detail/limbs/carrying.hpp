@@ -20,7 +20,7 @@ inline constexpr std::uint64_t product_bias = high_bias_bits + low_bias_bits;
 /// the next. So a split, from 16 to 48, also scales the result.
 struct carrying {
     /// Keeps columns positive, so that they need no signed shift.
-    static constexpr std::uint64_t positive = std::uint64_t{1} << 62U;
+    static constexpr std::uint64_t positive = std::uint64_t{1} << 63U;
 
     std::uint64_t down, up;
     std::uint64_t column_bias; ///< what each column must hold beside its value; it makes the digits round

@@ -9,6 +9,9 @@ inline void make_room(ivec* columns, int last) {
     }
 }
 
+/// Longer numbers are multiplied in residues.
+inline constexpr std::size_t most_columns = digits_for(residue_bits) + 6;
+
 inline constexpr int lanes = static_cast<int>(width);
 
 /// Terms begin..end of one product, a block of lanes at a time.
@@ -55,7 +58,7 @@ inline void add_blocks(ivec* columns, const block_run& run, int n) {
     if (n <= unrolled_digits) return unrolled[static_cast<std::size_t>(n)](columns, run);
     for (int j = run.begin; j <= run.end; j += lanes) {
         const int lead = std::min<int>(run.product.a.lead[j], run.skipped);
-        ivec block[max_rows + 4];
+        ivec block[most_columns];
         large_triangle(block, a_rows(run, j, lead), b_rows(run, j, lead), run.stride, n);
         add_to(block, whole_splat(-product_bias), false, n);
         add_to(block, columns, run.product.negative, n);
@@ -68,7 +71,7 @@ inline int convolve(std::span<std::int64_t> out, std::int64_t unit, std::span<co
     constexpr int terms_that_fit = 1024;
     const int last = static_cast<int>(out.size()) - 1;
     const int longest_run = lanes * ((terms_that_fit >> std::bit_width(static_cast<unsigned>(last))) + 1);
-    ivec columns[max_rows + 4];
+    ivec columns[most_columns];
     int first = last + 1; // most leading columns are never touched
     int terms = 0;
     for (const cauchy_product& product : products) {

@@ -1,6 +1,7 @@
 // Sums of products in fixed point: columns of integers, and their carrying into digits.
 
-inline constexpr std::size_t max_rows = max_digits + 3;
+// Arrays of columns have the length that they need. Compilers that guard the stack touch every page of a
+// frame in every call, which for the longest numbers would take longer than a product of short ones.
 
 FURIKO_ALWAYS_INLINE ivec whole_splat(std::uint64_t value) { return ivec{} + value; }
 
@@ -78,7 +79,7 @@ template <int N>
 
 [[gnu::noinline]] inline void looped_product(void* out, const carrying* how, const term& each, onto what,
                                              const void* addend, ivec start, int n) {
-    ivec columns[max_rows];
+    __extension__ ivec columns[n + 2];
     if (each.a_is_one_digit)
         single_row(columns, load(each.a + row), each.b + row, row, n);
     else if (unrolled_digits < largest_triangle && n <= largest_triangle)
@@ -112,7 +113,7 @@ FURIKO_ALWAYS_INLINE std::uint64_t bias_of(const term& each) {
 FURIKO_ALWAYS_INLINE void sum_digits(double* rows, const carrying& how, std::span<const term> terms, int n) {
     std::uint64_t start = how.column_bias;
     for (const term& each : terms) start -= bias_of(each);
-    ivec columns[max_rows];
+    __extension__ ivec columns[n + 2];
     columns[0] = ivec{}; // or GCC warns that they may be read unset
     onto what = onto::start;
     for (const term& each : terms.first(terms.size() - 1))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <furiko/detail/limbs/fixed_point.hpp>
 #include <furiko/detail/limbs/kernel.hpp>
 #include <span>
 #include <vector>
@@ -13,23 +14,17 @@ namespace furiko::detail::limbs {
 /// they start with zeros that products skip.
 class fixed_series {
 public:
-    static constexpr std::int64_t empty = -(std::int64_t{1} << 40);
-
     /// What the series of one run have in common.
-    struct shape {
-        int bits; ///< kept below the largest coefficient
-        int rows;
+    struct shape : fixed_point {
         int lanes;
         std::ptrdiff_t stride;
 
         shape(int kept_bits, int max_order, std::size_t width)
-            : bits(kept_bits), rows((kept_bits + digit_bits - 1) / digit_bits + 1),
-              lanes(static_cast<int>(width)), stride(((max_order + 2 * margin) / margin | 1) * margin) {
+            : fixed_point(kept_bits), lanes(static_cast<int>(width)),
+              stride(((max_order + 2 * margin) / margin | 1) * margin) {
         } // odd, to use every set of the cache
 
         std::size_t doubles() const { return static_cast<std::size_t>((rows + spare_rows) * stride); }
-        /// The lowest digit that matters beside a number of this size.
-        std::int64_t unit_below(std::int64_t size) const { return floor_divide(size - bits, digit_bits); }
     };
 
     /// `mirrored` also keeps the coefficients in reverse, for the second factor of a product.
@@ -59,7 +54,7 @@ public:
 
     std::int64_t size(int k) const {
         const int row = first_row(k);
-        return row == no_row ? empty : size_of(digit(row, k), top_ - row);
+        return row == no_row ? empty : fixed_point::size_of(digit(row, k), top_ - row);
     }
 
     /// Sets a coefficient, once, from carried digits of which the last is worth 2^(48 unit).
@@ -67,7 +62,7 @@ public:
         while (!digits.empty() && digits.front() == 0) digits = digits.subspan(1);
         if (digits.empty()) return;
         const std::int64_t weight = unit + std::ssize(digits) - 1;
-        if (const std::int64_t size = size_of(digits.front(), weight); size > peak_) {
+        if (const std::int64_t size = fixed_point::size_of(digits.front(), weight); size > peak_) {
             if (peak_ == empty || weight > top_) move_top(shape_.unit_below(size) + shape_.rows - 1);
             peak_ = size;
         }
@@ -97,7 +92,7 @@ public:
 
     any_bits coefficient(int k) const {
         if (first_row(k) == no_row) return 0;
-        std::array<std::int64_t, max_digits> digits; // NOLINT: filled below
+        std::array<std::int64_t, most_rows> digits; // NOLINT: filled below
         std::size_t count = 0;
         for (int row = first_row(k); row < shape_.rows; ++row) digits[count++] = digit(row, k);
         return from_digits({digits.data(), count}, lowest_bit());
@@ -114,7 +109,7 @@ public:
     any_bits sum() const {
         if (peak_ == empty) return 0;
         const auto count = static_cast<std::size_t>(shape_.rows) + 1;
-        std::array<std::int64_t, max_digits + 1> totals; // NOLINT: filled below
+        std::array<std::int64_t, most_rows + 1> totals; // NOLINT: filled below
         totals[0] = 0;
         for (std::size_t i = 1; i < count; ++i) {
             totals[i] = 0;
@@ -124,12 +119,12 @@ public:
     }
 
 private:
+    static constexpr std::size_t most_rows = digits_for(residue_bits);
     static constexpr int margin = 8;     ///< zeros that the widest kernel reads past either end
     static constexpr int spare_rows = 5; ///< zeros that a product reads below the last row
 
-    static std::int64_t size_of(std::int64_t digit, std::int64_t weight) {
-        return digit_bits * weight + 64 - std::countl_zero(static_cast<std::uint64_t>(std::abs(digit)));
-    }
+    static constexpr std::int64_t empty = fixed_point::empty;
+
     std::int64_t lowest_bit() const { return digit_bits * (top_ - shape_.rows + 1); }
     std::size_t at(int row, int k) const { return static_cast<std::size_t>(row * shape_.stride + k); }
     std::size_t mirror_at(int row, int k) const { return at(row + 1, -margin - k); }

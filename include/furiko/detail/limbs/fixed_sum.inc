@@ -27,6 +27,10 @@ FURIKO_ALWAYS_INLINE void sum_fixed_in(ivec* columns, ivec* part, double* out, c
     if (terms.factor != nullptr) fixed_multiply(total, terms.factor, total, n);
 #pragma GCC unroll unrolled_rows
     for (int i = 0; i <= n; ++i) store(out + i * terms.stride, load(total + (i + 1) * row));
+    vec rough = {};
+#pragma GCC unroll unrolled_rows
+    for (int i = n; i >= 0; --i) rough = rough * 0x1p-48 + load(total + (i + 1) * row);
+    store(terms.rough, rough * 0x1p-24);
 }
 
 template <int N>

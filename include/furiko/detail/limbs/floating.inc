@@ -75,8 +75,8 @@ FURIKO_ALWAYS_INLINE vec exponent_of(const term& each) { return load(each.a) + l
 /// Terms that lie some digits below the sum. The lanes that agree on how many are done together, with zeros
 /// in the others, so a lane's result does not depend on its neighbours.
 [[gnu::noinline]] inline void sum_unlike(double* out, std::span<const term> terms, vec exponent, int n) {
-    ivec columns[max_rows];
-    alignas(64) double chosen[max_rows * width];
+    __extension__ ivec columns[n + 2], lower[n + 2], rows[n + 2];
+    auto* chosen = reinterpret_cast<double*>(rows);
     for (int i = 0; i <= n; ++i) columns[i] = whole_splat(on_grid.column_bias);
     for (const term& each : terms) {
         const vec places = exponent - exponent_of(each);
@@ -88,7 +88,7 @@ FURIKO_ALWAYS_INLINE vec exponent_of(const term& each) { return load(each.a) + l
                     store(chosen + i * row, places == place ? load(each.b + i * row) : vec{});
                 part.b = chosen;
             }
-            ivec lower[max_rows];
+
             product(lower, nullptr, part, onto::start, nullptr, whole_splat(-bias_of(part)), n - place);
             add_to(columns + place, lower, false, n - place);
         }

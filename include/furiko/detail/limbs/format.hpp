@@ -25,6 +25,10 @@ inline constexpr auto largest_exponent = static_cast<double>(max_exponent >> 6);
 /// Rounding errors of one operation stay within these many bits beyond the precision asked for.
 inline constexpr int guard_bits = 12;
 
+/// From so many bits on, Cauchy products are quicker in residues than on limbs. It is the same on all
+/// machines, and so are the results.
+inline constexpr int residue_bits = 896;
+
 /// The leading digit may hold a single bit, so it does not count.
 constexpr int digits_for(int bits) { return (bits + guard_bits + digit_bits - 1) / digit_bits + 1; }
 

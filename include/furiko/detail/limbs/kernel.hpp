@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <furiko/detail/limbs/format.hpp>
+#include <furiko/detail/limbs/residues/work.hpp>
 #include <furiko/detail/limbs/trig_tables.hpp>
 #include <span>
 
@@ -62,6 +63,7 @@ struct fixed_sum {
     std::span<const fixed_addend> addends;
     std::ptrdiff_t stride; ///< from one digit to the next
     const double* factor;  ///< a register that multiplies the whole sum, or null
+    double* rough;         ///< gets the result of each lane to 50 bits
 };
 
 inline constexpr int max_fixed_digits = 8;
@@ -118,6 +120,7 @@ struct kernel {
     /// operand.
     void (*sum_fixed)(double* out, const fixed_sum& terms, int digits, double* peak);
     void (*run_doubles)(std::span<const double_instruction> program);
+    residue_kernel residues;
 };
 
 } // namespace furiko::detail::limbs

@@ -9,6 +9,8 @@
 #include <furiko/detail/limbs/doubles.inc>
 #include <furiko/detail/limbs/fixed_sum.inc>
 #include <furiko/detail/limbs/newton.inc>
+#include <furiko/detail/limbs/residues/modular.inc>
+#include <furiko/detail/limbs/residues/packed.inc>
 #include <furiko/detail/limbs/trig.inc>
 
 /// GCC does not always clear the wide registers on the way out, and until then many Intel processors run the
@@ -34,4 +36,7 @@ inline constexpr kernel functions{name,
                                   entry<sin_cos>,
                                   entry<convolve>,
                                   entry<sum_fixed>,
-                                  entry<run_doubles<double_block>>};
+                                  entry<run_doubles<double_block>>,
+                                  {entry<reduce_numbers>, entry<transform>, entry<multiply_blocks>,
+                                   entry<add_untransformed>, entry<reconstruct>, entry<sum_products>,
+                                   entry<join_columns>, entry<carry_packed>, entry<divide_packed>}};

@@ -14,7 +14,7 @@ inline constexpr carrying to_register{-half_digit_bits - digit_bits - 2 * trig::
 /// The direction of the sum of two angles, with three products. One factor of each is a sum that is not
 /// carried, for which the columns have room. Overwrites b.
 inline void rotate(direction out, const carrying& how, direction a, direction b, int n, double* spare) {
-    ivec shared[max_rows];
+    __extension__ ivec shared[n + 2];
 #pragma GCC unroll 4
     for (int i = 1; i <= n; ++i) store(spare + i * row, load(a.sine + i * row) + load(a.cosine + i * row));
     const ivec start = whole_splat(how.column_bias - 2 * product_bias);

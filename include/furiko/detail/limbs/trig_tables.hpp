@@ -3,9 +3,6 @@
 #include <furiko/detail/limbs/carrying.hpp>
 #include <furiko/detail/limbs/format.hpp>
 #include <furiko/numbers/any_bits.hpp>
-#include <map>
-#include <memory>
-#include <mutex>
 #include <vector>
 
 namespace furiko::detail::limbs {
@@ -54,17 +51,6 @@ struct trig_tables {
             digit_bits * (digits - 1) + 20 + static_cast<int>(std::bit_width(static_cast<unsigned>(digits)));
         sine = series(1, bits - square_bits / 2);
         cosine = series(0, bits);
-    }
-
-    /// Shared by all threads and by the runs that are alive together. The latest is kept for the next run.
-    static std::shared_ptr<const trig_tables> of(int digits) {
-        static std::mutex mutex;
-        static std::map<int, std::weak_ptr<const trig_tables>> alive;
-        static std::shared_ptr<const trig_tables> latest;
-        const std::lock_guard lock(mutex);
-        auto tables = alive[digits].lock();
-        if (!tables) alive[digits] = tables = std::make_shared<const trig_tables>(digits);
-        return latest = tables;
     }
 
 private:

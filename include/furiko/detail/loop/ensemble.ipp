@@ -39,6 +39,7 @@ core::integrate_ensemble(const model& f, const method& how, const starts& member
     take_samples(job, 1);
     job.cluster = options.cluster;
     job.loop = run_resumable;
+    const threads_scope threads(job.threads);
     thread_pool team(std::min(thread_count(job.threads), all.size()), scalar);
     job.team = &team;
 

@@ -8,11 +8,6 @@
 
 namespace furiko::detail {
 
-inline int checked_threads(int asked) {
-    require(asked >= 0 && asked <= 4096, "the number of threads must be from 1 to 4096, or 0 for every core");
-    return asked;
-}
-
 /// Who does the tasks: here the calling thread alone, and in a `thread_pool` several.
 class task_team {
 public:

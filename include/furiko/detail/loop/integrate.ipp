@@ -12,6 +12,7 @@ FURIKO_INLINE result integrate(const model& f, const method& how, const start& f
     const core_scope scope(scalar);
     require(options.cluster.size == 1, "only an ensemble can be shared by a .cluster");
     run_job job = job_of(options, scalar, run_bits(options, scalar));
+    const threads_scope threads(job.threads);
     const timeline& line = job.line;
     std::vector<member> members(1);
     members[0] = member_at(first, run_value(line.from, scalar, line.bits), line.bits);

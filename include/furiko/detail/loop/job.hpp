@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/basics/threads.hpp>
 #include <furiko/detail/checkpoints/identity.hpp>
 #include <furiko/detail/loop/controls.hpp>
 #include <furiko/detail/loop/executor.hpp>

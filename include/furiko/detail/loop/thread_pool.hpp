@@ -4,6 +4,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <furiko/detail/basics/cores.hpp>
 #include <furiko/detail/loop/executor.hpp>
 #include <furiko/detail/numbers/float_mode.hpp>
 #include <furiko/numbers/real.hpp>
@@ -11,21 +12,7 @@
 #include <thread>
 #include <vector>
 
-#ifdef __linux__
-#include <sched.h>
-#endif
-
 namespace furiko::detail {
-
-/// The number of threads to use when the caller asks for this many: 0 is every core that the process may use.
-inline std::size_t thread_count(int asked) {
-    if (checked_threads(asked) > 0) return static_cast<std::size_t>(asked);
-#ifdef __linux__
-    if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return static_cast<std::size_t>(CPU_COUNT(&allowed));
-#endif
-    return std::max(1U, std::thread::hardware_concurrency());
-}
 
 /// Threads that wait between jobs, so that their caches of constants last. The caller is worker 0.
 class thread_pool final : public task_team {
@@ -58,6 +45,8 @@ public:
         std::unique_lock lock(mutex_);
         task_ = &job;
         count_ = count;
+        threads_per_task_ = static_cast<int>(std::max<std::size_t>(
+            thread_count(threads_scope::asked()) / std::clamp<std::size_t>(count, 1, size()), 1));
         total_ = count * rounds;
         rounds_done_ = std::vector<std::atomic<std::size_t>>(rounds > 1 ? count : 0);
         has_failed_ = false;
@@ -96,6 +85,7 @@ private:
     }
 
     void work(std::size_t worker) {
+        const threads_scope share(threads_per_task_);
         try {
             for (std::size_t number = next_++; number < total_; number = next_++) {
                 const std::size_t index = number % count_, round = number / count_;
@@ -115,6 +105,7 @@ private:
     std::condition_variable changed_;
     const task* task_ = nullptr;
     std::size_t count_ = 0, total_ = 0;
+    int threads_per_task_ = 1; ///< more where there are fewer tasks than threads
     std::vector<std::atomic<std::size_t>> rounds_done_;
     std::atomic<bool> has_failed_ = false;
     std::atomic<std::size_t> next_ = 0;

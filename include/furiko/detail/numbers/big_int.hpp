@@ -75,7 +75,13 @@ public:
     big_int& operator-=(const big_int& other) { return add(other, !other.shape_.is_negative); }
     big_int& operator*=(const big_int& other) { return *this = *this * other; }
     big_int& operator/=(const big_int& other) { return *this = *this / other; }
+    // These keep their memory, for loops that would spend most of their time getting more.
+
+    /// Becomes a b / 2^places, with the magnitude rounded down. Neither factor may be this number.
+    void set_product(const big_int& a, const big_int& b, std::uint64_t places);
     /// Rounds the magnitude down.
+    void divide_by(std::uint32_t divisor);
+    /// Likewise.
     void shift_right(std::uint64_t places);
 
     /// The magnitude times 2^places, rounded down, with the same sign.

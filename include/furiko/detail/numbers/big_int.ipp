@@ -197,9 +197,30 @@ FURIKO_INLINE big_int big_int::scaled(const big_int& x, std::int64_t places) {
 FURIKO_INLINE big_int big_int::product(const big_int& a, const big_int& b) {
     if (b.shape_.size == 1 && b.data()[0] == 1 && !b.shape_.is_negative) return a; // as by most denominators
     big_int made;
-    magnitudes::multiply(made.resize(std::size_t{a.shape_.size} + b.shape_.size), a.words(), b.words());
-    made.trim(a.shape_.is_negative != b.shape_.is_negative);
+    made.set_product(a, b, 0);
     return made;
+}
+
+FURIKO_INLINE void big_int::set_product(const big_int& a, const big_int& b, std::uint64_t places) {
+    shape_.size = 0;
+    magnitudes::multiply(resize(std::size_t{a.shape_.size} + b.shape_.size), a.words(), b.words());
+    trim(a.shape_.is_negative != b.shape_.is_negative);
+    if (places > 0) shift_right(places);
+}
+
+// Half a word at a time, so that the processor's own division does it.
+FURIKO_INLINE void big_int::divide_by(std::uint32_t divisor) {
+    std::uint64_t left = 0;
+    for (word* each = data() + shape_.size; each-- != data();) {
+        double_word quotient = 0;
+        for (int place = word_bits - 32; place >= 0; place -= 32) {
+            left = left << 32U | static_cast<std::uint32_t>(*each >> place);
+            quotient = quotient << 32U | left / divisor;
+            left %= divisor;
+        }
+        *each = static_cast<word>(quotient);
+    }
+    trim(shape_.is_negative);
 }
 
 FURIKO_INLINE std::pair<big_int, big_int> big_int::divided(const big_int& a, const big_int& divisor) {

@@ -62,7 +62,7 @@ inline std::string layout(bool negative, const decimal& number) {
 }
 
 FURIKO_INLINE std::string rounded_text(const any_bits& value, int digits) {
-    require(digits >= 1 && digits <= max_bits, "the number of digits must be from 1 to 16384");
+    require(digits >= 1 && digits <= max_bits, "the number of digits must be from 1 to 65536");
     if (isnan(value)) return "nan";
     if (value == 0) return "0";
     const bits_scope enough(binary_digits(digits) + 64);
@@ -110,7 +110,7 @@ FURIKO_INLINE std::string to_string(const exact& x) {
 
 FURIKO_INLINE std::string to_string(const exact& x, int digits, round_to side) {
     using namespace detail;
-    require(digits >= 1 && digits <= max_bits, "the number of digits must be from 1 to 16384");
+    require(digits >= 1 && digits <= max_bits, "the number of digits must be from 1 to 65536");
     if (x == 0) return "0";
     const bits_scope enough(binary_digits(digits) + 64);
     const bool outward = (side == round_to::above) == (x > 0);

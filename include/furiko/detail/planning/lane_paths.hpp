@@ -32,7 +32,11 @@ struct engine_paths {
                     auto x = copy_state<rebind_t<State, expression>>(start);
                     const auto held = callable<decltype(x)>(model_with(parameters, model));
                     if constexpr (!returns_rates<decltype(held), decltype(x)>) recorded_rates(held, x, t);
-                    make_stepper(method, held, x)(held, x, t, h);
+                    auto stepper = [&] {
+                        const bits_scope scope(asked.line.bits); // of its irrational coefficients
+                        return make_stepper(method, held, x);
+                    }();
+                    stepper(held, x, t, h);
                     return copy_state<expressions>(x);
                 };
                 const tape step = record_step(asked, steps, form);

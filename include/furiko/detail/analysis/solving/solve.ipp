@@ -47,6 +47,7 @@ FURIKO_INLINE core::solve_result core::solve(const model& f, const start& first,
     const precision& scalar = first.precision();
     const core_scope scope(scalar);
     solve_problem problem{job_of(options, scalar, checked_bits(scalar.bits())), first.balls(), first.size()};
+    const threads_scope threads(problem.run.threads);
     const member at_start = member_at(first, scalar.rounded(options.from), scalar.bits());
     if (f.parts().check_starts) f.parts().check_starts({at_start}, scalar.bits());
     record_for_solve(problem, f.parts(), options.events);

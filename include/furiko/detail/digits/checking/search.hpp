@@ -51,7 +51,7 @@ public:
 
     double fraction_done() const override {
         if (stage_ == stage::done) return 1;
-        const double part = static_cast<double>(pass_.segment) / static_cast<double>(segments());
+        const double part = plan_.work_before(problem_, pass_.segment);
         return (fewest_passes() - passes_left() + part) / fewest_passes();
     }
 

@@ -24,12 +24,12 @@ struct exponential_series {
         places = working_bits() + halvings + 24 + std::clamp<std::int64_t>(-wide::top(x), 0, working_bits());
         const std::int64_t shift = wide::exponent(x) - halvings + places;
         const big_int reduced = shifted(wide::magnitude(x), shift);
-        big_int term = shifted(1, places);
+        big_int term = shifted(1, places), next;
         for (unsigned k = 1; !term.is_zero(); ++k, error += 4) {
             parts[(k - 1) % 4] += term;
-            term *= reduced;
-            term.shift_right(static_cast<std::uint64_t>(places));
-            term /= k;
+            next.set_product(term, reduced, static_cast<std::uint64_t>(places));
+            next.divide_by(k);
+            std::swap(term, next);
         }
     }
 
@@ -66,12 +66,14 @@ inline sine_and_cosine sin_cos(const ball& x) {
         return {{x.middle, up(x.radius + size * size * size)}, {1, up(size * size)}};
     const exponential_series series(x.middle);
     const auto& [zeroth, first, second, third] = series.parts;
-    big_int cosine = zeroth - second, sine = first - third;
-
+    big_int cosine = zeroth - second, sine = first - third, mixed, sum, difference;
+    const auto places = static_cast<std::uint64_t>(series.places);
     for (std::int64_t i = 0; i < series.halvings; ++i) {
-        const big_int mixed = sine * cosine;
-        cosine = shifted((cosine - sine) * (cosine + sine), -series.places);
-        sine = shifted(mixed, 1 - series.places);
+        mixed.set_product(sine, cosine, places - 1);
+        (sum = cosine) += sine;
+        (difference = cosine) -= sine;
+        cosine.set_product(difference, sum, places);
+        std::swap(sine, mixed);
     }
     sine_and_cosine both{series.value(x.middle < 0 ? -sine : sine, series.halvings + 2),
                          series.value(cosine, series.halvings + 2)};

@@ -31,7 +31,7 @@ public:
     }
 
     bound rough(node_id id, int k) const {
-        return series_.stored(id, k, lane_) * powers_[static_cast<std::size_t>(k)];
+        return powers_[static_cast<std::size_t>(k)].times(series_.stored(id, k, lane_));
     }
 
     int order() const override { return series_.order(); }

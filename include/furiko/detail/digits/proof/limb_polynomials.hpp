@@ -2,6 +2,7 @@
 
 #include <furiko/detail/digits/proof/polynomials.hpp>
 #include <furiko/detail/engine/limb_series.hpp>
+#include <furiko/detail/numbers/horner.hpp>
 
 namespace furiko::detail::proof {
 
@@ -21,7 +22,7 @@ public:
         return series_.peak(rule.condition) != size_of_zero;
     }
 
-    /// The sum of all terms is exact. Horner's rule rounds twice for each term.
+    /// The sum of all terms is exact. Horner's rule rounds twice for each term, or errs by less.
     std::vector<ball> state_at(const ball& s) const override {
         const any_bits inside = std::clamp(s.middle, any_bits(0), any_bits(1));
         std::vector<ball> state(program_.size);
@@ -30,8 +31,9 @@ public:
                 state[i] = {series_.at_end(i, order_), up(order_ * norm(i) * s.radius)};
                 continue;
             }
-            for (int k = order_; k >= 0; --k)
-                state[i].middle = state[i].middle * inside + series_.coefficient(i, k);
+            std::vector<any_bits> terms;
+            for (int k = 0; k <= order_; ++k) terms.push_back(series_.coefficient(i, k));
+            state[i].middle = horner(terms, inside);
             state[i].radius =
                 up((order_ + 1) * norm(i) * (s.radius + 4 * power_of_two(-working_bits())) + negligible());
         }
@@ -42,7 +44,7 @@ public:
     /// two coefficients errs by at most rows + 3 units, an addend by 2, and the quotient and its storing
     /// by 2.
     bound rounding(const series_rule& rule) const override {
-        const double terms = order_, of_product = series_.shape().rows + 3;
+        const double terms = order_, of_product = series_.format().rows + 3;
         double units = 2 * terms;
         bit_size largest = series_.peak(rule.out);
         const auto count = [&](const std::vector<signed_product>& products, double pairs) {
@@ -58,7 +60,7 @@ public:
             largest = std::max(largest, series_.peak(series));
             units += 2 * terms * factor * std::abs(weight);
         }
-        return units * at_most(largest - series_.shape().bits);
+        return units * at_most(largest - series_.format().bits);
     }
 
 private:

@@ -101,6 +101,7 @@ FURIKO_INLINE enclose_result enclose(const model& f, const start& first, const e
         {},
         {},
         scalar.range};
+    const threads_scope threads(problem.run.threads);
     const std::size_t n = first.size();
     require(options.radius.size() <= 1 || options.radius.size() == n,
             "give one radius, or one for each of the " + std::to_string(n) + " components");

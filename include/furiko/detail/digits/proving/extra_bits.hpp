@@ -8,12 +8,17 @@
 // is true.
 namespace furiko::detail {
 
+/// The growth that is still to come is uncertain by about its root. So most of these bits fall away during a
+/// pass.
+inline std::int64_t growth_doubt(const precision_estimate& estimate) {
+    return static_cast<int>(std::sqrt(static_cast<double>(estimate.growth)));
+}
+
 /// The estimate lets rounding errors add up at random, whereas a proof takes the worst case. And the most
 /// sensitive member must be covered, since a second pass would cost far more than some spare bits.
 inline std::int64_t usual_extra_bits(const precision_estimate& estimate, const digits_problem& problem) {
     return 4 + size_in_bits(static_cast<double>(1 + estimate.steps)) / 2 +
-           size_in_bits(static_cast<double>(problem.count)) +
-           static_cast<int>(std::sqrt(static_cast<double>(estimate.growth)));
+           size_in_bits(static_cast<double>(problem.count)) + (growth_doubt(estimate) + 3) / 4;
 }
 
 /// Whether errors grow by more than the rounding of a double leaves room for.
@@ -24,8 +29,9 @@ inline bool outgrows_rounding(const segment_plan& plan, const digits_problem& pr
 /// A run that outgrows its rounded numbers will probably be refused. Passes with fewer bits than the estimate
 /// show that as well, and much sooner.
 inline segment_plan first_proof_plan(const precision_estimate& estimate, const digits_problem& problem) {
-    segment_plan plan{estimate, usual_extra_bits(estimate, problem)};
-    if (outgrows_rounding(plan, problem)) plan.extra_bits = std::min(plan.extra_bits, 128 - estimate.bits[0]);
+    segment_plan plan{estimate, usual_extra_bits(estimate, problem), 3 * growth_doubt(estimate) / 4};
+    if (outgrows_rounding(plan, problem))
+        plan.extra_bits = std::min(plan.extra_bits, 128 - estimate.bits[0] - plan.ramp_bits);
     return plan;
 }
 

@@ -63,13 +63,16 @@ public:
         return made;
     }
 
-    /// Runs a segment, at the end of which `final_bits` are enough. Returns the bits that it used.
+    /// Runs a segment, at the end of which `final_bits` are enough. Returns the bits that it used, or throws
+    /// `segment_given_up`.
     int advance(proved_progress& pass, timeline line, int final_bits, bool shown, std::uint64_t most_steps) {
         line.bits = std::min(std::max(line.bits, bits_to_tell_apart(problem_, pass)), highest_bits);
         const std::vector<exact> times = problem_.run.samples.within(
             problem_.line(), pass.samples_done, problem_.line().distance_to(line.until), SIZE_MAX);
         pass.samples_done += times.size();
         ++pass.segment;
+        // A resumed run would show the samples of a segment that was given up again.
+        const bool may_give_up = problem_.is_single && (times.empty() || problem_.run.checkpoint == nullptr);
         proof_job job{.posed = posed_,
                       .line = line,
                       .start =
@@ -89,7 +92,8 @@ public:
                       .most_steps = most_steps,
                       .range = problem_.range,
                       .columns = columns_ ? &*columns_ : nullptr,
-                      .doubts = &doubts};
+                      .doubts = &doubts,
+                      .caller = may_give_up ? &problem_.run.caller : nullptr};
         while (pass.degree > 0)
             if (advance_anchors(pass, job, final_bits, times)) return line.bits;
 
@@ -222,6 +226,16 @@ private:
         return point;
     }
 
+    /// Two threads can then share three anchors evenly.
+    static std::array<segment, 2> halves_of(const timeline& line, std::span<const exact> times) {
+        const exact half = line.span() / 2;
+        const auto early = static_cast<std::size_t>(std::count_if(
+            times.begin(), times.end(), [&](const exact& time) { return line.distance_to(time) <= half; }));
+        const std::optional<exact> next = early < times.size() ? std::optional(times[early]) : std::nullopt;
+        return {segment{line.time_at(half), times.first(early), 0, next},
+                segment{line.until, times.subspan(early), early, {}}};
+    }
+
     /// If the anchors fail, or are too few for this segment, it changes to more of them and returns false.
     bool advance_anchors(proved_progress& pass, proof_job job, int final_bits, std::span<const exact> times) {
         std::vector<member> moved = pass.members;
@@ -232,10 +246,10 @@ private:
         calling_sink keep([&](std::size_t j, std::size_t slot, const any_bits&, std::span<const any_bits> x) {
             sampled[slot][j].assign(x.begin(), x.end());
         });
-        const segment piece{job.line.until, times, 0, {}};
+
         job.members = moved.size();
         local_.use(proving_runners(job));
-        local_.advance(moved, {&piece, 1}, keep);
+        local_.advance(moved, halves_of(job.line, times), keep);
 
         const proved_point first = point_of(moved[0]);
         const proof::bound allowed =

@@ -20,6 +20,15 @@ public:
 
     std::size_t width() const override { return lanes_ ? lanes_->steps.series.width() : 1; }
 
+    /// Members take different numbers of steps, so lanes stay full only if others can take their place. To
+    /// keep a
+    /// thread busy, half of them may stay empty.
+    std::size_t batch_size(std::size_t members, std::size_t threads) const override {
+        if (!lanes_) return 1;
+        const std::size_t batches = threads * ((members - 1) / (8 * width() * threads) + 1);
+        return std::max((members - 1) / batches + 1, width() / 2);
+    }
+
     void advance(std::span<member> batch, std::size_t first_index, const segment& part,
                  sample_sink& sink) override {
         const bits_scope scope(proof_guard::working_bits(job_->line.bits));
@@ -120,26 +129,33 @@ private:
         if (is_final(point.obstacle) || !pass_edge(each)) each.m.ending = ending;
     }
 
-    /// One step of each member that needs one. Returns false if none does.
+    /// One step of the members that are furthest behind, of those that need one. Returns false if none does.
     bool step_in_lanes(std::vector<proved_member>& all) {
-        lane_steps& steps = lanes_->steps;
-        std::vector<std::pair<std::size_t, double>> busy; // each lane with its radius
-        for (std::size_t lane = 0; lane < all.size(); ++lane) {
-            if (!all[lane].needs_step()) continue;
-            steps.set_start(lane, all[lane].point.centre, all[lane].point.elapsed);
-            busy.emplace_back(lane, 0);
-        }
+        std::vector<proved_member*> busy;
+        for (proved_member& each : all)
+            if (each.needs_step()) busy.push_back(&each);
         if (busy.empty()) return false;
+        const auto end = busy.begin() + static_cast<std::ptrdiff_t>(std::min(busy.size(), width()));
+        std::nth_element(busy.begin(), end, busy.end(), [](const proved_member* a, const proved_member* b) {
+            return a->point.elapsed < b->point.elapsed;
+        });
+        busy.erase(end, busy.end());
+
+        lane_steps& steps = lanes_->steps;
+        for (std::size_t lane = 0; lane < busy.size(); ++lane)
+            steps.set_start(lane, busy[lane]->point.centre, busy[lane]->point.elapsed);
         steps.series.evaluate();
-        for (auto& [lane, radius] : busy) radius = steps.begin(lane, all[lane].m.next_step);
-        if (std::any_of(busy.begin(), busy.end(), [](const auto& each) { return each.second > 0; }))
-            steps.series.expand();
-        for (const auto& [lane, radius] : busy) {
-            proved_member& each = all[lane];
-            const bool is_ordinary = radius > 0 && each.point.obstacle != proof::obstacle::at_surface &&
+        std::vector<double> radii(busy.size());
+        for (std::size_t lane = 0; lane < busy.size(); ++lane)
+            radii[lane] = steps.begin(lane, busy[lane]->m.next_step);
+        if (*std::max_element(radii.begin(), radii.end()) > 0) steps.series.expand();
+        for (std::size_t lane = 0; lane < busy.size(); ++lane) {
+            proved_member& each = *busy[lane];
+            const bool is_ordinary = radii[lane] > 0 && each.point.obstacle != proof::obstacle::at_surface &&
                                      each.point.sides.size() == job_->posed.duties.size() &&
                                      !sideless(each.point);
-            if (const auto next = is_ordinary ? lanes_->prove_step(lane, radius, each.point) : std::nullopt)
+            if (const auto next =
+                    is_ordinary ? lanes_->prove_step(lane, radii[lane], each.point) : std::nullopt)
                 each.take_step(*next);
             else
                 step(each);

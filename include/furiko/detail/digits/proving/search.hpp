@@ -52,8 +52,14 @@ public:
             problem_.line().distance_to(plan_.start_of(problem_, n)) > exact(furthest_))
             cost_.announce((is_shown() ? 1 : 2) * plan_.seconds(problem_, cost_, true));
         const timeline line{plan_.start_of(problem_, n), plan_.start_of(problem_, n + 1), bits_at(n)};
-        highest_bits_ =
-            std::max(highest_bits_, runner_.advance(pass_, line, bits_at(n + 1), is_shown(), most_steps));
+        proved_progress before = problem_.is_single ? pass_ : proved_progress();
+        try {
+            highest_bits_ =
+                std::max(highest_bits_, runner_.advance(pass_, line, bits_at(n + 1), is_shown(), most_steps));
+        } catch (const segment_given_up&) {
+            pass_ = std::move(before);
+            return false;
+        }
         const auto failed = std::find_if_not(pass_.members.begin(), pass_.members.end(), has_answer);
         if (std::all_of(pass_.members.begin(), pass_.members.end(), has_stopped)) pass_.segment = segments();
         if (failed != pass_.members.end())
@@ -65,7 +71,7 @@ public:
 
     double fraction_done() const override {
         if (is_over()) return 1;
-        const double part = static_cast<double>(pass_.segment) / static_cast<double>(segments());
+        const double part = plan_.work_before(problem_, pass_.segment);
         return can_rewind_ ? part : (part + (stage_ == stage::replaying ? 1 : 0)) / 2;
     }
 

@@ -5,17 +5,11 @@
 #include <deque>
 #include <furiko/detail/engine/series_program.hpp>
 #include <furiko/detail/numbers/fused.hpp>
+#include <furiko/detail/numbers/horner.hpp>
 #include <optional>
 #include <vector>
 
 namespace furiko::detail {
-
-template <scalar T>
-T horner(const std::vector<T>& terms, const T& x) {
-    T total = 0;
-    for (std::size_t k = terms.size(); k-- > 0;) total = total * x + terms[k];
-    return total;
-}
 
 template <scalar T>
 std::vector<T> values_at(const std::vector<std::vector<T>>& polynomials, const T& s) {
@@ -23,9 +17,15 @@ std::vector<T> values_at(const std::vector<std::vector<T>>& polynomials, const T
                                           [&](std::size_t i) { return horner(polynomials[i], s); });
 }
 
+/// To a few digits.
 template <scalar T>
 T horner_of_sizes(const std::vector<T>& terms, const T& x) {
     using std::abs;
+    if constexpr (std::same_as<T, any_bits>)
+        if (working_bits() >= costly_product_bits) {
+            const bits_scope few(64);
+            return horner_of_sizes(terms, wide::rounded(x, 64));
+        }
     T total = 0;
     for (std::size_t k = terms.size(); k-- > 0;) total = total * x + abs(terms[k]);
     return total;
@@ -196,15 +196,27 @@ private:
         ends.insert(ends.end(), points.begin(), points.end());
     }
 
+    /// Each round doubles the digits, so all but the last need only half of them.
+    T first_guess(std::size_t count, const T& low, const T& high) const {
+        if constexpr (std::same_as<T, any_bits>)
+            if (working_bits() >= costly_product_bits) {
+                const bits_scope half(working_bits() / 2 + 32);
+                if (T rough = root(count, low, high); rough > low && rough < high) return rough;
+            }
+        return (low + high) / 2;
+    }
+
     /// Newton's method, with bisection wherever it leaves the bracket or slows down.
     T root(std::size_t count, T low, T high) const {
         using std::abs;
+        // The table keeps it, so it must be made before `first_guess` takes fewer bits.
         const std::vector<T>& slope = precise_[count + 1];
         const std::vector<T>& terms = precise_[count];
         const int at_low = sign_of(horner(terms, low));
-        T x = (low + high) / 2;
+        const int bits = bits_of<T>();
+        T x = first_guess(count, low, high);
         T last_move = high - low;
-        for (int round = 0; round < 4 * bits_; ++round) {
+        for (int round = 0; round < 4 * bits; ++round) {
             const T y = round < 16 ? horner(terms, x) : horner_or_zero(terms, x);
             if (y == 0) break;
             (sign_of(y) == at_low ? low : high) = x;
@@ -215,7 +227,7 @@ private:
             last_move = abs(next - x);
             x = next;
             // After a Newton step this small the next would only chase rounding errors.
-            if (size_in_bits(last_move) <= size_in_bits(x) - (bisects ? bits_ - 2 : bits_ * 3 / 4)) break;
+            if (size_in_bits(last_move) <= size_in_bits(x) - (bisects ? bits - 2 : bits * 3 / 4)) break;
         }
         return x;
     }

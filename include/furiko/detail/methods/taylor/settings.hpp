@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/limbs/format.hpp>
 #include <furiko/detail/methods/step_limits.hpp>
 
 namespace furiko::detail {
@@ -26,7 +27,9 @@ struct taylor_settings {
                                                " bits, but the run has " + std::to_string(run_bits));
             tolerance_bits = std::max(static_cast<int>(asked), 8);
         }
-        order = order_for(tolerance_bits);
+        // In residues a step's cost grows only like the order, so a higher one pays.
+        order = on_engine && tolerance_bits >= limbs::residue_bits ? tolerance_bits / 2
+                                                                   : order_for(tolerance_bits);
         max_order = order * 3 / 2 + 8;
     }
 

@@ -88,7 +88,14 @@ public:
     const std::vector<T>& finish() const { return finish_; }
 
 private:
-    T lengthened(double doublings) const { return length_ * about_power_of_two<T>(doublings); }
+    /// Every term is multiplied by the length, which beside products in residues is cheap only if that has
+    /// few digits.
+    T lengthened(double doublings) const {
+        const T length = length_ * about_power_of_two<T>(doublings);
+        if constexpr (Series::on_engine)
+            if (settings_.bits >= limbs::residue_bits) return wide::rounded(length, 24);
+        return length;
+    }
 
     step_verdict attempt(bool is_blind) {
         const T h = time_.direction() < 0 ? T(-length_) : length_;
