@@ -28,7 +28,6 @@ inline void check_flags(const examples::program& app, const job& asked) {
     using examples::require;
     require(asked.theta.size() == 3, "--theta needs 3 angles, not " + std::to_string(asked.theta.size()));
     require(asked.dt > 0, "--dt must be positive, also for a run backward");
-
     require(
         asked.backend != "cpp_bin_float" || asked.bits == 512 || asked.bits == 53,
         "--backend cpp_bin_float is compiled for --bits 512 only; lanes, gmp and mpfr take any precision");

@@ -21,7 +21,6 @@ public:
     ~progress_bar() { clear(); }
 
     void operator()(double fraction) {
-
         if (!(fraction < 1)) return clear();
         fraction = std::max(fraction, 0.0);
         const clock::time_point now = clock::now();

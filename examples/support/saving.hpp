@@ -17,8 +17,9 @@ struct saving {
 
     void check(const program& app) const {
         require(every >= 0, "--checkpoint-every must not be negative");
-        require(!file.empty() || !(app.has("--checkpoint") || app.has("--checkpoint-every")),
-                "--checkpoint needs the name of a file");
+        if (!app.has("--checkpoint"))
+            app.refuse({"--checkpoint-every"}, "is for --checkpoint, which needs the name of a file");
+        require(!file.empty() || !app.has("--checkpoint"), "--checkpoint needs the name of a file");
     }
 
     /// Whether the checkpoint and this result would replace each other.

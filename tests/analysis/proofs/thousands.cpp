@@ -1,5 +1,4 @@
 // Runs whose products are in residues, against closed forms from MPFR.
-#include <chrono>
 #include <furiko/core.hpp>
 #include <furiko/detail/numbers/horner.hpp>
 #include <furiko/io/checkpoint.hpp>
@@ -26,8 +25,10 @@ TEST_CASE("in residues every kind of rule keeps the run's digits, and its proof 
         {"x'=atan(t)", atan(one) - log(2 * one) / 2},
         {"x'=-x^1.5; init x=4", 1},
         {"x'=abs(t-0.5)*x; init x=1", exp(one / 4)},
+        {"x'=exp(-t^2)*t+y^3*t; y'=t^2/2", (1 - exp(-one)) / 2 + one / 2376},
+        {"x'=max(0,t-0.25)", one * 9 / 32},
         // Terms that grow for many orders, products of very different sizes, and a factor that starts late.
-        {"x'=300*x*y; y'=0; init x=1e-400, y=1", tiny * exp(300 * one)},
+        {"x'=300*x*y; y'=y-y*y; init x=1e-400, y=1", tiny * exp(300 * one)},
         {"x'=-x*x+y*y-z*z; y'=-y; z'=-z; init x=1, y=1e-100, z=1e-100", 0.5},
         {"x'=y*y; y'=z*z; z'=1", one / 63}};
     for (const auto& [text, truth] : at_one)
@@ -40,6 +41,20 @@ TEST_CASE("in residues every kind of rule keeps the run's digits, and its proof 
             CHECK_WITHIN(proved.value()[0].exact_value(), proved.radius[0].exact_value(), truth);
             CHECK(in_fine(proved.radius[0].exact_value()) < ldexp(abs(truth), 16 - bits));
         }
+}
+
+TEST_CASE("components that leave zero one order after another hold no step back") {
+    // Each is t^i/i!, and is multiplied by a first component that stays 1.
+    std::string text = "x0'=x0-x0*x0; init x0=1";
+    fine truth = 1;
+    for (int i = 1; i <= 70; truth /= i++)
+        text += "; x" + std::to_string(i) + "'=x0*x" + std::to_string(i - 1) + "+x" + std::to_string(i) +
+                "*(x0-1)";
+    const core::model model(furiko::parse_ode(text));
+    for (const int bits : {400, 900}) {
+        const core::result end = core::integrate(model, taylor, model.start(bits), {.until = 1});
+        CHECK(abs(in_fine(end.value().back().exact_value()) / truth - 1) < ldexp(fine(1), 8 - bits));
+    }
 }
 
 TEST_CASE("in residues samples and events have all their digits") {
@@ -59,6 +74,34 @@ TEST_CASE("in residues samples and events have all their digits") {
     CHECK(std::exchange(samples, 0) == 11);
     CHECK(core::enclose(model, model.start(bits), {.until = 1, .every = 0.1_exact}, {check}));
     CHECK(samples == 11);
+}
+
+TEST_CASE("a model whose series would not fit the memory is refused, also a linear one") {
+    const core::model model(furiko::parse_ode("x[0..59]'=x[j]*2-t; init x0=1"));
+    CHECK_THROWS_WITH(core::integrate(model, taylor, model.start(furiko::max_bits), {.until = 1}).outcome,
+                      ContainsSubstring("8 GB"));
+}
+
+TEST_CASE("a sample keeps its digits where the solution grows greatly within a step") {
+    const std::vector<std::tuple<std::string, exact, std::function<fine(const fine&)>>> cases{
+        {"x'=x; init x=1", 1000, [](const fine& t) { return exp(t); }},
+        {"x'=2*y*y; y'=y; init x=1, y=1", 400, [](const fine& t) { return exp(2 * t); }},
+        {"x'=41*t^40", 1, [](const fine& t) { return pow(t, 41); }}};
+    for (const auto& [text, until, truth] : cases)
+        for (const int bits : {800, 2000}) {
+            const core::model model(furiko::parse_ode(text));
+            fine worst = 0, time = 0;
+            const auto compare = [&, &solution = truth, step = in_fine(until) / 50](const core::state& x,
+                                                                                    const core::real&) {
+                if (time > 0)
+                    worst = std::max(worst, fine(abs(in_fine(x[0].exact_value()) / solution(time) - 1)));
+                time += step;
+            };
+            CHECK(core::integrate(model, taylor, model.start(bits), {.until = until, .every = until / 50},
+                                  {compare}));
+            INFO(text << " at " << bits << " bits");
+            CHECK(static_cast<double>(ldexp(worst, bits)) < 64);
+        }
 }
 
 TEST_CASE("Horner's rule with few bits for late terms is as accurate as with all") {
@@ -100,13 +143,12 @@ TEST_CASE("threads within a run change no bit, also across checkpoints") {
 }
 
 TEST_CASE("the precision falls from residues to limbs within one proof") {
-    // x = 1/(1 + e^-t) leaves 1/2 at t = 0, where its start is magnified by 2^1010.
+    // x + 1/3 follows the logistic curve, which magnifies its start by 2^1010.
     const core::model model(furiko::parse_ode("x'=(x+1/3)*(2/3-x)"));
     const exact gap = exact(ldexp(any_bits(1), -1010));
-    std::vector<double> progress;
-    const core::digits_result found = core::integrate_to_digits(
-        model, core::start({gap - exact(1) / 3}, 256),
-        {.until = 700, .digits = 30, .progress = [&](double done) { progress.push_back(done); }});
+
+    const core::digits_result found = core::integrate_to_digits(model, core::start({gap - exact(1) / 3}, 256),
+                                                                {.until = 700, .digits = 30});
     REQUIRE(found.proved);
     CHECK_WITHIN(found.value()[0].exact_value(), found.radius->exact_value(),
                  1 / (1 + (1 / in_fine(gap) - 1) * exp(fine(-700))) - fine(1) / 3);

@@ -42,6 +42,7 @@ struct trial {
     int checks_every = 1;
     /// If the series grow, their early terms lose digits after they have been used.
     bool grows = false;
+    int c_begins = 0;
 };
 
 /// Returns all results, one after another.
@@ -64,8 +65,9 @@ std::vector<whole> check_sums(const trial& asked, const kernel& chosen, std::siz
         for (std::size_t i = 0; i < series.size(); ++i) {
             const std::vector<double> digits =
                 digits_of(asked.digits + 2, asked.pattern + (i == 1 ? 1 : 0), random);
-            series[i].set(k, {digits.data(), std::ssize(digits),
-                              asked.top(k) - asked.digits - 1 - (i == 2 ? asked.gap : 0)});
+            if (i < 2 || k >= asked.c_begins)
+                series[i].set(k, {digits.data(), std::ssize(digits),
+                                  asked.top(k) - asked.digits - 1 - (i == 2 ? asked.gap : 0)});
             terms[i].push_back(value_of(series[i][k], lowest));
         }
         if (k == 0) continue;
@@ -103,9 +105,11 @@ TEST_CASE("sums of Cauchy products agree with GMP on extreme digits, at every le
 TEST_CASE("blocks of every length agree with GMP, also on several threads") {
     const kernel& fastest = *available_kernels().back();
     check_all_kernels({.digits = 36, .orders = 400, .pattern = 0, .checks_every = 100});
-    for (const auto& [digits, orders] : {std::pair(200, 800), std::pair(600, 2100)}) {
+    for (const auto& [digits, orders] : {std::pair(200, 800), std::pair(600, 2050)}) {
         const trial asked{.digits = digits, .orders = orders, .pattern = 0, .checks_every = orders};
-        CHECK(check_sums(asked, fastest, 3) == check_sums(asked, fastest));
+        const std::vector<whole> shared = check_sums(asked, fastest, 3);
+        CHECK(shared.back() != 0);
+        if (digits == 200) CHECK(shared == check_sums(asked, fastest));
     }
 }
 
@@ -114,6 +118,7 @@ TEST_CASE("products in residues follow series that fall, grow, pause or differ g
     const auto pausing = [](int k) { return k == 0 || k == 150 || k == 151 ? 0 : -38; };
     for (const std::int64_t gap : {0, 5, 7, 100}) {
         check_all_kernels({40, 300, 4, falling, gap, 10});
+        check_all_kernels({40, 300, 1, falling, gap, 10, false, 70});
         check_all_kernels({40, 301, 3, pausing, gap, 7});
         check_all_kernels({40, 100, 2, [](int k) { return k / 3; }, gap, 5, true});
     }

@@ -50,22 +50,22 @@ inline void require_scalar_holds(int digits, std::int64_t size, int scalar_bits)
 /// grow at the same average rate.
 class growth_estimate final : public observer_list {
 public:
-    /// Only the caller's thread tells the cost.
-    growth_estimate(const digits_problem& problem, cost_notice* cost)
-        : problem_(problem), cost_(cost), size_(problem.system.size()),
-          span_(precise_time(problem.line().span(), 64)),
+    /// Of one member. Only the caller's thread may make it, or tell the cost.
+    growth_estimate(const digits_problem& problem, std::size_t index, int bits, cost_notice* cost)
+        : problem_(problem), start_(start_of(problem, index, bits).state), bits_(bits), cost_(cost),
+          size_(problem.system.size()), span_(precise_time(problem.line().span(), 64)),
           may_stop_(std::any_of(problem.events().begin(), problem.events().end(),
                                 [](const recorded_event& each) { return each.stop; })) {
         adjusts_steps = true;
     }
 
     /// Returns false if it was cancelled.
-    bool follow(const variational_system& system, std::size_t index, int bits, const controls& caller) {
-        std::vector<any_bits> start = start_of(problem_, index, bits).state;
+    bool follow(const variational_system& system, const controls& caller) {
+        std::vector<any_bits> start = start_;
         grown_ = peaks_ = {total_ = 0};
         sizes_ = {size_before_ = largest_size(start)};
         for (std::size_t i = 0; i < size_; ++i) start.emplace_back(1 + static_cast<double>(i * 7 % 11) / 16);
-        const run_job job{.line = {problem_.line().from, problem_.line().until, bits},
+        const run_job job{.line = {problem_.line().from, problem_.line().until, bits_},
                           .caller = caller,
                           .max_steps = problem_.run.max_steps};
         const member& end = end_ = system.run(job, {}, runners_for_digits, std::move(start), *this, true);
@@ -186,6 +186,8 @@ private:
     }
 
     const digits_problem& problem_;
+    std::vector<any_bits> start_;
+    int bits_;
     cost_notice* cost_;
     std::size_t size_;
     any_bits span_;
@@ -204,23 +206,18 @@ private:
 inline std::optional<precision_estimate> estimate_precision(const digits_problem& problem, cost_notice& cost,
                                                             std::size_t threads) {
     const variational_system system(problem.system, 1);
-    const std::set<std::size_t> typical = problem.typical_members();
-    const std::vector<std::size_t> members(typical.begin(), typical.end());
-    std::deque<growth_estimate> growths;
-    const auto follow = [&](std::size_t i, const controls& caller) {
-        // The members may be equal at so few bits. Each gets another precision, so that they part all the
-        // same.
-        return growths[i].follow(system, members[i], 64 - 4 * static_cast<int>(i), caller);
-    };
     const auto is_aside = [&](std::size_t i) { return i > 0 && i < threads; };
-    for (std::size_t i = 0; i < members.size(); ++i)
-        growths.emplace_back(problem, is_aside(i) ? nullptr : &cost);
+    std::deque<growth_estimate> growths;
+    // The members may be equal at so few bits. Each gets another precision, so that they part all the same.
+    for (const std::size_t index : problem.typical_members())
+        growths.emplace_back(problem, index, 64 - 4 * static_cast<int>(growths.size()),
+                             is_aside(growths.size()) ? nullptr : &cost);
     side_runs aside;
-    for (std::size_t i = 0; i < members.size(); ++i)
-        if (is_aside(i)) aside.start([&follow, i](const controls& own) { follow(i, own); });
+    for (std::size_t i = 0; i < growths.size(); ++i)
+        if (is_aside(i)) aside.start([&, i](const controls& own) { growths[i].follow(system, own); });
     const controls caller = problem.run.caller.without_progress();
-    for (std::size_t i = 0; i < members.size(); ++i)
-        if (!is_aside(i) && !follow(i, caller)) return {};
+    for (std::size_t i = 0; i < growths.size(); ++i)
+        if (!is_aside(i) && !growths[i].follow(system, caller)) return {};
     if (!aside.wait(caller)) return {};
 
     precision_estimate estimate;

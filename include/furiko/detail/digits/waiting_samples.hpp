@@ -31,14 +31,18 @@ public:
     using observer_list::put;
     void close(const std::vector<member>& members) override { last_ = members; }
 
-    /// After the run. One that was cancelled has confirmed no sample.
-    void hand_to(observer_list& observers, const std::vector<member>& members) {
-        const bool is_cancelled = !members[0].ending;
-        if (is_cancelled) samples_.clear();
+    void hand_samples_to(observer_list& observers) {
         for (sample& each : samples_) {
             observers.put_radii(std::move(each.radii));
             observers.put(0, 0, each.time, each.row);
         }
+    }
+
+    /// After the run. One that was cancelled has confirmed no sample.
+    void hand_to(observer_list& observers, const std::vector<member>& members) {
+        const bool is_cancelled = !members[0].ending;
+        if (is_cancelled) samples_.clear();
+        hand_samples_to(observers);
         observers.put_radii(std::move(radii_));
         if (!last_.empty()) observers.close(last_);
         observers.note_endings(members);

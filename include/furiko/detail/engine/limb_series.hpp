@@ -81,6 +81,9 @@ public:
     any_bits coefficient(node_id id, int order) const {
         return with_series(id, [&](auto& x) { return x.coefficient(order); });
     }
+    any_bits whole_coefficient(node_id id, int order) const {
+        return limbs_ ? coefficient(id, order) : (*residues_)[id].whole_coefficient(order);
+    }
     bit_size size(node_id id, int order) const {
         return with_series(id, [&](auto& x) { return x.size(order); });
     }

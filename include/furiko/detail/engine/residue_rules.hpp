@@ -15,12 +15,14 @@ namespace furiko::detail {
 class residue_rules {
 public:
     residue_rules(const series_program& program, const limbs::kernel& kernel, int bits, int max_order)
-        : program_(program), kernel_(kernel.residues), format_(bits + further_bits),
+        : program_(program), rules_(program.rules), short_products_(program.value_of.size()),
+          kernel_(kernel.residues), format_(bits + further_bits),
           series_(program.value_of.size(), limbs::packed_series(format_)), columns_(most_columns()),
           digits_(most_columns()),
           room_(static_cast<std::size_t>(2 * most_columns() + 6 * limbs::group_size)) {
+        take_short_factors();
         const std::vector<std::size_t> stage_of = find_stages();
-        if (stages_.size() > 1) plan_products(stage_of, max_order);
+        plan_products(stage_of, max_order);
     }
     residue_rules(const residue_rules&) = delete; // the products point to the series
     residue_rules& operator=(const residue_rules&) = delete;
@@ -55,21 +57,47 @@ public:
 private:
     using sum = limbs::cauchy_sums::result;
 
+    /// Its factor a is a polynomial of low degree, such as the time.
+    struct short_product {
+        signed_product term;
+        int degree;
+    };
+
     /// The bound of a rule's rounding grows with the square of the order, which is high here.
     static constexpr int further_bits = 16;
 
     std::ptrdiff_t most_columns() const { return format_.rows + 6; }
 
+    /// A few products of digits cost less than the way to the residues and back.
+    void take_short_factors() {
+        constexpr int highest_degree = 8, products_that_fit = 23; // in a column, at the highest precision
+        const std::vector<int> degrees = program_.degrees(highest_degree + 1);
+        for (series_rule& rule : rules_) {
+            int room = products_that_fit - static_cast<int>(rule.scaled.size());
+            std::erase_if(rule.products, [&](signed_product term) {
+                if (degrees[term.b] < degrees[term.a]) std::swap(term.a, term.b);
+                const int degree = degrees[term.a];
+                if (degree > highest_degree || degree >= room) return false;
+                room -= degree + 1;
+                short_products_[rule.out].push_back({term, degree});
+                return true;
+            });
+        }
+    }
+
     /// A rule comes no earlier than what it reads, and a stage later than its factors. A series whose rule is
     /// later still counts as zero, and the slope of an integral meets only a zero at this order.
     std::vector<std::size_t> find_stages() {
         std::vector<std::size_t> stage_of(series_.size());
+        stages_.resize(1);
         for (std::size_t i = 0; i < program_.rules.size(); ++i) {
-            const series_rule& rule = program_.rules[i];
+            const series_rule& rule = rules_[i];
             const bool is_integral = rule.scale == series_rule::scaling::over_order;
             std::size_t stage = 0;
             for (const auto& [a, b, negative] : rule.products)
                 stage = std::max({stage, stage_of[a] + 1, is_integral ? 0 : stage_of[b] + 1});
+            for (const auto& [term, degree] : short_products_[rule.out])
+                stage = std::max({stage, stage_of[term.a], stage_of[term.b]});
             for (const signed_product& term : rule.scaled) stage = std::max(stage, stage_of[term.a]);
             for (const auto& addend : rule.addends) stage = std::max(stage, stage_of[addend.series]);
             stages_.resize(std::max(stages_.size(), stage + 1));
@@ -80,7 +108,7 @@ private:
 
     void plan_products(const std::vector<std::size_t>& stage_of, int max_order) {
         std::vector<std::map<node_id, std::size_t>> numbers(stages_.size()); // of each stage's factors
-        for (const series_rule& rule : program_.rules)
+        for (const series_rule& rule : rules_)
             for (const signed_product& term : rule.products)
                 for (const node_id id : {term.a, term.b}) numbers[stage_of[id]][id];
         std::vector<limbs::residue_factor> factors;
@@ -98,11 +126,12 @@ private:
 
         std::vector<limbs::cauchy_sums::product> products;
         for (std::size_t i = 0; i < program_.rules.size(); ++i)
-            for (const auto& [a, b, negative] : program_.rules[i].products)
+            for (const auto& [a, b, negative] : rules_[i].products)
                 products.push_back({numbers[stage_of[a]][a], numbers[stage_of[b]][b], negative, i,
                                     stage_of[program_.rules[i].out]});
-        sums_.emplace(kernel_, format_, max_order, std::move(factors), std::move(stage_ends),
-                      std::move(products));
+        if (!products.empty())
+            sums_.emplace(kernel_, format_, max_order, std::move(factors), std::move(stage_ends),
+                          std::move(products));
     }
 
     /// Sums the rule's terms of order k with one digit more than it keeps.
@@ -128,6 +157,9 @@ private:
         static constexpr double one = 1;
         for (const sum& each : sums) add({&one, 1}, each.value.trimmed(), false);
         for (const auto& [a, b, negative] : rule.scaled) add(series_[b][0], series_[a][k], negative);
+        for (const auto& [term, degree] : short_products_[rule.out])
+            for (int j = 0; j <= std::min(degree, k); ++j)
+                add(series_[term.a][j], series_[term.b][k - j], term.negative);
         const int factor = rule.scale == series_rule::scaling::times_order ? order : 1;
         for (const auto& [id, weight] : rule.taken_addends(peak))
             add({&weights_.emplace_back(weight * factor), 1}, series_[id][k], false);
@@ -144,6 +176,8 @@ private:
     }
 
     const series_program& program_;
+    std::vector<series_rule> rules_;                         ///< with only those products that go to residues
+    std::vector<std::vector<short_product>> short_products_; ///< the others, by the series that they add to
     const limbs::residue_kernel& kernel_;
     limbs::fixed_point format_;
     std::vector<limbs::packed_series> series_;

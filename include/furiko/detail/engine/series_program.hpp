@@ -113,6 +113,32 @@ struct series_program {
 
     std::size_t clocks() const { return rates.size() - size; }
     std::size_t switches() const { return watched.size() - events; }
+    /// At least the degree of each series as a polynomial in the time, or `most` if it may be that high or is
+    /// none.
+    std::vector<int> degrees(int most) const {
+        std::vector<int> found(value_of.size(), most);
+        for (const node_id id : constants) found[id] = 0;
+        // Each round passes one more integral, which adds a degree.
+        for (int round = 0; round < most; ++round) {
+            for (node_id id = 0; id < rates.size(); ++id)
+                found[id] = is_at_rest(id) ? 0 : std::min(found[rates[id]] + 1, most);
+            for (const series_node& each : nodes) {
+                if (each.op != operation::add) continue;
+                int degree = 0;
+                for (const auto* terms : {&rules[each.rule].products, &rules[each.rule].scaled})
+                    for (const signed_product& term : *terms)
+                        degree = std::max(degree, found[term.a] + found[term.b]);
+                for (const series_rule::addend& term : rules[each.rule].addends)
+                    degree = std::max(degree, found[term.series]);
+                found[each.out] = std::min(degree, most);
+            }
+        }
+        for (const series_rule& rule : rules)
+            if (rule.scale == series_rule::scaling::times_order)
+                found[rule.out] = found[rule.addends[0].series];
+        return found;
+    }
+
     /// Whether it is a component whose rate is zero, as a parameter's is.
     bool is_at_rest(node_id id) const {
         const exact* rate = id < size ? values.constant_at(values.outputs[value_of[rates[id]]]) : nullptr;

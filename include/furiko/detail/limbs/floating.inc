@@ -88,7 +88,6 @@ FURIKO_ALWAYS_INLINE vec exponent_of(const term& each) { return load(each.a) + l
                     store(chosen + i * row, places == place ? load(each.b + i * row) : vec{});
                 part.b = chosen;
             }
-
             product(lower, nullptr, part, onto::start, nullptr, whole_splat(-bias_of(part)), n - place);
             add_to(columns + place, lower, false, n - place);
         }

@@ -88,7 +88,7 @@ public:
         member& m = *member_;
         if (!is_planned(m) && !plan(m)) return;
         samples_->take_before(step_end_, [&](const distance& then) {
-            return state_at(time_.between(at_.elapsed, then) / stepper_.length());
+            return sample_at(time_.between(at_.elapsed, then) / stepper_.length());
         });
         const bool waits = samples_->must_wait(step_end_);
         has_paused_ = waits || takes_one_step_;
@@ -223,6 +223,11 @@ private:
     }
     [[gnu::noinline]] std::vector<T> state_at(const T& fraction) {
         return values_at(polynomials(), fraction);
+    }
+    std::vector<T> sample_at(const T& fraction) {
+        if constexpr (requires { stepper_.early_state(at_, fraction); })
+            if (auto early = stepper_.early_state(at_, fraction)) return std::move(*early);
+        return state_at(fraction);
     }
     [[gnu::noinline]] std::vector<T> state_at_root(const T& fraction) {
         std::vector<T> x;

@@ -74,7 +74,7 @@ private:
     /// What a proof may take at the present level; 0 if it is not to be tried.
     double seconds_for_proof() {
         const level& at = levels_.present;
-        if (!may_prove_ || !at.is_wide()) return 0;
+        if (!may_prove_ || !at.is_wide() || at.bits > level_history::highest_bits) return 0;
         const double cost = costs_.proved_seconds(at),
                      allowed = at != own_ && !wanted_.is_strict ? brief : unnoticed;
         if (cost <= allowed) return 1.5 * allowed;

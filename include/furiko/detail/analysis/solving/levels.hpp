@@ -7,6 +7,9 @@ namespace furiko::detail::solving {
 /// The level that a run has climbed to, and what its shortfalls say about the next.
 class level_history {
 public:
+    /// A proof needs some for itself.
+    static constexpr int highest_bits = max_bits - 64;
+
     level present;
     /// The lowest that has done as well.
     level lowest;
@@ -60,8 +63,6 @@ public:
     }
 
 private:
-    /// A proof needs some for itself.
-    static constexpr int highest_bits = max_bits - 64;
     /// A touch stays in doubt at any precision, and the search for its roots grows costly.
     static constexpr int most_bits_for_doubt = 640;
 

@@ -21,7 +21,10 @@ public:
     double kept_until(std::size_t i, int order, bool was_shortened) const {
         const node_id id = program_.watched[i];
         double s = 0;
-        const bool is_clear = sides_[i] * step_.rough()[id].first > 1.5 * errors_[id];
+        // The pieces below are doubles, so they cannot begin as near to the surface as a crossing may end.
+        const bound clearance = sides_[i] * step_.rough()[id].first;
+        const bool is_clear = clearance > 1.5 * errors_[id] &&
+                              !(clearance < 0x1p-900 * step_.rough()[id].norm && leaves(i, order, 0x1p-768));
         if (!is_clear)
             for (s = 1.0 / 8; s > 0 && !leaves(i, order, s);) s *= s;
         const double left = s;

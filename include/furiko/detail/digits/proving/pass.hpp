@@ -5,6 +5,7 @@
 #include <furiko/detail/digits/proof/pose.hpp>
 #include <furiko/detail/digits/proving/runner.hpp>
 #include <furiko/detail/digits/segments.hpp>
+#include <furiko/detail/digits/waiting_samples.hpp>
 
 namespace furiko::detail {
 
@@ -71,8 +72,6 @@ public:
             problem_.line(), pass.samples_done, problem_.line().distance_to(line.until), SIZE_MAX);
         pass.samples_done += times.size();
         ++pass.segment;
-        // A resumed run would show the samples of a segment that was given up again.
-        const bool may_give_up = problem_.is_single && (times.empty() || problem_.run.checkpoint == nullptr);
         proof_job job{.posed = posed_,
                       .line = line,
                       .start =
@@ -93,14 +92,19 @@ public:
                       .range = problem_.range,
                       .columns = columns_ ? &*columns_ : nullptr,
                       .doubts = &doubts,
-                      .caller = may_give_up ? &problem_.run.caller : nullptr};
+                      .caller = problem_.is_single ? &problem_.run.caller : nullptr};
         while (pass.degree > 0)
             if (advance_anchors(pass, job, final_bits, times)) return line.bits;
 
         everyone_.use(proving_runners(job));
         observer_list nobody;
         for (member& m : pass.members) m.state = at_segment_start(m).packed();
-        advance_members(pass.members, line, times, everyone_, shown ? observers_ : nobody);
+        waiting_samples held; // a segment that is given up must have shown none
+        advance_members(pass.members, line, times, everyone_,
+                        !shown               ? nobody
+                        : problem_.is_single ? held
+                                             : observers_);
+        held.hand_samples_to(observers_);
         for (const member& m : pass.members) {
             const proved_point point = point_of(m);
             note_samples(pass, point.sample_error, point.sample_size);
@@ -246,7 +250,6 @@ private:
         calling_sink keep([&](std::size_t j, std::size_t slot, const any_bits&, std::span<const any_bits> x) {
             sampled[slot][j].assign(x.begin(), x.end());
         });
-
         job.members = moved.size();
         local_.use(proving_runners(job));
         local_.advance(moved, halves_of(job.line, times), keep);

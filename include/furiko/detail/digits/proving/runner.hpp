@@ -21,8 +21,7 @@ public:
     std::size_t width() const override { return lanes_ ? lanes_->steps.series.width() : 1; }
 
     /// Members take different numbers of steps, so lanes stay full only if others can take their place. To
-    /// keep a
-    /// thread busy, half of them may stay empty.
+    /// keep a thread busy, half of them may stay empty.
     std::size_t batch_size(std::size_t members, std::size_t threads) const override {
         if (!lanes_) return 1;
         const std::size_t batches = threads * ((members - 1) / (8 * width() * threads) + 1);

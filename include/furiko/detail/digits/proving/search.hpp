@@ -52,12 +52,14 @@ public:
             problem_.line().distance_to(plan_.start_of(problem_, n)) > exact(furthest_))
             cost_.announce((is_shown() ? 1 : 2) * plan_.seconds(problem_, cost_, true));
         const timeline line{plan_.start_of(problem_, n), plan_.start_of(problem_, n + 1), bits_at(n)};
+        const column_doubts doubts = runner_.doubts;
         proved_progress before = problem_.is_single ? pass_ : proved_progress();
         try {
             highest_bits_ =
                 std::max(highest_bits_, runner_.advance(pass_, line, bits_at(n + 1), is_shown(), most_steps));
         } catch (const segment_given_up&) {
             pass_ = std::move(before);
+            runner_.doubts = doubts;
             return false;
         }
         const auto failed = std::find_if_not(pass_.members.begin(), pass_.members.end(), has_answer);

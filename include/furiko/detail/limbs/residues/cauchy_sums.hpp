@@ -60,7 +60,7 @@ public:
         packed_number value;
     };
 
-    /// The products come by stage and then by owner, and the factors as `relaxed_products` takes them.
+    /// The factors come as `relaxed_products` takes them.
     cauchy_sums(const residue_kernel& kernel, const fixed_point& format, int max_order,
                 std::vector<residue_factor> factors, std::vector<std::size_t> stage_ends,
                 std::vector<product> products)
@@ -87,9 +87,10 @@ public:
     }
 
     /// The sums of one stage at an order from 1 on. Each errs by little more than half of its second digit's
-    /// unit, and one that is left out is below the unit of its third. An owner may have several.
+    /// unit, and one that is left out is below the unit of its third. They come by owner, and one may have
+    /// several.
     std::span<const result> at(int order, std::size_t stage) {
-        if (choose_units()) gather_sums();
+        choose_units(order);
         job_.order = order;
         job_.stage = stage;
         job_.sums.clear();
@@ -101,6 +102,9 @@ public:
             bits = std::max(bits, own);
         }
         if (job_.sums.empty()) return {};
+        std::sort(job_.sums.begin(), job_.sums.end(), [&](std::size_t a, std::size_t b) {
+            return std::pair(sums_[a].owner, a) < std::pair(sums_[b].owner, b);
+        });
         job_.basis = &tables_->basis_for(bits);
         job_.columns = (bits + 2) / digit_bits + 1 - tables_->lowest_column();
         relaxed_.provide(job_.basis->groups);
@@ -140,38 +144,48 @@ private:
         std::vector<partial_sum> totals;
     };
 
-    /// A factor keeps its unit until it has outgrown the spare digits. Returns whether any has changed.
-    bool choose_units() {
-        bool has_changed = false;
+    /// A factor keeps its unit until it has outgrown the spare digits. One that has been zero so far changes
+    /// no residue by getting its first, but in the first orders it costs little to gather all sums anew.
+    void choose_units(int order) {
+        bool is_new = false, has_changed = false;
         for (auto& [series, unit] : relaxed_.factors) {
             if (series->peak() == fixed_point::empty ||
                 (unit && series->unit() <= *unit + tables_->spare_digits))
                 continue;
+            (unit ? has_changed : is_new) = true;
             unit = series->unit();
-            has_changed = true;
         }
-        return has_changed;
+        if (has_changed || (is_new && (order < 4 || sums_.empty()))) {
+            sums_.clear();
+            relaxed_.restart();
+            is_gathered_.assign(products_.size(), false);
+        }
+        if (has_changed || is_new) gather_products();
     }
 
-    void gather_sums() {
-        std::multimap<std::tuple<std::size_t, std::size_t, std::int64_t>, const product*> ordered;
-        for (const product& each : products_)
-            if (const auto& a = relaxed_.factors[each.a].unit, &b = relaxed_.factors[each.b].unit; a && b)
-                ordered.emplace(std::tuple(each.stage, each.owner, *a + *b), &each);
-        sums_.clear();
-        relaxed_.sums.clear();
-        for (const auto& [key, each] : ordered) {
-            const std::int64_t unit = std::get<2>(key);
-            if (sums_.empty() || sums_.back().owner != each->owner ||
-                unit > sums_.back().unit + tables_->spare_digits) {
+    /// Gives each product whose factors are no longer zero a place in a sum.
+    void gather_products() {
+        std::multimap<std::int64_t, const product*> by_unit;
+        for (std::size_t i = 0; i < products_.size(); ++i) {
+            const auto &a = relaxed_.factors[products_[i].a].unit, &b = relaxed_.factors[products_[i].b].unit;
+            if (!a || !b || is_gathered_[i]) continue;
+            is_gathered_[i] = true;
+            by_unit.emplace(*a + *b, &products_[i]);
+        }
+        std::map<std::size_t, std::size_t> latest; // of each owner
+        for (std::size_t i = 0; i < sums_.size(); ++i) latest[sums_[i].owner] = i;
+        for (const auto& [unit, each] : by_unit) {
+            std::size_t& i = latest.try_emplace(each->owner, sums_.size()).first->second;
+            if (i == sums_.size() || unit < sums_[i].unit || unit > sums_[i].unit + tables_->spare_digits) {
+                i = sums_.size();
                 sums_.push_back({each->owner, each->stage, unit});
                 relaxed_.sums.emplace_back();
             }
-            sums_.back().products.push_back(each);
-            relaxed_.sums.back().push_back({relaxed_.place_of(each->a), relaxed_.place_of(each->b),
-                                            static_cast<int>(unit - sums_.back().unit), each->negative});
+            sums_[i].products.push_back(each);
+            sums_[i].stretch = 0;
+            relaxed_.sums[i].push_back({relaxed_.place_of(each->a), relaxed_.place_of(each->b),
+                                        static_cast<int>(unit - sums_[i].unit), each->negative});
         }
-        relaxed_.restart();
     }
 
     /// At least the size in bits. Orders that add up to one in stretch s lie in stretches that add up to s or
@@ -242,6 +256,7 @@ private:
     std::shared_ptr<const residue_tables> tables_;
     relaxed_products relaxed_;
     std::vector<product> products_;
+    std::vector<bool> is_gathered_;
     std::ptrdiff_t most_columns_;
     std::vector<sum> sums_;
     std::vector<part_room> parts_;

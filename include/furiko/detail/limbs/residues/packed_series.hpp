@@ -70,6 +70,15 @@ public:
     }
 
     any_bits coefficient(int k) const { return sum_of(k, k + 1); }
+    /// With the digits that it has given up, which count where the series is still far below its largest
+    /// term.
+    any_bits whole_coefficient(int k) const {
+        const auto [digits, count, unit] = (*this)[k];
+        std::vector<std::int64_t> reversed(static_cast<std::size_t>(count) + 1);
+        std::transform(digits, digits + count, reversed.rbegin(),
+                       [](double digit) { return static_cast<std::int64_t>(digit); });
+        return from_digits(reversed, digit_bits * unit);
+    }
     /// The sum of the coefficients, exactly.
     any_bits sum() const { return sum_of(0, static_cast<int>(places_.size())); }
 
@@ -105,6 +114,8 @@ private:
     packed_number kept(int k) const { return (*this)[k].from_unit(unit_); }
 
     any_bits sum_of(int begin, int end) const {
+        static_assert(max_bits <= 1 << 16,
+                      "a column holds 2^16 digits, and the order is at most 3/4 of the bits");
         std::int64_t top = unit_;
         for (int k = begin; k < end; ++k)
             if (const packed_number x = kept(k); x.count > 0) top = std::max(top, x.unit + x.count);

@@ -76,8 +76,9 @@ public:
         while (groups_.size() < groups) groups_.push_back({std::unique_ptr<row[]>(new row[rows])}); // NOLINT
     }
 
-    /// Forgets all residues, as is needed when a unit or a sum has changed.
+    /// Forgets all residues and sums. Without that, only products that have been zero so far may be added.
     void restart() {
+        sums.clear();
         for (group& each : groups_) each.progress = 0;
     }
 
@@ -177,13 +178,14 @@ private:
 
     /// All orders before `next` are known. The coefficients of that order count as zero until they are.
     void prepare(int next, const auto& for_groups, room& work) const {
+        // A step that starts again after a few orders need not have cleared whole rings.
         const std::ptrdiff_t first_blocks = 2 * levels_[1].block;
         const std::ptrdiff_t cleared = next == 1 ? first_blocks : next == first_blocks ? 2 * longest_ : 0;
         for_groups([&](double* memory, const prime_group& /*primes*/) {
-            for (std::size_t sum = 0; sum < sums.size(); ++sum) {
+            for (std::size_t sum = 0; sum < sums.size(); ++sum)
                 std::fill_n(memory + pending_place(sum, next - 1), group_size, 0.0);
+            for (std::size_t sum = 0; cleared > 0 && sum < most_sums_; ++sum)
                 std::fill_n(memory + pending_place(sum, 0), cleared * group_size, 0.0);
-            }
         });
         for (const level& at : std::span(levels_).subspan(1)) {
             if (next % at.block != 0 || next == at.block) break;

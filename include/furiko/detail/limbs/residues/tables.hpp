@@ -113,7 +113,8 @@ private:
         const std::ptrdiff_t columns = std::ssize(others) + 1 - lowest_column();
         std::vector<std::int64_t> digits(static_cast<std::size_t>(columns));
         to_digits(wide::make(product), digit_bits * lowest_column(), digits);
-        basis& made = bases_.emplace_back(others.size() / group_size, std::vector<double>(group_size));
+        basis& made =
+            bases_.emplace_back(basis{others.size() / group_size, std::vector<double>(group_size), {}});
         for (std::size_t i = digits.size(); i-- > 0;) made.modulus.push_back(static_cast<double>(digits[i]));
         made.modulus.resize(made.modulus.size() + group_size);
         for (std::size_t first = 0; first < others.size(); first += group_size) {

@@ -54,7 +54,10 @@ public:
         std::vector<T> terms(static_cast<std::size_t>(id < program_.size ? order_ + 1 : order_));
         terms[0] = first_term(id);
         for (std::size_t k = 1; k < terms.size(); ++k)
-            terms[k] = series_.coefficient(id, static_cast<int>(k));
+            if constexpr (Series::on_engine)
+                terms[k] = series_.whole_coefficient(id, static_cast<int>(k));
+            else
+                terms[k] = series_.coefficient(id, static_cast<int>(k));
         return terms;
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/methods/taylor/early_part.hpp>
 #include <furiko/detail/methods/taylor/expansion.hpp>
 #include <furiko/detail/methods/taylor/irregular.hpp>
 #include <furiko/detail/methods/taylor/near_pole.hpp>
@@ -21,13 +22,15 @@ class taylor_step : public taylor_expansion<Series> {
 public:
     taylor_step(const series_program& program, const taylor_settings& settings, const elapsed_time<T>& time)
         : base(program, settings, time), irregular_(program, series_, bounds_, this->margin_),
-          trend_(series_, program.size), finish_(program.size) {
+          trend_(series_, program.size), early_(program, settings.bits, settings.max_order),
+          finish_(program.size) {
         if (settings.max_step) max_step_ = settings.max_step->as<T>();
     }
 
     /// Without a guess, which is 0, it tries one unit of time.
     std::optional<outcome> propose(const step_start<T>& start, const T& guess) {
         this->move_to(start);
+        early_.forget();
         const T remaining = time_.between(start.elapsed, time_.span());
         resolution_ = time_.resolution(start.elapsed);
         horizon_ = std::min(remaining, T(1));
@@ -77,6 +80,14 @@ public:
         irregular_.clear();
         bounds_.trusts_zero_over_zero = false;
         bounds_.update(source, order);
+    }
+
+    /// A sample of the proposed step, if its polynomials would give that with too few digits.
+    std::optional<std::vector<T>> early_state(const step_start<T>& start,
+                                              const T& fraction) requires(Series::on_engine) {
+        if (irregular_.has_any()) return {};
+        this->move_to(start);
+        return early_.state_at(fraction, bounds_.polynomials, point_, times_sign(length_, time_.direction()));
     }
 
     /// Otherwise its steps shrink towards them, which is cheaper for a caller that could not use such a step.
@@ -187,6 +198,7 @@ private:
 
     irregular_points<Series> irregular_;
     term_trend<Series> trend_;
+    early_part<Series> early_;
     std::optional<T> max_step_;
     T shortest_ = hardware_float<T> ? std::numeric_limits<T>::min() : power_of_two<T>(-range_exponent);
     T resolution_ = 0, brief_ = 0, horizon_ = 0, crawling_ = 0;

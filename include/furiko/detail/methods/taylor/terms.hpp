@@ -28,12 +28,15 @@ public:
         return 0;
     }
 
-    /// In bits per order, from the largest term on.
+    /// In bits per order, from the largest term on. A component whose terms have only just begun shows none
+    /// yet.
     double slowest_decay(int order) {
         auto slowest = static_cast<double>(size_of_infinity);
         for (node_id i = 0; i < peaks_.size(); ++i) {
             const auto bits = static_cast<double>(fall(i, order));
             int from = 0;
+            while (from < order && series_.size(i, from) == size_of_zero) ++from;
+            if (2 * from > order) continue;
             while (from < order && series_.size(i, from) != peaks_[i].size) ++from;
             slowest = std::min(slowest, bits / (order + 1 - from));
         }
