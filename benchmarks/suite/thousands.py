@@ -15,8 +15,8 @@ from .workers import Rounds, wall_timer
 
 # The end of the run, in 64ths, and the goal for the speed over the prototype.
 LORENZ = {1024: (512, None), 2048: (192, None), 4096: (64, 1.2), 8192: (24, None), 16384: (8, 2)}
-# Model, the end of the run that is checked with its x there, and the end of the record. They are by I. Hristov,
-# R. Hristova and others, in the repositories rgoranova/hpcvss and rgoranova/coupledlorenz.
+# Model, the end of the run that is checked with its x there, and the end of the record. They are by
+# I. Hristov, R. Hristova and others, in the repositories rgoranova/hpcvss and rgoranova/coupledlorenz.
 RECORDS = [("lorenz", 3000, "1.69329021700113352408088260156046840654873405827283092137474", 11_000),
            ("coupled_lorenz", 100, "2.42038420748915160121837187483932138714967978298930520284211", 400)]
 
@@ -53,8 +53,10 @@ def growth(bench: Bench, report: Report) -> None:
             rows.append([kernel, bits, span, seconds, math.log2(seconds / before) if before else "", speed])
             before = seconds
             if speed:
-                report.target(f"Lorenz, {bits} bits, {kernel}: speed over the prototype", speed, "≥", LORENZ[bits][1])
-        report.target(f"Lorenz, 16384 bits, {kernel}: memory", ours.peak_megabytes(), "<", 1000, "MB", not bench.quick)
+                report.target(f"Lorenz, {bits} bits, {kernel}: speed over the prototype", speed, "≥",
+                              LORENZ[bits][1])
+        report.target(f"Lorenz, 16384 bits, {kernel}: memory", ours.peak_megabytes(), "<", 1000, "MB",
+                      not bench.quick)
     report.table("growth", "Lorenz's system on one core. The time grows like this power of the bits:",
                  ["Kernel", "Bits", "Until t", "Seconds for a unit of t", "Power since the row before",
                   "Speed over the prototype"], rows)
@@ -75,7 +77,8 @@ def one_run(bench: Bench, report: Report) -> None:
         rows.append([model, bits, times.median("one"), threads, processes, times.ratio("proved", "one")])
         if bits >= 8192 and len(os.sched_getaffinity(0)) > 1 and processes >= 1.8:
             report.target(f"{model}, {bits} bits: speed of two threads over one", threads, "≥", 1.6)
-        report.target(f"{model}, {bits} bits: time of a proof over the unproved run", times.ratio("proved", "one"), "≤", 1.2)
+        report.target(f"{model}, {bits} bits: time of a proof over the unproved run",
+                      times.ratio("proved", "one"), "≤", 1.2)
     report.table("one_run", "By the wall clock:",
                  ["Model", "Bits", "One thread, s", "Speed of two threads", "Speed of two processes",
                   "Time of a proof"], rows)
@@ -91,14 +94,15 @@ def records(bench: Bench, report: Report) -> None:
         run = ours.ask(job="events", text=text, bits=264, until=until, digits=60, threads=2)
         if "radius" not in run or abs(run.state[0] - Decimal(published)) > Decimal("1e-59"):
             raise RuntimeError(f"{model} is not proved, or differs from the published value")
-        # The bits fall in proportion to the time that is left. Simpson's rule sums the cost of a unit of time.
+        # The bits fall in proportion to the time that is left. Simpson's rule sums the costs.
         last = 250
         highest = last + (int(run["bits"]) - last) * whole / until
         stretch = Fraction(1, 1 if model == "lorenz" else 10)
         costs = [ours.ask(job="events", text=text, bits=round(last + (highest - last) * i / 4),
                           until=stretch, threads=2).wall / stretch for i in range(5)]
         hours = whole * sum(w * cost for w, cost in zip([1, 4, 2, 4, 1], costs)) / 12 / 3600
-        rows.append([model, until, int(run["bits"]), run.wall, Decimal(run["radius"]), whole, round(highest), hours])
+        rows.append([model, until, int(run["bits"]), run.wall, Decimal(run["radius"]),
+                     whole, round(highest), hours])
     report.table("records", "To 60 proved decimals on two threads. The last two columns are extrapolated:",
                  ["Model", "Until t", "Highest bits", "Wall time, s", "Radius", "The record's t", "Its bits",
                   "Its hours"], rows)

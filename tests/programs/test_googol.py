@@ -132,7 +132,7 @@ class Googol(GoogolCase):
             ("--offset=0", "must not be zero"),
             ("--members=0", "--members"),
             ("--checkpoint=out/googol/../googol/final.csv", "result files"),
-            ("--checkpoint-every=5", "--checkpoint needs"),
+            ("--checkpoint-every=5", "is for --checkpoint"),
             ("--checkpoint=saved --checkpoint-every=-1", "negative"),
             ("--dt=5 --bits=53 --offset=1e-9", "member 0 stopped.*smaller --dt"),
         ]:

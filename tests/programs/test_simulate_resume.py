@@ -1,7 +1,6 @@
 """simulate is stopped and run again, and must then print the rows of a run that never stopped."""
 
 import signal
-from pathlib import Path
 
 from built import program
 from googol_runs import GoogolCase, stamp
@@ -34,8 +33,8 @@ class Resume(GoogolCase):
         self.check_resumes([*LORENZ, "--digits=20", "--t-end=250", "--every=10"])
 
     def test_enclosure_with_a_page(self) -> None:
-        self.check_resumes([*LORENZ, "--enclose", "--bits=1000", "--t-end=15", "--every=1", "--html=run.html"],
-                           "run.html")
+        job = [*LORENZ, "--enclose", "--bits=1000", "--t-end=15", "--every=1", "--html=run.html"]
+        self.check_resumes(job, "run.html")
 
     def test_a_method_in_double(self) -> None:
         self.check_resumes([*program("simulate"), "--equations", "x'=y; y'=-x; z'=-z; init x=1, z=0",
@@ -47,6 +46,6 @@ class Resume(GoogolCase):
         self.check_fails(self.start([*job, "--enclose", "--checkpoint-every=1"]), "needs the name of a file")
         self.check_fails(self.start([*job, "--enclose", *SAVING, "--html=saved"]), "result files")
         self.succeed([*job, "--digits=10", *SAVING])
-        before = Path(self.folder / "saved").read_bytes()
+        before = (self.folder / "saved").read_bytes()
         self.check_fails(self.start([*job, "--digits=11", *SAVING]), "cannot resume.*digits = 10")
         self.assertEqual((self.folder / "saved").read_bytes(), before)

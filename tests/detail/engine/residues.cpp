@@ -58,7 +58,7 @@ std::vector<whole> check_sums(const trial& asked, const kernel& chosen, std::siz
     sums.begin(threads);
 
     random_numbers random(static_cast<std::uint64_t>(asked.digits));
-    const std::int64_t lowest = -asked.digits - asked.gap - 4;
+    const std::int64_t lowest = -asked.digits - asked.gap - 16;
     std::array<std::vector<whole>, 3> terms;
     std::vector<whole> results;
     for (int k = 0; k <= asked.orders; ++k) {

@@ -108,7 +108,11 @@ public:
                (proof::power_of_two(-bits_ - 2) * (norms_[i] + proof::power_of_two(-1000)) + unavoidable);
     }
     /// Above 1, the step's length blurs its map so much that errors would seem to grow faster than they do.
-    double blur_excess() const { return enclosed_.thin_blur * 0x1p27; }
+    /// The longer steps in residues blur it more, and halving them would cost far more than the bits that
+    /// this loses.
+    double blur_excess() const {
+        return enclosed_.thin_blur * (bits_ < limbs::residue_bits ? 0x1p27 : 0x1p21);
+    }
     /// Whether the set is so wide that the Jacobian varies across it.
     bool is_wide() const { return enclosed_.moved.blur > std::max(0x1p-20, 4 * enclosed_.thin_blur); }
 
