@@ -6,8 +6,9 @@ from .bench import NO_PEERS, Bench
 from .report import Curves, Report, Row, ticks
 from .workers import Reply, Rounds, Worker, require_agreement
 
-# How many steps heyoka takes in a round. At 2048 bits one on the triple pendulum takes it seconds.
-STEPS = {"triple": {53: 50_000, 128: 400, 256: 120, 512: 60, 2048: 4, 4096: 1},
+# How many steps heyoka takes in a round. At 2048 bits one on the triple pendulum takes it seconds,
+# and at 4096 bits many minutes.
+STEPS = {"triple": {53: 50_000, 128: 400, 256: 120, 512: 60, 2048: 4},
          "lorenz": {53: 300_000, 128: 2000, 256: 800, 512: 200, 2048: 16, 4096: 4}}
 # After many more, chaos would leave no digits to compare.
 STEPS_FOR_ERRORS = 100

@@ -11,7 +11,8 @@
 
 namespace furiko::detail {
 
-/// Taylor coefficients on the limb kernels. It offers what `plain_series` does.
+/// Taylor coefficients on the engine, with their products on limbs or in residues. It offers what
+/// `plain_series` does.
 class limb_series {
     void with_rules(const auto& use) { limbs_ ? use(*limbs_) : use(*residues_); }
 
@@ -68,12 +69,12 @@ public:
     }
     void extend_others(int order) {
         const auto takes_forced_term = [&](node_id id) {
-            for (const auto& [forced, terms] : forced_) {
-                if (forced != id) continue;
-                if (order < std::ssize(terms)) store(id, order, terms[static_cast<std::size_t>(order)]);
-                return true;
-            }
-            return false;
+            const auto forced =
+                std::find_if(forced_.begin(), forced_.end(), [&](const auto& each) { return each.id == id; });
+            if (forced == forced_.end()) return false;
+            if (order < std::ssize(forced->terms))
+                store(id, order, forced->terms[static_cast<std::size_t>(order)]);
+            return true;
         };
         with_rules([&](auto& rules) { rules.extend_others(order, takes_forced_term); });
     }

@@ -102,7 +102,7 @@ private:
     /// Every term is multiplied by the length, which beside products in residues is cheap only if that has
     /// few digits.
     T lengthened(double doublings) const {
-        const T length = length_ * about_power_of_two<T>(doublings);
+        T length = length_ * about_power_of_two<T>(doublings);
         if constexpr (Series::on_engine)
             if (settings_.bits >= limbs::residue_bits) return wide::rounded(length, 24);
         return length;
