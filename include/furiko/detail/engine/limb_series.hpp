@@ -26,14 +26,7 @@ public:
     static constexpr bool on_engine = true;
 
     limb_series(const series_program& program, int bits, int max_order)
-        : program_(program), values_(lane_program(program.values, true), limbs::chosen_kernel(), bits) {
-        if (bits < limbs::residue_bits)
-            limbs_.emplace(program, limbs::chosen_kernel(), bits + limbs::guard_bits, max_order);
-        else
-            residues_ = std::make_unique<residue_rules>(program, limbs::chosen_kernel(),
-                                                        bits + limbs::guard_bits, max_order);
-        columns_.resize(static_cast<std::size_t>(format().rows) + 4);
-    }
+        : limb_series(program, limbs::chosen_kernel(), bits, max_order) {}
 
     /// All lanes get the same point, so they take the quick paths together.
     void evaluate(std::span<const any_bits> point) {
@@ -107,6 +100,15 @@ public:
 private:
     static_assert(limbs::fixed_point::empty == size_of_zero);
 
+    limb_series(const series_program& program, const limbs::kernel& kernel, int bits, int max_order)
+        : program_(program), values_(lane_program(program.values, true), kernel, bits) {
+        if (bits < limbs::residue_bits)
+            limbs_.emplace(program, kernel, bits + limbs::guard_bits, max_order);
+        else
+            residues_ = std::make_unique<residue_rules>(program, kernel, bits + limbs::guard_bits, max_order);
+        columns_.resize(static_cast<std::size_t>(format().rows) + 4);
+    }
+
     rough_float rough_value(node_id id) const {
         if (source_ != nullptr) return rough_float(value(id));
         const auto [lead, exponent] =
@@ -139,7 +141,6 @@ private:
     }
 
     const series_program& program_;
-
     limb_machine values_;
     const tape_evaluator<any_bits>* source_ = nullptr; ///< if set, it takes the place of `values_`
     std::span<const forced_series<any_bits>> forced_;

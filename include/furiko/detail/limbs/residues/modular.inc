@@ -79,9 +79,11 @@ FURIKO_ALWAYS_INLINE void butterfly(double* upper, double* lower, const modulus&
     store(lower, a - b);
 }
 
+/// A block of twice so many rows fits the first cache.
+inline constexpr std::ptrdiff_t cached_half = 32;
+
 /// Splits block number `block`, of 2 half rows, down to single rows. Depth first, it stays in the cache.
 inline void split_block(double* rows, const prime_group& group, std::ptrdiff_t block, std::ptrdiff_t half) {
-    constexpr std::ptrdiff_t cached_half = 32;
     const std::ptrdiff_t last = half > cached_half ? half : 1;
     for (std::ptrdiff_t h = half, parts = 1; h >= last; h /= 2, parts *= 2)
         for (std::ptrdiff_t lane = 0; lane < group_size; lane += two_vectors) {
@@ -113,7 +115,6 @@ inline void transform(double* out, const prime_group& group, const double* rows,
 
 /// The inverse of `split_block`, but for a factor 2 half.
 inline void join_block(double* rows, const prime_group& group, std::ptrdiff_t half) {
-    constexpr std::ptrdiff_t cached_half = 32;
     const std::ptrdiff_t first = half > cached_half ? half : 1;
     if (first > 1) {
         join_block(rows, group, half / 2);

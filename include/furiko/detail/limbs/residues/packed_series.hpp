@@ -69,18 +69,13 @@ public:
         set(k, {reversed.data(), std::ssize(reversed), unit});
     }
 
-    any_bits coefficient(int k) const { return sum_of(k, k + 1); }
+    /// When a larger coefficient arrives, the earlier ones give up their last digits.
+    any_bits coefficient(int k) const { return sum_of(k, k + 1, unit_); }
     /// With the digits that it has given up, which count where the series is still far below its largest
     /// term.
-    any_bits whole_coefficient(int k) const {
-        const auto [digits, count, unit] = (*this)[k];
-        std::vector<std::int64_t> reversed(static_cast<std::size_t>(count) + 1);
-        std::transform(digits, digits + count, reversed.rbegin(),
-                       [](double digit) { return static_cast<std::int64_t>(digit); });
-        return from_digits(reversed, digit_bits * unit);
-    }
+    any_bits whole_coefficient(int k) const { return sum_of(k, k + 1, place_of(k).unit); }
     /// The sum of the coefficients, exactly.
-    any_bits sum() const { return sum_of(0, static_cast<int>(places_.size())); }
+    any_bits sum() const { return sum_of(0, static_cast<int>(places_.size()), unit_); }
 
     /// A coefficient to at least 48 bits, as first * 2^second.
     std::pair<double, std::int64_t> leading(int k) const {
@@ -110,22 +105,21 @@ private:
                                                    x.unit + x.count - 1);
     }
 
-    /// When a larger coefficient arrives, the earlier ones give up their last digits.
-    packed_number kept(int k) const { return (*this)[k].from_unit(unit_); }
-
-    any_bits sum_of(int begin, int end) const {
+    /// Without the digits below `lowest`.
+    any_bits sum_of(int begin, int end, std::int64_t lowest) const {
         static_assert(max_bits <= 1 << 16,
                       "a column holds 2^16 digits, and the order is at most 3/4 of the bits");
-        std::int64_t top = unit_;
+        const auto kept = [&](int k) { return (*this)[k].from_unit(lowest); };
+        std::int64_t top = lowest;
         for (int k = begin; k < end; ++k)
             if (const packed_number x = kept(k); x.count > 0) top = std::max(top, x.unit + x.count);
-        std::vector<std::int64_t> totals(static_cast<std::size_t>(top - unit_) + 1);
+        std::vector<std::int64_t> totals(static_cast<std::size_t>(top - lowest) + 1);
         for (int k = begin; k < end; ++k) {
             const auto [digits, count, unit] = kept(k);
             for (std::ptrdiff_t i = 0; i < count; ++i)
                 totals[static_cast<std::size_t>(top - unit - i)] += static_cast<std::int64_t>(digits[i]);
         }
-        return from_digits(totals, digit_bits * unit_);
+        return from_digits(totals, digit_bits * lowest);
     }
 
     fixed_point format_;
