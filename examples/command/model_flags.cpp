@@ -34,7 +34,7 @@ model_flags::model_flags(examples::program& app) : app_(app) {
     app.footer(list);
 }
 
-core::model model_flags::read() {
+core::model model_flags::read(bool lists_events) {
     if (app_.has("MODEL") == app_.has("--equations"))
         throw examples::usage_error(app_.has("MODEL") ? examples::quoted(name_) +
                                                             " belongs to no flag, and a MODEL does not go "
@@ -51,7 +51,7 @@ core::model model_flags::read() {
                                     examples::suggestion(name_, names));
     if (title() != "springs" || !built_in) app_.refuse({"--rigid-state"}, "is for springs only");
     if (app_.has("--state")) app_.refuse({"--rigid-state"}, "gives the start, so leave out --state");
-    if (!built_in) return text_model();
+    if (!built_in) return text_model(lists_events);
 
     core::model model =
         with_flag("--set", [&] { return core::built_in(built_in->name, settings_, app_.formula_bits()); });
@@ -63,10 +63,12 @@ core::model model_flags::read() {
     });
 }
 
-core::model model_flags::text_model() const {
-    core::model model = app_.has("MODEL")
-                            ? furiko::read_ode(name_)
-                            : with_flag("--equations", [&] { return furiko::parse_ode(equations); });
+core::model model_flags::text_model(bool lists_events) const {
+    const furiko::ode_system system =
+        app_.has("MODEL") ? furiko::read_ode(name_)
+                          : with_flag("--equations", [&] { return furiko::parse_ode(equations); });
+    for (const std::string& note : system.notes()) std::cerr << "note: " << note << '\n';
+    core::model model = lists_events ? system : system.with_events_unlisted();
     with_flag("--set", [&] {
         for (const auto& each : core::assignments(settings_)) {
             const std::string name = model.parameter_name(each.first);

@@ -23,7 +23,7 @@ public:
     model_flags& operator=(const model_flags&) = delete;
 
     /// The model with its parameters set. Call it first.
-    core::model read();
+    core::model read(bool lists_events = true);
     /// That of --state, whose named components replace those of the model's own.
     core::start start(const core::model& model, const core::precision& precision) const;
     /// The same at --bits. It prints a remark if that is doubtful.
@@ -35,7 +35,7 @@ public:
     std::string title() const;
 
 private:
-    core::model text_model() const;
+    core::model text_model(bool lists_events) const;
 
     examples::program& app_;
     std::string name_, settings_, state_, rigid_state_;

@@ -57,7 +57,7 @@ public:
     }
 
     void run() {
-        const core::model model = asked_.flags.read();
+        const core::model model = asked_.flags.read(false);
         choose_times(model);
         choose_method(model);
         check_saving();

@@ -13,7 +13,7 @@ LEVELS = [["numbers"], ["basics"], ["models", "system", "limbs", "time"], ["engi
 LEVEL = {layer: level for level, layers in enumerate(LEVELS) for layer in layers}
 # The first beginning that fits counts. An adaptive method brings the loop that drives it.
 PART_OF = {"tape/": "system", "bounds/": "engine", "digits/proof/": "proof", "digits/": "analysis",
-           **dict.fromkeys(["loop/", "events/", "checkpoints/", "planning/", "diagnosis/",
+           **dict.fromkeys(["loop/", "events/", "checkpoints/", "planning/", "diagnosis/", "detours/",
                             "methods/taylor.hpp", "methods/dopri5.hpp", "methods/radau.hpp"], "run")}
 
 SOURCES = {path.relative_to(LIBRARY).as_posix(): path.read_text(encoding="utf-8")

@@ -2,6 +2,7 @@
 
 #include "kept_samples.hpp"
 #include <boost/algorithm/string/replace.hpp>
+#include <ctime>
 #include <iostream>
 
 // The four kinds of run.
@@ -18,22 +19,40 @@ auto seen_by(output& out, const request& asked, const core::start& start, const 
     return result;
 }
 
+/// Whether radau gets as far in a third of the time. Stiffness alone does not tell, since its matrices may
+/// cost more than all the steps that it saves.
+inline bool radau_is_quicker(const request& asked, const core::model& model, const core::start& start,
+                             const core::real& reached, std::clock_t taken) {
+    const std::clock_t deadline = std::clock() + taken / 3;
+    core::run_options options{.from = asked.t_start, .until = furiko::exact(reached.as<furiko::any_bits>())};
+    options.cancelled = [&] { return std::clock() > deadline; };
+    try {
+        return core::integrate(model, core::built_in_method("radau", asked.settings), start, options) &&
+               std::clock() <= deadline;
+    } catch (const std::invalid_argument&) {
+        return false; // it cannot take so large a system, or that tolerance
+    }
+}
+
 inline void by_method(const request& asked, const core::model& model, const core::start& start, output& out) {
     const core::method method = core::built_in_method(asked.method->name, asked.settings);
     auto options = out.options<core::run_options>();
     if (method.is_explicit() && asked.flags.bits > 53) options.path = furiko::path::engine;
+    const std::clock_t begun = std::clock();
     const auto result = seen_by(out, asked, start, [&](const core::observer& seeing) {
         return core::integrate(model, method, start, options, {seeing});
     });
 
     const std::string stiff = "stiffness holds the steps back, so --method radau would be quicker";
+    const bool advises = result.execution.is_stiff && result.outcome != furiko::outcome::cancelled &&
+                         radau_is_quicker(asked, model, start, result.time, std::clock() - begun);
     const bool blames_step = method.dt() && result.outcome != furiko::outcome::step_limit &&
                              result.outcome != furiko::outcome::cancelled;
     out.end(result.outcome, to_string(result.time, 12),
-            failure_text(result.outcome, result.execution) + (result.execution.is_stiff ? "; " + stiff
+            failure_text(result.outcome, result.execution) + (advises       ? "; " + stiff
                                                               : blames_step ? "; a smaller --dt may help"
                                                                             : ""),
-            result && result.execution.is_stiff ? stiff : "");
+            result && advises ? stiff : "");
 }
 
 inline void solved(const request& asked, const core::model& model, const core::start& start, output& out) {

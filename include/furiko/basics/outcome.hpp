@@ -43,7 +43,7 @@ enum class warning_kind {
     rounded_number, ///< the model or the start holds a number that had been rounded
     unwritten_rate, ///< a model in Odeint's form did not write one of its rates
     unrecorded,     ///< the model could not be recorded, so a step may pass over a brief pulse
-    stiffness,      ///< `radau` would be quicker
+    stiffness,      ///< `radau` may be quicker
     doubtful_event, ///< the function of an event came within the run's error of zero
     missed_aim,     ///< `solve` has not reached the digits at which it aims
     no_proof,       ///< a proof was asked for, but there is none
@@ -62,7 +62,7 @@ struct execution {
     std::string kernel{}; ///< the engine's instruction set: scalar, avx2, avx512 or neon
     int bits = 0;
     std::string reason{};
-    /// Stiffness has held Taylor's steps back, so that `radau` would be quicker.
+    /// Stiffness has held Taylor's steps back, so that `radau` may be quicker.
     bool is_stiff = false;
     /// What in the model ended a run that failed, if that is known. In an ensemble it is for the first such
     /// member.

@@ -10,7 +10,8 @@ namespace furiko {
 /// std::invalid_argument, which gives the line, the column and the cause.
 ode_system parse_ode(std::string_view text);
 
-/// The same from a file. One that cannot be read throws std::system_error.
+/// The same from a file, in which text that XPPAUT would misread is refused as ambiguous. One that cannot be
+/// read throws std::system_error.
 ode_system read_ode(const std::filesystem::path& path);
 
 } // namespace furiko

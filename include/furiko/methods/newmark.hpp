@@ -1,8 +1,8 @@
 #pragma once
 
 #include <furiko/basics/method.hpp>
-#include <furiko/detail/methods/linearisation.hpp>
-#include <furiko/detail/methods/newton.hpp>
+#include <furiko/detail/methods/implicit/linearisation.hpp>
+#include <furiko/detail/methods/implicit/newton.hpp>
 #include <furiko/detail/methods/structure.hpp>
 #include <furiko/numbers/print.hpp>
 #include <string>
@@ -17,7 +17,7 @@ class newmark_stepper {
 public:
     template <class Model>
     newmark_stepper(const exact& beta, const exact& gamma, const Model& model, const State& example)
-        : beta_(beta.as<T>()), gamma_(gamma.as<T>()), newton_(size_of(example) / 2),
+        : beta_(beta.as<T>()), gamma_(gamma.as<T>()), newton_({T(1)}, 1, size_of(example) / 2),
           slopes_(checked(record_model<State>(model, size_of(example)))) {}
 
     std::string remark() const { return slopes_.remark(); }
@@ -60,12 +60,13 @@ public:
             const State there = rates(model, next, end);
             for (std::size_t i = 0; i < n; ++i) out[i] = h * at(there, n + i);
         };
-        const auto slopes = [&](lu_matrix<T>& matrix) {
+        const auto slopes = [&](stage_slopes<T>& all) {
             slopes_.for_each_slope(model, next, end, [&](std::size_t i, std::size_t j, const T& slope) {
-                if (i >= n) matrix(i - n, j < n ? j : j - n) -= h * slope * (j < n ? beta_h : gamma_);
+                if (i >= n) all.add(i - n, j < n ? j : j - n, slope * (j < n ? beta_h : gamma_));
             });
+            all.end_jacobian();
         };
-        if (!newton_.solve(image, slopes)) return false;
+        if (!newton_.solve(h, image, slopes)) return false;
         place();
         x = std::move(next);
         return true;

@@ -171,6 +171,10 @@ struct fraction {
     static const big_int& numerator(const exact& x) { return x.numerator_; }
     static const big_int& denominator(const exact& x) { return x.denominator_; }
     static big_int truncated(const exact& x);
+    static exact rounded_down(const exact& x) {
+        const exact whole = make(truncated(x));
+        return whole > x ? whole - 1 : whole;
+    }
     static any_bits unrounded(const exact& x, int bits) { return x.unrounded(bits); }
 };
 

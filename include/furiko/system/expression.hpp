@@ -116,13 +116,16 @@ public:
     FURIKO_BINARY(expression, fmax, if_nan(a, b, max(a, b)))
     FURIKO_BINARY(expression, fdim, max(a - b, expression()))
     FURIKO_BINARY(expression, copysign, with_sign(abs(a), b))
-    FURIKO_BINARY(expression, fmod, unrecordable(a, b, "calls fmod"))
+    FURIKO_UNARY(floor, apply(operation::quotient, x, 1))
+    FURIKO_UNARY(ceil, -floor(-x))
+    FURIKO_UNARY(trunc, if_less(x, 0, ceil(x), floor(x)))
+    FURIKO_BINARY(expression, fmod, if_less(a, 0, -modulo(-a, b), modulo(a, b)))
     FURIKO_BINARY(expression, remainder, unrecordable(a, b, "calls remainder"))
     FURIKO_BINARY(expression, nextafter, unrecordable(a, b, "calls nextafter"))
-    FURIKO_UNRECORDED(floor) FURIKO_UNRECORDED(ceil) FURIKO_UNRECORDED(trunc) FURIKO_UNRECORDED(round)
+    FURIKO_UNRECORDED(round)
     FURIKO_UNRECORDED(rint) FURIKO_UNRECORDED(nearbyint) FURIKO_UNRECORDED(frexp) FURIKO_UNRECORDED(modf)
     FURIKO_UNRECORDED(logb) FURIKO_UNRECORDED(remquo) FURIKO_UNRECORDED(nexttoward)
-    FURIKO_UNRECORDED(erf) FURIKO_UNRECORDED(erfc) FURIKO_UNRECORDED(tgamma) FURIKO_UNRECORDED(lgamma)
+    FURIKO_UNRECORDED(erfc) FURIKO_UNRECORDED(tgamma) FURIKO_UNRECORDED(lgamma)
     FURIKO_QUESTION(bool, isnan) FURIKO_QUESTION(bool, isinf) FURIKO_QUESTION(bool, isfinite)
     FURIKO_QUESTION(bool, isnormal) FURIKO_QUESTION(bool, signbit) FURIKO_QUESTION(int, fpclassify)
     FURIKO_QUESTION(int, ilogb) FURIKO_QUESTION(long, lround) FURIKO_QUESTION(long, lrint)
@@ -145,6 +148,15 @@ public:
     static expression if_less(const expression& a, const expression& b, const expression& then,
                               const expression& other) {
         return apply(operation::select, apply(operation::less, a, b), then, other);
+    }
+
+    /// From 0 up to the size of b, whatever the sign of a.
+    static expression modulo(const expression& a, const expression& b) {
+        return apply(operation::remainder, a, abs(b));
+    }
+    static expression entry_of(const std::shared_ptr<const detail::table>& table, const expression& index) {
+        detail::current_builder()->add_tables({&table, 1});
+        return apply(operation::entry, index, from_node(detail::current_builder()->constant(table->key)));
     }
 
 private:

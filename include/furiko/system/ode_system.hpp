@@ -49,6 +49,10 @@ public:
     std::size_t equations() const { return recorded_->equations.value_or(size()); }
     /// A run carries them out after the events of its options.
     bool has_events() const { return !recorded_->events.empty(); }
+    /// The same system, whose own events a result does not list. A run then needs no memory for them.
+    ode_system with_events_unlisted() const;
+    /// What its text has left out or has changed on the way, such as a column that needs a delay.
+    const std::vector<std::string>& notes() const { return recorded_->notes; }
 
     /// The further columns that its text defines with `aux`.
     const std::vector<std::string>& column_names() const { return recorded_->column_names; }
@@ -136,6 +140,7 @@ private:
     std::vector<exact> start_values(int bits) const;
     detail::start_balls start_errors(const std::vector<exact>& values) const;
     void stand_in(const parameter_set<expression>& parameters);
+    void take_limits();
     furiko::geometry drawn(const std::vector<double>& x) const;
 
     std::shared_ptr<const detail::recorded_system> recorded_;

@@ -63,7 +63,8 @@ TEST_CASE("the bound of a series holds all along a step, and is seldom far above
     int bounded = 0, sharp = 0;
     for (int round = 0; round < 400; ++round) {
         const tape model = random_model(random);
-        const auto program = compile_series(model);
+        const auto program = std::make_shared<const series_program>(
+            series_compiler::compile(series_shortcuts::applied_to(model, true)));
         const auto order = static_cast<int>(random.between(2, 12));
         plain_series<any_bits> series(*program, 100, order);
         series.evaluate(std::vector<any_bits>{any_bits(random.between(-90, 90)) / 100,
@@ -108,7 +109,8 @@ TEST_CASE("in lanes of doubles the bound holds too, and shrinks like the order's
     int bounded = 0, sharp = 0, accepted = 0;
     for (int round = 0; round < 400; ++round) {
         const tape model = random_model(random);
-        const auto program = compile_series(model);
+        const auto program = std::make_shared<const series_program>(
+            series_compiler::compile(series_shortcuts::applied_to(model, true)));
         taylor_settings settings(furiko::taylor{0.001}, 53, false);
         const int order = settings.order = static_cast<int>(random.between(8, 12));
         double_lanes lanes(*program, settings, 16, double_kernels::like(limbs::chosen_kernel()));

@@ -103,8 +103,8 @@ inline setting events_setting(const model_identity& model) {
     const std::vector<recorded_event> written = model.events(fidelity::verbatim());
     checksum all;
     for (const recorded_event& each : written)
-        all.add(each.when.hash(), each.reset ? each.reset->hash() : 0, each.direction, each.stop, each.record,
-                each.changes_state());
+        all.add(each.when.hash(), each.reset ? whole_reset(each, model.size).hash() : 0, each.direction,
+                each.stop, each.record, each.changes_state());
     return {"events = " + std::to_string(written.size()) + ", as written, " + all.text(),
             [model](const std::string& stored) { return is_older_events_line(stored, model.events({})); }};
 }

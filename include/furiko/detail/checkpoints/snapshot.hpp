@@ -11,7 +11,8 @@
 
 namespace furiko::detail {
 
-inline constexpr std::string_view underflow_mark = "underflow ", proved_mark = "proved ";
+inline constexpr std::string_view underflow_mark = "underflow ", proved_mark = "proved ",
+                                  detour_mark = "detour ";
 
 /// Writes exact values as words of text, the same on every machine.
 class snapshot_writer {
@@ -34,7 +35,11 @@ public:
         write_all(event.index, event.direction, event.time, event.state);
     }
     void write(const member& m) {
-        // Few members have this, so it has a mark, and all others are written as in every release.
+        for (const detour& each : m.detours) {
+            text += detour_mark;
+            write_all(each.slides ? 1 : 0, each.nodes, each.whole);
+        }
+        // Few members have these, so they have marks, and all others are written as in every release.
         if (!m.underflow.errors.empty()) {
             text += underflow_mark;
             write_all(m.underflow.errors, m.underflow.unseen, m.underflow.patience);
@@ -89,6 +94,15 @@ public:
         read_all(event.index, event.direction, event.time, event.state);
     }
     void read(member& m) {
+        m.detours.clear();
+        while (rest_.starts_with(detour_mark)) {
+            word();
+            int slides = 0;
+            detour& each = m.detours.emplace_back();
+            read_all(slides, each.nodes, each.whole);
+            each.slides = slides != 0;
+            expect(in_range(each.whole) && m.detours.size() <= 1000);
+        }
         m.underflow = {};
         if (rest_.starts_with(underflow_mark)) {
             word();

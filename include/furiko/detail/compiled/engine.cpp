@@ -4,6 +4,7 @@
 #include <furiko/detail/basics/start.ipp>
 #include <furiko/detail/checkpoints/resumable_schedule.ipp>
 #include <furiko/detail/checkpoints/snapshot.ipp>
+#include <furiko/detail/detours/detour_runner.ipp>
 #include <furiko/detail/diagnosis/endings.ipp>
 #include <furiko/detail/diagnosis/slope_matrix.ipp>
 #include <furiko/detail/diagnosis/underflow_errors.ipp>
@@ -26,6 +27,8 @@
 #include <furiko/detail/loop/timeline.ipp>
 #include <furiko/detail/methods/composition.ipp>
 #include <furiko/detail/methods/gauss_tableau.ipp>
+#include <furiko/detail/methods/implicit/elimination.ipp>
+#include <furiko/detail/methods/implicit/sparse_jacobian.ipp>
 #include <furiko/detail/methods/taylor/near_pole.ipp>
 #include <furiko/detail/numbers/any_bits.ipp>
 #include <furiko/detail/numbers/any_bits_arithmetic.ipp>

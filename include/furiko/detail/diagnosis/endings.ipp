@@ -21,6 +21,7 @@ public:
     }
 
     std::string cause() {
+        if (!member_.cause.empty()) return member_.cause;
         if (member_.ending == outcome::underflow)
             return names_[largest(member_.underflow.errors)] +
                    " has underflowed, and its lost digits matter from here on: use more bits";

@@ -19,6 +19,9 @@ public:
     const rough_float& operator()(std::size_t i, std::size_t j) const { return entries_[i * size_ + j]; }
     bool operator==(const slope_matrix&) const = default;
 
+    /// Gives the components units in which each row is about as large as its column, by Osborne's method. The
+    /// eigenvalues stay.
+    void balance();
     /// The largest sum of sizes in a row. Nothing grows or decays at a higher rate.
     rough_float norm() const;
     vector times(const vector& v) const;

@@ -13,6 +13,27 @@ inline rough_float kept_in_range(const rough_float& x) {
     return rough_float::scaled(x.mantissa(), x.exponent() < 0 ? -limit : limit);
 }
 
+FURIKO_INLINE void slope_matrix::balance() {
+    for (int sweep = 0; sweep < 16; ++sweep)
+        for (std::size_t i = 0; i < size_; ++i) {
+            rough_float row = 0, column = 0;
+            for (std::size_t j = 0; j < size_; ++j) {
+                if (j == i) continue;
+                row += abs((*this)(i, j));
+                column += abs((*this)(j, i));
+            }
+            // A component that only drives others, or is only driven, has its diagonal entry as an
+            // eigenvalue.
+            const bool is_coupled = row > 0 && column > 0;
+            const rough_float factor = is_coupled ? sqrt(row / column) : rough_float(0);
+            for (std::size_t j = 0; j < size_; ++j) {
+                if (j == i) continue;
+                (*this)(i, j) = is_coupled ? (*this)(i, j) / factor : factor;
+                (*this)(j, i) *= factor;
+            }
+        }
+}
+
 FURIKO_INLINE rough_float slope_matrix::norm() const {
     rough_float largest = 0;
     for (std::size_t i = 0; i < size_; ++i) {

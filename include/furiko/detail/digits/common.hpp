@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <furiko/detail/detours/detour_runner.hpp>
 #include <furiko/detail/digits/problem.hpp>
 #include <furiko/detail/engine/series_program.hpp>
 #include <furiko/detail/limbs/format.hpp>
@@ -17,9 +18,16 @@ inline runner_factory runners_for_digits(taylor_job job) {
     return taylor_runners<limb_series>(std::move(job));
 }
 
-inline runner_factory limb_runners(std::shared_ptr<const series_program> program, const timeline& line,
-                                   std::vector<recorded_event> events = {}) {
-    return runners_for_digits({std::move(program), {}, {line, std::move(events)}});
+/// `job` has the series and the events of the system. `see_detour` gets the steps of other equations.
+inline runner_factory limb_runners(taylor_job job, const recorded_system& system,
+                                   const std::function<void(const taken_step&)>& see_detour = {}) {
+    const timeline line = job.run.line;
+    const auto runners_for = [line, see_detour](const recorded_system& equations) {
+        return runners_for_digits(
+            {series_of(equations), {}, {.line = line, .events = equations.events, .see_step = see_detour}});
+    };
+    return with_detours(runners_for_digits(std::move(job)),
+                        {system, line, line.bits, false, false, runners_for, see_detour});
 }
 
 inline member start_of(const digits_problem& problem, const exact& position, int bits) {

@@ -42,13 +42,12 @@ inline double dopri5_step_seconds(std::size_t operations, int bits) {
     return 1e-6 * (0.1 + 0.03 * static_cast<double>(operations)) * slowness_of(bits);
 }
 
-/// Its Jacobian takes as long to factor as a full one of `full_size`.
-inline double radau_step_seconds(std::size_t size, std::size_t full_size, std::size_t operations,
+/// Its Jacobian takes so many operations to compute, and so many products of blocks to factor.
+inline double radau_step_seconds(double products, std::size_t of_jacobian, std::size_t operations,
                                  std::size_t stages, int bits) {
-    const auto unknowns = static_cast<double>(full_size * stages);
-    const double evaluations = 20 * static_cast<double>(stages) + static_cast<double>(size);
-    return 1e-6 * (4 + 0.02 * unknowns * unknowns + 0.003 * evaluations * static_cast<double>(operations)) *
-           slowness_of(bits);
+    const auto s = static_cast<double>(stages);
+    const double evaluated = 20 * s * static_cast<double>(operations) + static_cast<double>(of_jacobian);
+    return 1e-6 * (4 + products * s * s * (0.006 + 0.0003 * s) + 0.002 * evaluated) * slowness_of(bits);
 }
 
 /// Finding the root of an event or a switch.

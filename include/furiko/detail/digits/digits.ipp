@@ -74,6 +74,9 @@ inline digits_answer find_digits(digits_problem problem, observer_list& observer
     model_remarks remarks = problem.system.recorded().remarks();
     remarks.forget_rounded();
     answer.how.path = path::engine;
+    if (const auto failed = std::find_if(answer.members.begin(), answer.members.end(), has_failed);
+        failed != answer.members.end())
+        answer.how.cause = failed->cause;
     answer.how.kernel = kernel;
     answer.how = remarks.added_to(answer.how, max_bits);
     problem.rounded.add_to(answer.how);

@@ -21,29 +21,35 @@ public:
         const auto from = time.from().template as<any_bits>();
         start.run(std::array{from});
         const auto shortened = [&](const any_bits& x) { return distance(wide::rounded(x, bits_ + 8)); };
+        const tape_evaluator<any_bits> periods(program.periods);
         const std::size_t count = program.is_angle.size();
         for (std::size_t i = 0; i < count; ++i) {
             any_bits first = start.output(i);
-            if (program.is_angle[i]) {
-                const any_bits turn = 2 * wide_pi();
-                first -= nearbyint(first / turn) * turn;
-                turn_ = shortened(turn);
-                per_turn_ = shortened(1 / turn);
-            }
+            const any_bits period = program.is_angle[i]     ? 2 * wide_pi()
+                                    : periods.output(i) > 0 ? periods.output(i)
+                                                            : 0;
+            if (period > 0) first -= nearbyint(first / period) * period;
             // What is left of terms that cancel is the rounding of this computation.
             if (size_in_bits(first) <
                 size_in_bits(any_bits(start.output(count + i) * from)) - (working_bits() - 16))
                 first = 0;
             clocks_.push_back({shortened(first), shortened(start.output(count + i) * time.direction()),
-                               program.is_angle[i]});
+                               shortened(period), shortened(period > 0 ? 1 / period : 0), program.is_angle[i],
+                               period > 0});
         }
     }
 
-    T value(std::size_t i, const distance& elapsed) const {
+    T value(std::size_t i, const distance& elapsed) const { return value(i, elapsed, elapsed); }
+
+    /// Within the step that has begun at `start`.
+    T value(std::size_t i, const distance& elapsed, const distance& start) const {
+        const clock& own = clocks_[i];
         return elapsed_time<T>::rounded([&] {
             const bits_scope scope(bits_);
-            const distance now = clocks_[i].first + clocks_[i].rate * elapsed;
-            return clocks_[i].is_angle ? now - nearbyint(now * per_turn_) * turn_ : now;
+            const distance now = own.first + own.rate * elapsed;
+            if (!own.has_period) return now;
+            return now - nearbyint((own.is_angle ? now : own.first + own.rate * start) * own.per_period) *
+                             own.period;
         }());
     }
 
@@ -57,13 +63,12 @@ public:
 
 private:
     struct clock {
-        distance first, rate;
-        bool is_angle;
+        distance first, rate, period, per_period;
+        bool is_angle, has_period;
     };
 
     int bits_;
     std::vector<clock> clocks_;
-    distance turn_{}, per_turn_{};
 };
 
 } // namespace furiko::detail

@@ -84,6 +84,7 @@ private:
         case operation::select: return kind::select;
         case operation::sqrt: return kind::sqrt;
         case operation::sin: return kind::sin_cos;
+        case operation::entry: return kind::entry;
         default: return kind::call;
         }
     }
@@ -96,6 +97,10 @@ private:
             FURIKO_CASE(tan)
             FURIKO_COMPUTED_FUNCTIONS(FURIKO_CASE)
 #undef FURIKO_CASE
+        case operation::quotient:
+            return [](double a, double b) { return stair_value(operation::quotient, a, b); };
+        case operation::remainder:
+            return [](double a, double b) { return stair_value(operation::remainder, a, b); };
         case operation::pow: return [](double x, double y) { return std::pow(x, y); };
         case operation::atan2: return [](double y, double x) { return std::atan2(y, x); };
         case operation::hypot_scale: return [](double a, double b) { return hypot_scale(a, b); };
@@ -109,6 +114,9 @@ private:
             const auto arg = [&](std::size_t i) { return reg(each.args[std::min(i, each.args.size() - 1)]); };
             made.push_back({kind_of(each.op), reg(each.out), reg(each.cosine), arg(0), arg(1), arg(2),
                             library_function(each.op)});
+            if (!each.listed) continue;
+            made.back().c = tables_.emplace_back(each.listed)->rounded.data();
+            made.back().last = static_cast<double>(each.listed->rounded.size() - 1);
         }
         return made;
     }
@@ -117,6 +125,7 @@ private:
     std::size_t width_;
     limbs::aligned_doubles memory_;
     std::vector<node_id> outputs_;
+    std::vector<std::shared_ptr<const table>> tables_;
     std::vector<limbs::double_instruction> body_;
 };
 

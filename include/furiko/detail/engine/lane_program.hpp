@@ -20,6 +20,7 @@ public:
         node_id cosine = no_node;
         std::vector<node_id> args{};
         std::vector<signed_product> terms{};
+        std::shared_ptr<const table> listed{}; ///< for an entry
     };
 
     std::vector<instruction> setup; ///< depends on no input, so it runs once
@@ -71,6 +72,7 @@ private:
                 next.terms = sums.terms_of(id, limbs::max_terms);
             else
                 next.args.assign(each.operands().begin(), each.operands().end());
+            if (each.op == operation::entry) next.listed = source.table_at(each.args[1]);
             if (each.op == operation::sin) next.cosine = partners[id];
             if (each.op == operation::cos) next = {operation::sin, partners[id], id, next.args};
             for_each_operand(next, [&](node_id operand) { needed[operand] = true; });

@@ -2,6 +2,7 @@
 
 #include <furiko/detail/engine/lane_program.hpp>
 #include <furiko/detail/limbs/lanes.hpp>
+#include <furiko/detail/tape/evaluator.hpp>
 #include <furiko/numbers/scalar.hpp>
 #include <vector>
 
@@ -65,6 +66,7 @@ private:
         double* cosine;
         std::array<const double*, 3> args;
         std::vector<limbs::planned_sum> sums; ///< those that follow one another go to the kernel together
+        std::shared_ptr<const table> listed;
     };
 
     double* reg(std::size_t id) { return memory_.data() + id * math_.doubles(); }
@@ -74,7 +76,7 @@ private:
         std::vector<instruction> made;
         for (const auto& each : list) {
             if (each.terms.empty() || made.empty() || made.back().sums.empty())
-                made.push_back({each.op, reg(each.out), reg(each.cosine), {}, {}});
+                made.push_back({each.op, reg(each.out), reg(each.cosine), {}, {}, each.listed});
             for (std::size_t i = 0; i < each.args.size(); ++i) made.back().args[i] = reg(each.args[i]);
             if (!each.terms.empty()) made.back().sums.push_back({reg(each.out), bound(each.terms)});
         }
@@ -104,10 +106,23 @@ private:
         case operation::zero_times: math_.sum(each.out, std::array{math_.plus(a), math_.minus(a)}); break;
         case operation::hypot_scale: std::copy_n(math_.one(), math_.doubles(), each.out); break;
         case operation::select: math_.select(each.out, a, b, c); break;
+        case operation::quotient:
+        case operation::remainder:
+        case operation::entry: lane_by_lane(each); break;
         default: {
             const limbs::lanes::scope scope(guarded_);
             formula(each.op, a, b).store(each.out, math_);
         }
+        }
+    }
+
+    void lane_by_lane(const instruction& each) {
+        const bits_scope scope(math_.bits() + limbs::digit_bits);
+        for (std::size_t lane = 0; lane < width(); ++lane) {
+            const any_bits a = math_.load(each.args[0], lane);
+            math_.store(each.out, lane,
+                        each.listed ? entry_value(*each.listed, a)
+                                    : stair_value(each.op, a, math_.load(each.args[1], lane)));
         }
     }
 

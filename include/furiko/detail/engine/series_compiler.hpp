@@ -4,7 +4,6 @@
 #include <furiko/detail/engine/series_shortcuts.hpp>
 #include <furiko/detail/engine/series_switches.hpp>
 #include <map>
-#include <memory>
 #include <vector>
 
 namespace furiko::detail {
@@ -12,6 +11,7 @@ namespace furiko::detail {
 /// Every function y = f(u) follows from its derivative rule: k y[k] = sum of j u[j] f'(u)[k - j].
 class series_compiler {
 public:
+    /// The model's inputs are x and t; its outputs are the rates, then the event functions.
     static series_program compile(const tape& model) { return series_compiler(model).program_; }
 
 private:
@@ -23,7 +23,8 @@ private:
         const std::size_t size = program_.size = model.inputs - 1;
         program_.events = model.outputs.size() - size;
         program_.remarks = model.remarks;
-        const tape smooth = series_switches::applied_to(model, size);
+        const auto [smooth, origins, stairs] = series_switches::applied_to(model, size);
+        for (const std::size_t i : stairs) program_.stairs.push_back(program_.events + i);
         const series_clocks clocks(smooth, size);
         program_.clock = clocks.clocks();
         const std::size_t integrated = size + program_.clock.is_angle.size();
@@ -36,7 +37,7 @@ private:
         const sum_finder sums(tape_, keep);
 
         const std::vector<bool> reads_time = tape_.dependent_on(integrated, size);
-        const std::vector<bool> reads_switch = tape_.dependent_on(tape_.inputs, integrated);
+        const std::vector<bool> reads_switch = readers_of_flags(integrated);
         for (std::size_t i = 0; i < integrated; ++i) series_of(tape_.outputs[i]);
         for (std::size_t i = 0; i < integrated; ++i)
             program_.rates.push_back(series_of(tape_.outputs[integrated + i]));
@@ -60,13 +61,24 @@ private:
         program_.values = tape_.computing(valued_nodes_);
     }
 
+    /// The whole number of a stair reads flags too, but is the same on both sides of that stair's switch.
+    std::vector<bool> readers_of_flags(std::size_t first_flag) const {
+        std::vector<bool> reads;
+        for (const node& each : tape_.nodes) {
+            bool found = each.op == operation::input && each.args[0] >= first_flag;
+            for (const node_id operand : each.operands()) found = found || reads[operand];
+            reads.push_back(found && each.op != operation::quotient);
+        }
+        return reads;
+    }
+
     /// Which nodes vary within a step. The scale of a hypot cancels, so it may stay as it is at the start.
     static void extend_varies(const tape& function, std::size_t integrated, std::vector<bool>& varies) {
         for (auto id = static_cast<node_id>(varies.size()); id < function.size(); ++id) {
             const node& each = function.nodes[id];
             bool found = each.op == operation::input && each.args[0] < integrated;
             for (const node_id operand : each.operands()) found = found || varies[operand];
-            varies.push_back(found && each.op != operation::hypot_scale);
+            varies.push_back(found && each.op != operation::hypot_scale && each.op != operation::quotient);
         }
     }
 
@@ -217,7 +229,7 @@ private:
         for (node_id id = 0; id < tape_.size(); ++id) {
             const node& each = tape_.nodes[id];
             for (const node_id operand : each.operands()) levels[id] = std::max(levels[id], levels[operand]);
-            levels[id] += has_algebraic_slope(each.op) ? 8U : 1U;
+            levels[id] = varies_[id] ? levels[id] + (has_algebraic_slope(each.op) ? 8U : 1U) : 0;
             if (const auto found = nodes_.find(id); found != nodes_.end())
                 by_level.emplace(levels[id], &found->second);
         }
@@ -234,11 +246,5 @@ private:
     std::vector<node_id> valued_nodes_;
     series_program program_;
 };
-
-/// The model's inputs are x and t; its outputs are the rates, then the event functions.
-inline std::shared_ptr<const series_program> compile_series(const tape& model) {
-    return std::make_shared<const series_program>(
-        series_compiler::compile(series_shortcuts::applied_to(model, true)));
-}
 
 } // namespace furiko::detail

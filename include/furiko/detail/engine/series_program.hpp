@@ -75,6 +75,8 @@ struct clock_program {
     tape function;
     /// A clock that only sin and cos read may drop whole turns.
     std::vector<bool> is_angle;
+    /// One that only a remainder reads may drop whole periods, between two steps. The others have 0 here.
+    tape periods;
 
     /// Enough further bits for the start of a run and the constants to cancel, however large they are.
     int cancelling_bits(const exact& from) const {
@@ -103,6 +105,8 @@ struct series_program {
     std::vector<node_id> watched;
     std::size_t events = 0;
     std::vector<bool> watched_reads_time, watched_reads_switch;
+    /// The watched functions that are the switches of stairs. After each comes its border.
+    std::vector<std::size_t> stairs;
 
     /// The series that vary within a step, in the order in which they are bounded, and those that do not.
     std::vector<series_node> nodes;

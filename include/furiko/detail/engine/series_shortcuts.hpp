@@ -35,7 +35,7 @@ private:
             if (each.op == operation::input)
                 moves_.push_back(!is_at_rest(each.args[0]));
             else
-                moves_.push_back(!is_comparison(each.op) &&
+                moves_.push_back(!is_comparison(each.op) && each.op != operation::quotient &&
                                  std::any_of(ids.begin(), ids.end(), operand_moves));
         }
     }

@@ -39,7 +39,7 @@ public:
 
     bool is_event(std::size_t index) const { return index < events_.size(); }
     bool fires(const crossing& each) const {
-        if (!is_event(each.index)) return false;
+        if (!is_event(each.index) || !events_[each.index].fires_on_crossing) return false;
         const int wanted = events_[each.index].direction;
         return wanted == 0 || wanted == each.sign * direction_;
     }
@@ -130,8 +130,11 @@ private:
         sign_scan<T> scan(stepper_.watched(i), sides[i], is_event(i) && events_[i].changes_state(),
                           std::move(itself));
         const std::optional<T> doubt = grazes_.examine(i, scan, sides[i]);
-        if (doubt && (!is_event(i) || events_[i].changes_state() || events_[i].stop || events_[i].record)) {
-            std::optional<T>& first = is_event(i) ? doubtful_event : doubtful_switch;
+        const bool is_switch = !is_event(i) || events_[i].ends_detour;
+        const bool matters = is_event(i) && events_[i].fires_on_crossing &&
+                             (events_[i].changes_state() || events_[i].stop || events_[i].record);
+        if (doubt && (matters || is_switch)) {
+            std::optional<T>& first = matters ? doubtful_event : doubtful_switch;
             if (const T after = *doubt * stepper_.length(); !first || after < *first) first = after;
         }
         return scan;
@@ -149,7 +152,8 @@ private:
     }
 
     bool ends_step(const crossing& each) const {
-        return !is_event(each.index) || changes_state(each) || (fires(each) && events_[each.index].stop);
+        return !is_event(each.index) || changes_state(each) ||
+               (fires(each) && (events_[each.index].stop || events_[each.index].ends_detour));
     }
     void note_cut(const crossing& each) {
         if (ends_step(each) && (!cut || each.fraction < *cut)) cut = each.fraction;

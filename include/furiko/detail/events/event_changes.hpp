@@ -1,7 +1,7 @@
 #pragma once
 
+#include <furiko/detail/events/event_evaluator.hpp>
 #include <furiko/detail/loop/adaptive_job.hpp>
-#include <furiko/detail/tape/evaluator.hpp>
 #include <optional>
 #include <vector>
 
@@ -15,17 +15,17 @@ public:
     explicit event_changes(const adaptive_job& job)
         : job_(job), events_(job.events), resets_(events_.size()), heights_(events_.size()) {}
 
-    /// Applies an event's `.reset`, or its `.change` to the first `size` components.
-    void apply(std::size_t event, std::vector<T>& x, std::size_t size, const any_bits& time) {
-        if (events_[event].reset) {
-            if (!resets_[event]) resets_[event].emplace(*events_[event].reset);
-            tape_evaluator<T>& function = *resets_[event];
-            function.run(point(event, x, narrow<T>(time)));
-            for (std::size_t i = 0; i < function.outputs(); ++i) x[i] = function.output(i);
-            return;
+    /// Applies an event's `.reset`, or its `.change` to the first `size` components. `before` is the state
+    /// before any event that fires together with it.
+    void apply(std::size_t event, std::vector<T>& x, const std::vector<T>& before, std::size_t size,
+               const any_bits& time) {
+        const recorded_event& own = events_[event];
+        if (own.reset) {
+            if (!resets_[event]) resets_[event].emplace(*own.reset, own.state_size);
+            return resets_[event]->reset(x, before, narrow<T>(time), own.changed);
         }
         std::vector<any_bits> values = widen_state(std::span<const T>(x).first(size));
-        events_[event].change(values, time);
+        own.change(values, own.stale.empty() ? values : widen_state(before), time);
         if constexpr (!scalar_traits<T>::has_nan)
             if (!all_in_range(values)) throw std::overflow_error("an event's state is not finite");
         for (std::size_t i = 0; i < size; ++i) x[i] = job_.taken<T>(values[i]);
@@ -33,33 +33,32 @@ public:
 
     /// The event's function, if that is recorded.
     T height(std::size_t event, const std::vector<T>& x, const T& t) {
-        if (!heights_[event]) heights_[event].emplace(events_[event].when);
-        heights_[event]->run(point(event, x, t));
+        if (!heights_[event]) heights_[event].emplace(events_[event].when, events_[event].state_size);
+        heights_[event]->run(x, x, t);
         return heights_[event]->output(0);
     }
 
-    /// The events that fire because a jump has carried them on to or across their surfaces.
-    std::vector<std::size_t> jumped(const std::vector<T>& from, const std::vector<T>& to, const T& t) {
-        std::vector<std::size_t> found;
+    /// The events that fire because a jump has carried them on to or across their surfaces, each with its
+    /// direction. One that fires on jumps alone goes by its side, since it may just have crossed.
+    std::vector<std::pair<std::size_t, int>> jumped(const std::vector<T>& from, const std::vector<int>& sides,
+                                                    const std::vector<T>& to, const T& t) {
+        std::vector<std::pair<std::size_t, int>> found;
         for (std::size_t i = 0; i < events_.size(); ++i) {
-            if (!events_[i].fires_on_jump) continue;
-            const auto sign = static_cast<T>(events_[i].direction * job_.line.direction());
-            const T first = height(i, from, t) * sign, last = height(i, to, t) * sign;
-            if (first <= 0 && last >= 0 && first != last) found.push_back(i);
+            const recorded_event& each = events_[i];
+            if (!each.fires_on_jump) continue;
+            const int way = each.fires_on_crossing ? each.direction * job_.line.direction() : -sides[i];
+            const T first = height(i, from, t) * static_cast<T>(way),
+                    last = height(i, to, t) * static_cast<T>(way);
+            if ((first <= 0 || !each.fires_on_crossing) && last >= 0 && first != last)
+                found.emplace_back(i, (way > 0 ? 1 : -1) * job_.line.direction());
         }
         return found;
     }
 
 private:
-    std::vector<T> point(std::size_t event, std::vector<T> x, const T& t) const {
-        x.resize(events_[event].when.inputs - 1);
-        x.insert(x.begin() + static_cast<std::ptrdiff_t>(events_[event].state_size), t);
-        return x;
-    }
-
     const adaptive_job& job_;
     const std::vector<recorded_event>& events_;
-    std::vector<std::optional<tape_evaluator<T>>> resets_, heights_;
+    std::vector<std::optional<event_evaluator<T>>> resets_, heights_;
 };
 
 } // namespace furiko::detail

@@ -63,8 +63,9 @@ public:
     }
 
     /// Gives the switches the sides that their values show. Each pass settles one more level of switches that
-    /// read others. A value within rounding of zero leaves the side alone, unless it has jumped from
-    /// `before`; then the comparison counts as it stands. Returns the values with the final sides.
+    /// read others, and a stair may take three. A value within rounding of zero leaves the side alone, unless
+    /// it has jumped from `before`; then the comparison counts as it stands. Returns the values with the
+    /// final sides.
     values settle_switches(step_start<T>& at, const values& before) {
         using std::abs;
         for (std::size_t pass = 0;; ++pass) {
@@ -85,7 +86,7 @@ public:
                     at.sides[i] = resting_on(sign);
                 flipped = flipped || (was > 0) != (at.sides[i] > 0);
             }
-            if (!flipped || pass == now.size()) return now;
+            if (!flipped || pass == 2 * now.size()) return now;
         }
     }
 

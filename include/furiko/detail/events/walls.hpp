@@ -62,7 +62,8 @@ private:
     [[gnu::cold]] int side_for(const departure& leaving, std::size_t size) {
         using std::abs;
         step_start<T> changed = leaving.point;
-        changes_.apply(leaving.index, changed.state, size, time_.time_at(changed.elapsed));
+        changes_.apply(leaving.index, changed.state, leaving.point.state, size,
+                       time_.time_at(changed.elapsed));
         if (!all_in_range(changed.state)) return 0;
         const std::vector<watched_value<T>> all_before = stepper_.read(leaving.point);
         const watched_value<T>& before = all_before[leaving.index];

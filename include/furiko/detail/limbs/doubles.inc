@@ -59,6 +59,12 @@ void run_doubles(std::span<const double_instruction> program) {
         case kind::sqrt:
             for (std::size_t i = 0; i < Block; ++i) out[i] = std::sqrt(a[i]);
             break;
+        case kind::entry:
+            for (std::size_t i = 0; i < Block; ++i)
+                out[i] = std::isnan(a[i])
+                             ? a[i]
+                             : next.c[static_cast<std::size_t>(std::clamp(a[i] + 0.5, 0.0, next.last))];
+            break;
         case kind::call:
             for (std::size_t i = 0; i < Block; ++i) out[i] = next.function(a[i], b[i]);
             break;

@@ -82,6 +82,7 @@ struct double_instruction {
         select,
         sqrt,
         sin_cos,
+        entry, ///< of the table c, whose last place is `last`
         call
     };
     kind what;
@@ -89,6 +90,7 @@ struct double_instruction {
     double* cosine;
     const double *a, *b, *c;
     double (*function)(double, double);
+    double last = 0;
 };
 
 /// Long enough that interpreting an instruction costs little beside doing it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <furiko/detail/diagnosis/underflow_watch.hpp>
 #include <furiko/detail/events/crossings.hpp>
 #include <furiko/detail/events/event_changes.hpp>
@@ -31,6 +32,7 @@ public:
     }
 
     std::size_t width() const override { return 1; }
+    std::size_t watched_count() const override { return stepper_.watched_count(); }
     void report(const std::vector<member>& members, execution& how) const override {
         warn_of_doubts(members, how);
     }
@@ -62,6 +64,7 @@ public:
         sink_ = &sink;
         last_step_ = part.max_steps;
         takes_one_step_ = part.one_step;
+        lingers_ = part.lingers;
         has_paused_ = false;
         samples_.emplace(time_, part, sink, m, index);
     }
@@ -98,6 +101,7 @@ public:
         if (sink_->adjusts_steps && !sink_->after_step(time_.rounded(at_.elapsed), at_.state))
             m.ending = outcome::not_finite;
         if (sink_->wants_every_step && advances) sink_->take<T>(index_, 0, present_time(), own(at_.state));
+        if (m.steps % 32 == 0 && lingers_ != nullptr) look_for_lingering(m);
     }
 
     void put_down() {
@@ -283,7 +287,8 @@ private:
             move_state(finish);
             if (!at_.sides.empty()) at_.sides = found_.sides;
         }
-        if (!m.ending && is_stuck && at_.elapsed != time_.span()) m.ending = stuck_on(found_.cause_of_cut());
+        if (!m.ending && !m.has_left_detour && is_stuck && at_.elapsed != time_.span())
+            m.ending = stuck_on(found_.cause_of_cut());
     }
 
     /// A few numbers are copied faster than a call to copy them takes.
@@ -316,7 +321,8 @@ private:
             if (!found_.fires(each)) continue;
             const recorded_event& event = job_->events[each.index];
             if (event.stop) m.ending = outcome::stopped;
-            if (event.changes_state()) change(x, each.index);
+            if (event.ends_detour) end_detour(m);
+            if (event.changes_state()) change(x, arrival.state, each.index);
             if (event.stop || event.changes_state())
                 fired.push_back({each.index, surface_of(each), event.stop && job_->tangents_follow_stop});
             changes = changes || event.changes_state();
@@ -335,7 +341,7 @@ private:
         }
         at_.sides = std::move(sides);
         if (at_.sides.size() > events()) surfaces_.settle_switches(at_, before);
-        if (jumps_ && !jumps_->carry(arrival, fired, at_)) {
+        if (jumps_ && (is_entangled(fired) || !jumps_->carry(arrival, fired, at_))) {
             at_ = arrival;
             m.ending = outcome::not_finite;
         }
@@ -347,27 +353,53 @@ private:
         for (const fired_event& each : fired) has_fired[each.index] = true;
         for (std::size_t count = 0; count != fired.size();) {
             count = fired.size();
-            for (const std::size_t index : changes_.jumped(at_.state, x, present_time())) {
+            const std::vector<T> before = x;
+            for (const auto& [index, direction] :
+                 changes_.jumped(at_.state, found_.sides, x, present_time())) {
                 if (has_fired[index]) continue;
                 has_fired[index] = true;
                 const recorded_event& event = job_->events[index];
-                m.events.push_back({index, event.direction, time_.time_at(at_.elapsed), widen_state(own(x))});
+                if (event.record)
+                    m.events.push_back({index, direction, time_.time_at(at_.elapsed), widen_state(own(x))});
                 if (event.stop) m.ending = outcome::stopped;
-                if (event.changes_state()) change(x, index);
+                if (event.ends_detour) end_detour(m);
+                if (event.changes_state()) change(x, before, index);
                 fired.push_back({index, fired[0].surface, false});
             }
         }
     }
 
-    void change(std::vector<T>& x, std::size_t index) {
-        const auto changed = [&](std::vector<T> from) {
-            changes_.apply(index, from, size_, time_.time_at(at_.elapsed));
-            return from;
-        };
+    void change(std::vector<T>& x, const std::vector<T>& before, std::size_t index) {
+        const any_bits now = time_.time_at(at_.elapsed);
         // A `.change` may do anything, so it is not called just to see how it treats an error.
-        if (underflow_.is_active() && job_->events[index].reset) underflow_.carry(x, changed);
-        x = changed(std::move(x));
+        if (underflow_.is_active() && job_->events[index].reset)
+            underflow_.carry(x, [&](const std::vector<T>& from) {
+                std::vector<T> to = from;
+                changes_.apply(index, to, from, size_, now);
+                return to;
+            });
+        changes_.apply(index, x, before, size_, now);
     }
+
+    /// Tangents pass through one reset after another.
+    bool is_entangled(const std::vector<fired_event>& fired) const {
+        for (std::size_t k = 1; k < fired.size(); ++k)
+            for (std::size_t j = 0; j < k && !job_->events[fired[k].index].stale.empty(); ++j)
+                if (job_->events[fired[k].index].overlooks(job_->events[fired[j].index])) return true;
+        return false;
+    }
+
+    /// Steps may creep along beside a 0/0 or a root, without ever failing. The looks grow rarer, so that they
+    /// cost nothing, and creeping adds at most a sixteenth to the steps.
+    [[gnu::noinline]] void look_for_lingering(member& m) {
+        if (m.ending || m.has_left_detour ||
+            m.steps % std::max<std::uint64_t>(std::bit_floor(m.steps) / 16, 1) != 0)
+            return;
+        if ((*lingers_)(widen_state(at_.state), time_.time_at(at_.elapsed)))
+            m.may_linger = has_paused_ = true;
+    }
+
+    void end_detour(member& m) { m.has_left_detour = has_paused_ = true; }
 
     /// The watched function whose root sets the time of an event. That is a switch if it has just flipped,
     /// and has made the event's function jump across zero.
@@ -397,6 +429,7 @@ private:
     std::size_t index_ = 0;
     sample_sink* sink_ = nullptr;
     std::optional<sampler<T>> samples_;
+    decltype(segment::lingers) lingers_ = nullptr;
     std::uint64_t last_step_ = 0;
     bool takes_one_step_ = false, has_paused_ = false;
     std::size_t size_ = 0; ///< of the member's state, which its inputs follow in a step's

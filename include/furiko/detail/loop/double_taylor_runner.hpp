@@ -23,6 +23,7 @@ public:
                                                                               : double_kernels::single()) {}
 
     std::size_t width() const override { return kernel_.width; }
+    std::size_t watched_count() const override { return program_.watched.size(); }
     void report(const std::vector<member>& members, execution& how) const override {
         warn_of_doubts(members, how);
     }

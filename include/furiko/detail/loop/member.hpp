@@ -7,6 +7,8 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
+#include <tuple>
 #include <vector>
 
 namespace furiko::detail {
@@ -30,6 +32,19 @@ struct solution_piece {
 struct underflow_record {
     std::vector<any_bits> errors{}; ///< of each component; empty if none has underflowed
     any_bits unseen{}, patience{};  ///< the time through which they have yet to be followed, and its limit
+};
+
+/// Other equations that a member follows for a while. The nodes are those of the equations before.
+struct detour {
+    /// Along the switch of its one node. Otherwise it rests at some nodes, each of which is followed by its
+    /// order.
+    bool slides = false;
+    std::vector<std::uint32_t> nodes{};
+    any_bits whole{}; ///< the step of a stair on which it slides
+
+    friend bool operator<(const detour& a, const detour& b) {
+        return std::tie(a.slides, a.nodes, a.whole) < std::tie(b.slides, b.nodes, b.whole);
+    }
 };
 
 /// All that there is to know of one trajectory between two segments of a run. Values are exact, so a run
@@ -65,6 +80,15 @@ struct member {
     std::uint64_t crossings = 0;
 
     underflow_record underflow{};
+
+    /// Each leads on from the one before.
+    std::vector<detour> detours{};
+    // A checkpoint leaves out the rest, which only passes between a runner and its detours.
+    bool has_left_detour = false, may_linger = false;
+    int changes_at_once = 0;
+    any_bits last_change = wide::nan();
+    std::size_t next_slot = 0; ///< of its samples
+    std::string cause{};       ///< of its failure
 };
 
 inline bool has_failed(const member& m) { return m.ending && !ended_as_asked(*m.ending); }
@@ -85,6 +109,8 @@ struct segment {
     std::optional<exact> next_sample;
     bool one_step = false;                ///< ends after one adaptive step
     std::uint64_t max_steps = UINT64_MAX; ///< in the whole run
+    /// Now and then it is asked whether a state, with the member's inputs, and a time may need a detour.
+    const std::function<bool(const std::vector<any_bits>&, const any_bits&)>* lingers = nullptr;
 };
 
 /// Takes the samples from the threads that compute them. Double has its own entry, to keep it cheap.
@@ -132,6 +158,8 @@ public:
     virtual ~runner() = default;
     /// How many members it advances at once.
     virtual std::size_t width() const = 0;
+    /// Of an adaptive method: its events and switches.
+    virtual std::size_t watched_count() const { return 0; }
     /// How many it should be handed at once, if so many threads share so many members.
     virtual std::size_t batch_size(std::size_t /*members*/, std::size_t /*threads*/) const { return width(); }
     virtual void advance(std::span<member> batch, std::size_t first_index, const segment& part,

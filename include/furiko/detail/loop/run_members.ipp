@@ -23,7 +23,7 @@ FURIKO_INLINE execution run_members(const run_job& job, plan&& chosen, std::vect
         chosen.is_stiff && chosen.is_stiff(*std::max_element(members.begin(), members.end(), fewer_steps));
     if (chosen.how.is_stiff)
         warn(chosen.how, warning_kind::stiffness,
-             "stiffness holds the steps back, so the method radau would be quicker");
+             "stiffness holds the steps back, so the method radau may be quicker");
     workers.report(members, chosen.how);
     const auto failed = std::find_if(members.begin(), members.end(), has_failed);
     if (chosen.why_ended && failed != members.end()) chosen.how.cause = chosen.why_ended(*failed);

@@ -42,6 +42,7 @@ private:
         const T stamp = segment_->samples[done_].template as<T>();
         member_->last_sample_time = widen(stamp);
         sink_->take<T>(index_, segment_->first_slot + done_++, stamp, state.first(member_->state.size()));
+        member_->next_slot = segment_->first_slot + done_;
         find_next();
     }
 

@@ -38,8 +38,9 @@ FURIKO_INLINE variational_system::variational_system(const ode_system& system, s
     for (const recorded_event& each : events_) {
         require(!each.change, "derivatives cannot pass through an event's .change, which is not recorded: "
                               "give it as .reset, a generic lambda");
-        resets.push_back(each.reset ? std::optional(with_tangent(*each.reset, each.reset->inputs))
-                                    : std::nullopt);
+        resets.push_back(
+            each.reset ? std::optional(with_tangent(whole_reset(each, system.size()), each.reset->inputs))
+                       : std::nullopt);
     }
     program_ = series_of(system.recorded(), tangents);
     if (!program_->watched.empty())

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <furiko/detail/engine/scattered_constants.hpp>
 #include <furiko/detail/mechanics/continuity.hpp>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/derivative.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
 #include <furiko/detail/tape/formula_text.hpp>
+#include <furiko/detail/tape/scattered_constants.hpp>
 
 namespace furiko::detail {
 
@@ -108,6 +108,13 @@ inline bool jumps_at(const tape& function, node_id comparison, std::size_t point
 FURIKO_INLINE continuity::continuity(std::vector<demand> demands, char second_half,
                                      std::vector<exact> parameters)
     : demands_(std::move(demands)), second_half_(second_half), parameters_(std::move(parameters)) {
+    for (const auto& [subject, function, inputs] : demands_) {
+        const std::vector<bool> moves = function.dependent_on(inputs);
+        for (node_id id = 0; id < function.size(); ++id)
+            if (moves[id] && is_stair(function.nodes[id].op))
+                refuse(subject +
+                       " takes floor or fmod of the state, and no equation of motion holds at their jumps");
+    }
     std::erase_if(demands_,
                   [](const demand& each) { return suspect_comparisons(each.function, each.inputs).empty(); });
     holds_by_form = demands_.empty();

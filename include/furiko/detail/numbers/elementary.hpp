@@ -60,6 +60,30 @@ struct elementary {
         const T vertical = if_less(0, abs(y), with_sign_of(y, pi * T(0.5)), 0);
         return if_less(0, x, angle, if_less(x, 0, angle + with_sign_of(y, pi), vertical));
     }
+    /// 2 / sqrt(pi) exp(-x^2) (x + 2 x^3 / 3 + 4 x^5 / 15 + ...), whose terms have one sign. From the edge
+    /// on, erf is 1 to all bits.
+    static T erf(const T& x) {
+        const int bits = working_bits();
+        const T edge(static_cast<int>(std::sqrt(0.7 * bits)) + 1), size = if_less(abs(x), edge, abs(x), edge);
+        const T doubled = 2 * (size * size);
+        // Past the largest term, whose number is x^2, they fall by all the bits within (e - 1) edge^2 more.
+        int terms = 2 * bits + 16 * static_cast<int>(std::sqrt(bits));
+        if constexpr (std::same_as<T, any_bits>) {
+            if (isnan(x) || x == 0) return x;
+            // A smaller x needs fewer.
+            double lost = 0;
+            for (terms = 1; lost < bits; ++terms)
+                lost += std::max(std::ilogb(2 * terms + 1) - static_cast<double>(wide::top(doubled)), 0.0);
+        }
+        T numerator = 1, denominator = 1;
+        for (int k = terms; k > 0; --k) {
+            denominator = denominator * (2 * k + 1);
+            numerator = denominator + numerator * doubled;
+        }
+        return with_sign_of(x,
+                            2 * size * exp(-(size * size)) * numerator / (denominator * sqrt(T(wide_pi()))));
+    }
+
     /// Only for `any_bits`, since lanes have a kernel for it.
     static std::pair<T, T> sin_cos(const T& x) { return wide_sin_cos(x); }
 

@@ -12,7 +12,7 @@
 #define FURIKO_FUNCTIONS(X) X(sqrt) X(sin) X(cos) X(tan) FURIKO_COMPUTED_FUNCTIONS(X)
 #define FURIKO_COMPUTED_FUNCTIONS(X) \
     X(cbrt) X(exp) X(expm1) X(log) X(log1p) X(asin) X(acos) X(atan) \
-    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh)
+    X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf)
 // clang-format on
 
 namespace furiko::detail {
@@ -40,10 +40,11 @@ Real lesser(const Real& a, const Real& b) {
 }
 
 /// The rules of y = f(a). Each function must add these:
-/// - `number`: it orders the operations of a tape, and so must never change. New ones count on from 32.
+/// - `number`: it orders the operations of a tape, and so must never change. New ones count on from 33.
 /// - `value(a)`: for `any_bits` and lanes, from arithmetic and `elementary`. It has at least 40 guard bits.
 /// - `slope(a, y)`: the derivative, from any functions of a. It may read y only if `feeds_back` is set.
-/// - `formula(a)`: for proofs, from sqrt, exp, log, sin, cos and atan. Wherever it divides by nothing that is
+/// - `formula(a)`: for proofs, from sqrt, exp, log, sin, cos, atan and erf. Wherever it divides by nothing
+/// that is
 ///   zero, and takes roots and logarithms of positive numbers only, f must be defined and have this value.
 ///
 /// If <cmath> has a function of the same name, `standard(a)` calls that. A function that is not defined
@@ -320,6 +321,17 @@ struct atanh_rules : bounded_rules {
     static auto formula(const auto& a) { return log((1 + a) / (1 - a)) / 2; }
     static auto range(const auto& u) { return u.rising({-1, 1}, {}); }
     static auto change(const auto& u, const auto& /*y*/, auto d) { return over(d, 1 - u.most() * u.most()); }
+};
+
+struct erf_rules : levelling_rules {
+    static constexpr int number = 32;
+    static constexpr bool has_simple_root = true;
+    static auto standard(auto a) { return std::erf(a); }
+    template <class T> static T value(const T& a) { return elementary<T>::erf(a); }
+    template <class T> static T slope(const T& a, const T& /*y*/) { return exp(-(a * a)) / sqrt(atan(T(1))); }
+    static auto formula(const auto& a) { return erf(a); }
+    static auto range(const auto& u) { return u.rising({}, {-1, 1}); }
+    static auto change(const auto& u, const auto& /*y*/, auto d) { return 1.13 * d * u.above_exp(-u.least() * u.least()); }
 };
 // clang-format on
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/detours/detour_runner.hpp>
 #include <furiko/detail/diagnosis/endings.hpp>
 #include <furiko/detail/loop/adaptive_runner.hpp>
 #include <furiko/detail/loop/kept_steps.hpp>
@@ -10,6 +11,7 @@
 #include <furiko/detail/planning/member_inputs.hpp>
 #include <furiko/detail/planning/radau_stages.hpp>
 #include <furiko/detail/planning/system_for_run.hpp>
+#include <furiko/detail/tape/limits.hpp>
 
 namespace furiko::detail {
 
@@ -46,16 +48,6 @@ std::vector<plain_height<T>> plain_heights(recorded_system& system, const run_re
     return heights;
 }
 
-template <scalar T>
-runner_factory controlled_runners(controlled_method<T> method, adaptive_job run) {
-    run.tolerance_bits = method.allowed.bits;
-    return [method = std::make_shared<const controlled_method<T>>(std::move(method)),
-            run = std::make_shared<const adaptive_job>(std::move(run))] {
-        const bits_scope scope(run->working_bits());
-        return std::make_unique<adaptive_runner<controlled_step<T>>>(run, method);
-    };
-}
-
 /// Adds the tape to the parts that call a model which reads the time.
 template <scalar T>
 method_parts<T> driven_parts(method_parts<T> compiled, const switched_tapes& tapes) {
@@ -64,6 +56,53 @@ method_parts<T> driven_parts(method_parts<T> compiled, const switched_tapes& tap
     auto formula = std::make_unique<driven_formula<T>>(std::move(compiled), std::move(on_tape), *field);
     return {std::move(field), std::move(formula)};
 }
+
+/// Makes the runners of one method for a system, and for the detours from that.
+template <formula_kind Kind, scalar T>
+struct controlled_runners {
+    step_limits limits;
+    tolerances allowed;
+    adaptive_job run;
+    std::vector<plain_height<T>> heights;
+    /// Why the model is not recorded, if it is not.
+    std::string failure;
+    /// If set, the stages call the model itself.
+    std::function<method_parts<T>()> called{};
+    std::size_t stages = 0;
+
+    runner_factory operator()(const recorded_system& system) {
+        const std::size_t size = system.size();
+        const auto recorded = std::make_shared<const recorded_system>(system);
+        switched_tapes tapes(system, [recorded] { return series_of(*recorded); });
+        std::function<method_parts<T>(const switched_tapes&)> make_parts;
+        if constexpr (Kind == formula_kind::radau) {
+            const auto slopes =
+                std::make_shared<const sparse_jacobian>(failure.empty() ? tapes.rates : failed_tape(failure));
+            stages = stages_for(limits, allowed.bits, run.line.bits, size, slopes->order.get());
+            make_parts = [=, called = called, stages = stages](const switched_tapes& own) -> method_parts<T> {
+                std::unique_ptr<vector_field<T>> field =
+                    called ? called().field : std::make_unique<recorded_field<T>>(own);
+                auto formula = std::make_unique<radau_formula<T>>(*field, slopes, size, stages);
+                return {std::move(field), std::move(formula)};
+            };
+        } else {
+            make_parts = [=, called = called,
+                          is_driven = system.rates.reads_inputs(size, 1)](const switched_tapes& own) {
+                if (!called) return dopri5_parts<T>(std::make_unique<recorded_field<T>>(own), size);
+                return is_driven ? driven_parts(called(), own) : called();
+            };
+        }
+        heights.resize(system.events.size());
+        run.events = system.events;
+        run.tolerance_bits = allowed.bits;
+        return [method = std::make_shared<const controlled_method<T>>(
+                    controlled_method<T>{allowed, std::move(tapes), heights, make_parts, failure.empty()}),
+                job = std::make_shared<const adaptive_job>(run)] {
+            const bits_scope scope(job->working_bits());
+            return std::make_unique<adaptive_runner<controlled_step<T>>>(job, method);
+        };
+    }
+};
 
 template <formula_kind Kind, scalar T>
 plan plan_controlled(const run_request& asked, const step_limits& limits, const called_parts<T>& called,
@@ -80,7 +119,7 @@ plan plan_controlled(const run_request& asked, const step_limits& limits, const 
     recorded_system system = record_with_events(asked.model, asked.options.events, asked.scalar,
                                                 {size, varied, fidelity::of(asked.scalar)});
     const std::string failure = system.rates.failure;
-    const std::size_t stages = is_radau ? stages_for(limits, allowed.bits, line.bits, system.rates, size) : 0;
+
     require(failure.empty() || !asked.model.has_events,
             "a model with events of its own must be recorded, but " + failure);
     require(failure.empty() || called, failure);
@@ -92,41 +131,35 @@ plan plan_controlled(const run_request& asked, const step_limits& limits, const 
     system.connect_events();
     const model_remarks remarks = system.remarks();
     if (failure.empty()) give_member_inputs(system, asked.members, line.bits);
+    system.rates = with_exact_divisors(system.rates);
     auto why_ended = explain_endings(system);
 
-    // The compiler's own code is quickest for the stages of dopri5, but it has no flags and no clocks.
+    const controlled_runners<Kind, T> on_tape{
+        limits, allowed, {line, {}, asked.options.keep_solution, line.bits}, std::move(heights), failure};
+    controlled_runners<Kind, T> ordinary = on_tape;
+    // The compiler's own code is quickest for the stages, but it has no flags and no clocks.
     const bool is_driven = system.rates.reads_inputs(size, 1);
-    const bool calls_model =
-        called &&
-        (!failure.empty() || (!is_radau && !has_switches(system.rates) && (!is_driven || varied.empty())));
-    const auto make_parts = [=](const switched_tapes& tapes) -> method_parts<T> {
-        if constexpr (is_radau) {
-            std::unique_ptr<vector_field<T>> field =
-                calls_model ? called(size, varied).field : std::make_unique<recorded_field<T>>(tapes);
-            auto formula = std::make_unique<radau_formula<T>>(
-                *field, calls_model ? failed_tape(failure) : tapes.rates, size, stages);
-            return {std::move(field), std::move(formula)};
-        } else {
-            if (!calls_model) return dopri5_parts<T>(std::make_unique<recorded_field<T>>(tapes), size);
-            return is_driven ? driven_parts(called(size, varied), tapes) : called(size, varied);
-        }
+    const bool suits = is_radau ? hardware_float<T> && !is_driven : !is_driven || varied.empty();
+    if (called && (!failure.empty() || (suits && !has_switches(system.rates))))
+        ordinary.called = [=] { return called(size, varied); };
+    runner_factory runners = ordinary(system);
+    const auto runners_for = [on_tape](const recorded_system& equations) {
+        return controlled_runners<Kind, T>(on_tape)(equations);
     };
+    if (failure.empty())
+        runners =
+            with_detours(std::move(runners), {std::move(system), line, allowed.bits, std::same_as<T, double>,
+                                              asked.options.keep_solution, runners_for});
 
-    std::vector<recorded_event> events = system.events;
-    const auto recorded = std::make_shared<const recorded_system>(std::move(system));
-    controlled_method<T> controlled{allowed,
-                                    switched_tapes(*recorded, [recorded] { return series_of(*recorded); }),
-                                    std::move(heights), make_parts, failure.empty()};
     execution how{path::plain, "", line.bits, "dopri5 computes in the caller's scalar"};
     if (is_radau)
-        how.reason = "radau takes " + std::to_string(stages) + " stages; Newton's method uses " +
+        how.reason = "radau takes " + std::to_string(ordinary.stages) + " stages; Newton's method uses " +
                      (failure.empty() ? "exact derivatives" : "finite differences");
     if (!failure.empty())
         warn(how, warning_kind::unrecorded, "a step may pass over a brief pulse, because " + failure);
     model_identity identity = recorded_identity(asked.model, size, asked.options.events, asked.scalar);
     if (rates_at) identity.rates_at = rates_at;
-    return {controlled_runners<T>(std::move(controlled),
-                                  {line, std::move(events), asked.options.keep_solution, line.bits}),
+    return {std::move(runners),
             remarks.added_to(std::move(how), line.bits),
             {},
             {},

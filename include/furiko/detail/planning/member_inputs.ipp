@@ -78,24 +78,20 @@ FURIKO_INLINE recorded_system with_parameters_as_components(recorded_system syst
     system.connect_events();
     const auto n = static_cast<std::ptrdiff_t>(system.size());
     const std::size_t size = system.rates.inputs - 1;
-    // `complete` gets the outputs and the parameters.
-    const auto widened = [&](const tape& function, const auto& complete) {
+    const auto widened = [&](const tape& function, std::size_t count) {
         return record([&](recording& session) {
             if (function.is_verbatim) session.builder().keeps = fidelity::verbatim();
             expressions inputs = session.inputs(size);
             inputs.insert(inputs.begin() + n, session.input());
             expressions outputs = replay(function, inputs);
-            complete(outputs, expressions(inputs.begin() + n + 1, inputs.end()));
+            outputs.resize(count);
             return outputs;
         });
     };
-    system.rates = widened(system.rates, [&](expressions& rates, const expressions&) { rates.resize(size); });
+    system.rates = widened(system.rates, size);
     for (recorded_event& each : system.events) {
-        each.when = widened(each.when, [](expressions&, const expressions&) {});
-        if (each.reset)
-            each.reset = widened(*each.reset, [](expressions& x, const expressions& parameters) {
-                x.insert(x.end(), parameters.begin(), parameters.end());
-            });
+        each.when = widened(each.when, 1);
+        if (each.reset) each.reset = widened(*each.reset, each.changed.size());
     }
     return system;
 }

@@ -26,6 +26,10 @@ ode_system system_for_run(const model_parts& model, std::size_t size, const std:
 model_identity recorded_identity(const model_parts& model, std::size_t size,
                                  const std::vector<core::event>& events, const core::precision& scalar);
 
+/// The tape from which `series_of` compiles them. It takes x, the parameters and the tangents, and last the
+/// time.
+tape series_input(const recorded_system& system, std::size_t tangents = 0);
+
 struct series_program;
 
 /// The series of x and the parameters, then those of each tangent vector, with the events as watched

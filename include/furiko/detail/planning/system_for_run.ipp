@@ -9,7 +9,8 @@ namespace furiko::detail {
 /// The caller's `.change`, for a state that may have more bits than the caller sees. It keeps them where
 /// nothing was changed.
 inline auto wide_change(const core::event& each, const core::precision& scalar) {
-    return [change = each.change, scalar](std::vector<any_bits>& x, const any_bits& t) {
+    return [change = each.change, scalar](std::vector<any_bits>& x, const std::vector<any_bits>& /*before*/,
+                                          const any_bits& t) {
         const bits_scope scope(scalar.working_bits);
         const core::state shown = reals(x, scalar);
         core::state changed = shown;
@@ -48,10 +49,16 @@ FURIKO_INLINE std::vector<recorded_event> record_events(const model_parts& model
         recorded.back().rate_of = each.rate_of;
         if (each.change) recorded.back().change = wide_change(each, scalar);
         if (each.reset)
-            recorded.back().reset = tape_of([&](expressions x, const expression& t) {
-                each.reset(x, t);
-                require_length(x.size(), asked.size, "the state after an event");
-                return x;
+            recorded.back().reset = tape_of([&](const expressions& x, const expression& t) {
+                expressions after = x, values;
+                each.reset(after, t);
+                require_length(after.size(), asked.size, "the state after an event");
+                for (std::size_t i = 0; i < x.size(); ++i) {
+                    if (after[i].id() == x[i].id()) continue;
+                    recorded.back().changed.push_back(i);
+                    values.push_back(after[i]);
+                }
+                return values;
             });
     }
     if (model.system != nullptr)
@@ -103,10 +110,9 @@ FURIKO_INLINE model_identity recorded_identity(const model_parts& model, std::si
     return {&model, size, scalar.bits(), rates_at, recorded, !events.empty() || model.has_events};
 }
 
-FURIKO_INLINE std::shared_ptr<const series_program> series_of(const recorded_system& system,
-                                                              std::size_t tangents) {
+FURIKO_INLINE tape series_input(const recorded_system& system, std::size_t tangents) {
     const std::size_t n = system.size(), size = n + system.parameters();
-    const tape all = record([&](recording& session) {
+    tape all = record([&](recording& session) {
         const expressions x = session.inputs(size);
         const expressions v = session.inputs(size * tangents);
         expressions inputs = x;
@@ -121,7 +127,12 @@ FURIKO_INLINE std::shared_ptr<const series_program> series_of(const recorded_sys
         return outputs;
     });
     require(all.failure.empty(), all.failure);
-    return compile_series(all);
+    return series_shortcuts::applied_to(all, true);
+}
+
+FURIKO_INLINE std::shared_ptr<const series_program> series_of(const recorded_system& system,
+                                                              std::size_t tangents) {
+    return std::make_shared<const series_program>(series_compiler::compile(series_input(system, tangents)));
 }
 
 } // namespace furiko::detail

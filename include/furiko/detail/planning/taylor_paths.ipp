@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/detours/detour_runner.hpp>
 #include <furiko/detail/diagnosis/endings.hpp>
 #include <furiko/detail/diagnosis/stiffness.hpp>
 #include <furiko/detail/engine/limb_series.hpp>
@@ -8,6 +9,7 @@
 #include <furiko/detail/planning/member_inputs.hpp>
 #include <furiko/detail/planning/system_for_run.hpp>
 #include <furiko/detail/planning/taylor_runners.hpp>
+#include <furiko/detail/tape/limits.hpp>
 
 namespace furiko::detail {
 
@@ -26,17 +28,26 @@ inline plan plan_taylor(const run_request& asked) {
                                  .recorded();
     const model_remarks remarks = system.remarks();
     give_member_inputs(system, asked.members, on_engine ? bits + limbs::digit_bits : bits);
-    const auto program = series_of(system);
+    system.rates = with_exact_divisors(system.rates);
     auto why_ended = explain_endings(system);
 
-    adaptive_job run{asked.line, std::move(system.events), asked.options.keep_solution, scalar.bits()};
+    const adaptive_job run{asked.line, {}, asked.options.keep_solution, scalar.bits()};
     const limbs::kernel* kernel = on_engine || in_double_lanes ? &limbs::chosen_kernel() : nullptr;
     const std::string where = on_engine ? "on limbs" : "in SIMD lanes, with one member in each";
     const execution how = kernel != nullptr ? execution{path::engine, kernel->name, bits,
                                                         "the model was recorded, and its series run " + where}
                                             : execution{path::plain, "", bits, why_plain};
+    const auto runners_for = [runners, limits = *asked.method.taylor, run,
+                              kernel](const recorded_system& equations) {
+        taylor_job job{series_of(equations), limits, run, kernel};
+        job.run.events = equations.events;
+        return runners(std::move(job));
+    };
+    const int tolerance_bits = taylor_settings(*asked.method.taylor, bits, on_engine).tolerance_bits;
     return {
-        runners({program, *asked.method.taylor, std::move(run), kernel}),
+        with_detours(runners_for(system),
+                     {system, asked.line, tolerance_bits, scalar.is_double() && !on_engine,
+                      run.keeps_solution, runners_for}),
         remarks.added_to(how, bits),
         {},
         [rates = std::move(system.rates)](const member& m) { return is_held_back_by_stiffness(rates, m); },

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -60,6 +59,7 @@ public:
 
     const tape& recorded() const { return tape_; }
     model_remarks& remarks() { return tape_.remarks; }
+    void add_tables(std::span<const std::shared_ptr<const table>> tables) { tape_.add_tables(tables); }
 
     void fail(std::string_view reason);
     /// The answer to a branch is made up, so a loop on it might never end.
@@ -84,14 +84,12 @@ public:
     bool is_parametric(node_id id) const { return facts_[id].is_parametric; }
 
 private:
-    struct node_hash {
-        std::size_t operator()(const node& each) const;
-    };
     struct node_facts {
         node_id folded;
         bool may_be_undefined, is_parametric, is_rounded;
     };
 
+    node_id& slot_of(const node& each);
     node_id append(const node& each);
     void fold_beside(node_id id, const node& each);
     node_id simplified(operation op, node_id a, node_id b, node_id c);
@@ -112,7 +110,8 @@ private:
 
     tape tape_;
     std::vector<node_facts> facts_;
-    std::unordered_map<node, node_id, node_hash> node_ids_;
+    /// A hash table of the nodes, with open addressing: a large model spends most of its planning here.
+    std::vector<node_id> slots_;
     std::map<std::pair<int, exact>, node_id> constant_ids_;
     bool keeps_rounded_;
     int coarsest_folded_ = 0; ///< the fewest bits of a rounded constant that was taken for an exact one

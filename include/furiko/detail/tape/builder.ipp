@@ -80,10 +80,13 @@ FURIKO_INLINE node_id tape_builder::apply(operation op, node_id a, node_id b, no
     return id;
 }
 
-FURIKO_INLINE std::size_t tape_builder::node_hash::operator()(const node& each) const {
-    auto hash = static_cast<std::size_t>(each.op);
-    for (const node_id id : each.args) hash = hash * 1'000'003 + id;
-    return hash;
+FURIKO_INLINE node_id& tape_builder::slot_of(const node& each) {
+    node_rank mixed;
+    mixed.mix(std::uint64_t{each.args[0]} << 32U | each.args[1]);
+    mixed.mix(std::uint64_t{each.args[2]} << 8U | static_cast<std::uint64_t>(each.op));
+    for (auto place = static_cast<std::size_t>(mixed.hash);; ++place)
+        if (node_id& slot = slots_[place & (slots_.size() - 1)]; slot == no_node || tape_.nodes[slot] == each)
+            return slot;
 }
 
 FURIKO_INLINE node_id tape_builder::append(const node& each) {
@@ -91,8 +94,13 @@ FURIKO_INLINE node_id tape_builder::append(const node& each) {
         fail("the model takes more than the limit of 10 million operations");
         throw recording_abandoned{};
     }
-    const auto [entry, is_new] = node_ids_.try_emplace(each, tape_.size());
-    if (is_new) {
+    if (2 * tape_.nodes.size() >= slots_.size()) {
+        slots_.assign(std::max<std::size_t>(4 * slots_.size(), 64), no_node);
+        for (node_id id = 0; id < tape_.size(); ++id) slot_of(tape_.nodes[id]) = id;
+    }
+    node_id& slot = slot_of(each);
+    if (slot == no_node) {
+        slot = tape_.size();
         const auto operands = each.operands();
         const auto reads_parameter = [&](node_id id) { return is_parametric(id); };
         const bool parametric =
@@ -103,7 +111,7 @@ FURIKO_INLINE node_id tape_builder::append(const node& each) {
         facts_.push_back({tape_.size(), may_be_undefined(each), parametric, rounded});
         tape_.append(each);
     }
-    return entry->second;
+    return slot;
 }
 
 /// A model may branch on constants, so their values are worked out beside the tape.
@@ -126,6 +134,17 @@ FURIKO_INLINE node_id tape_builder::simplified(operation op, node_id a, node_id 
     case operation::less:
     case operation::less_or_nan:
         if (foldable(a, b)) return value(a) < value(b) ? one : zero;
+        break;
+    case operation::quotient:
+    case operation::remainder:
+        if (foldable(a, b) && value(b) > 0) {
+            const exact whole = fraction::rounded_down(value(a) / value(b));
+            return constant(op == operation::quotient ? whole : value(a) - whole * value(b));
+        }
+        break;
+    case operation::entry:
+        if (const table& listed = *tape_.table_at(b); is_constant(a))
+            return constant(listed.values[listed.place_of(value(a).as<double>())]);
         break;
     case operation::zero_times:
         if (!facts_[a].may_be_undefined) return zero;

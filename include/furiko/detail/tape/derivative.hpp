@@ -21,7 +21,9 @@ inline expression chain_rule(node_id id, std::size_t which, const expression& ch
     const expression b = expression::from_node(each.args[1]);
     const bool first = which == 0;
     switch (each.op) {
-    case operation::add: return change;
+    case operation::add:
+    case operation::earlier: return change;
+    case operation::remainder: return first ? change : -change * expression::apply(operation::quotient, a, b);
     case operation::subtract: return first ? change : -change;
     case operation::multiply: return change * (first ? b : a);
     case operation::divide: return first ? change / b : -(change * y) / b;
@@ -29,6 +31,8 @@ inline expression chain_rule(node_id id, std::size_t which, const expression& ch
     case operation::atan2: return change * ((first ? b : -a) / (a * a + b * b));
     case operation::less:
     case operation::less_or_nan:
+    case operation::quotient:
+    case operation::entry:
     case operation::zero_times:
     case operation::hypot_scale: return 0;
     case operation::select:

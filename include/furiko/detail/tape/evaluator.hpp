@@ -15,6 +15,25 @@ T standard_value(T a) {
     return Rules::standard(a);
 }
 
+/// Both are exact for the operands as they stand, but for the rounding of the result.
+template <scalar T>
+T stair_value(operation op, const T& a, const T& b) {
+    using std::fmod, std::nearbyint;
+    if (!(b > 0)) return narrow<T>(wide::nan());
+    const T rest = fmod(a, b);
+    if (op == operation::remainder) return rest < 0 ? rest + b : rest + 0; // never -0
+    return nearbyint((a - rest) / b) - (rest < 0 ? 1 : 0);
+}
+
+template <scalar T>
+T entry_value(const table& listed, const T& index) {
+    if (!in_range(index)) return index;
+    if constexpr (std::same_as<T, double>)
+        return listed.rounded[listed.place_of(index)];
+    else
+        return listed.values[listed.place_of(narrow<double>(widen(index)))].template as<T>();
+}
+
 /// The value of one of the tape's functions. Those of one argument ignore b.
 template <scalar T>
 T function_value(operation op, const T& a, const T& b) {
@@ -28,6 +47,8 @@ T function_value(operation op, const T& a, const T& b) {
             return name(a);
             FURIKO_FUNCTIONS(FURIKO_CASE)
 #undef FURIKO_CASE
+        case operation::quotient:
+        case operation::remainder: return stair_value(op, a, b);
         default: {
             using std::atan2, std::pow;
             if constexpr (std::same_as<T, any_bits>) // products are quicker than exp and log
@@ -66,7 +87,11 @@ public:
         const std::vector<bool> varies = function.dependent_on(function.inputs);
         const std::vector<node_id> partners = function.sin_cos_partners();
         for (node_id id = 0; id < function.size(); ++id) {
-            const instruction next{function.nodes[id], id, partners[id]};
+            instruction next{function.nodes[id], id, partners[id]};
+            if (next.what.op == operation::entry) {
+                next.partner = static_cast<node_id>(tables_.size());
+                tables_.push_back(function.table_at(next.what.args[1]));
+            }
             if (const exact* value = function.constant_at(id))
                 values_[id] = value->as<T>();
             else if (partners[id] < id)
@@ -76,6 +101,7 @@ public:
             else
                 execute(next, {});
         }
+        if (body_.size() > learnable) group_by_operation();
     }
 
     void run(std::span<const T> inputs) {
@@ -99,8 +125,23 @@ private:
     struct instruction {
         node what;
         node_id out;
-        node_id partner;
+        node_id partner; ///< of a sine or a cosine; for an entry, the number of its table
     };
+
+    /// A processor learns the sequence of about so many operations, and mispredicts a longer one.
+    static constexpr std::size_t learnable = 1000;
+
+    void group_by_operation() {
+        std::vector<std::uint32_t> depths(values_.size());
+        for (const auto& [what, out, partner] : body_) {
+            for (const node_id operand : what.operands())
+                depths[out] = std::max(depths[out], depths[operand] + 1);
+            if (partner != no_node && what.op != operation::entry) depths[partner] = depths[out];
+        }
+        std::sort(body_.begin(), body_.end(), [&](const instruction& a, const instruction& b) {
+            return std::tie(depths[a.out], a.what.op, a.out) < std::tie(depths[b.out], b.what.op, b.out);
+        });
+    }
 
     void execute(const instruction& next, std::span<const T> inputs) {
         const auto arg = [&](std::size_t i) -> const T& { return values_[next.what.args[i]]; };
@@ -116,6 +157,8 @@ private:
         case operation::less_or_nan: out = arg(0) >= arg(1) ? 0 : 1; break;
         case operation::zero_times: out = arg(0) - arg(0); break; // NOLINT(misc-redundant-expression)
         case operation::hypot_scale: out = hypot_scale(arg(0), arg(1)); break;
+        case operation::earlier: out = arg(0); break;
+        case operation::entry: out = entry_value(*tables_[next.partner], arg(0)); break;
         case operation::select: out = arg(0) != 0 ? arg(1) : arg(2); break;
         default:
             if (next.partner == no_node)
@@ -129,6 +172,7 @@ private:
 
     std::vector<T> values_;
     std::vector<instruction> body_;
+    std::vector<std::shared_ptr<const table>> tables_;
     std::vector<node_id> outputs_;
     std::size_t inputs_;
 };

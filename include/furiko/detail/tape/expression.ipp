@@ -33,6 +33,7 @@ FURIKO_INLINE detail::node_id expression::id() const {
 FURIKO_INLINE detail::node_id expression::imported(node_id id) const {
     const detail::tape& source = builder_->recorded();
     if (source.constant_at(id) != nullptr) return detail::current_builder()->constant_of(*builder_, id);
+    detail::current_builder()->add_tables(source.tables);
     node copy = source.nodes[id];
     if (copy.op == operation::input) return unrecordable("keeps a value from an earlier call").id();
     for (std::size_t i = 0; i < detail::arity(copy.op); ++i) copy.args[i] = imported(copy.args[i]);

@@ -33,8 +33,9 @@ public:
         return shortened([&](int depth) { return written(id, sum, depth); });
     }
 
-    /// The function at whose root a comparison changes its answer.
+    /// The function at whose root a comparison changes its answer. A stair stands for itself.
     std::string surface_of(node_id comparison) const {
+        if (is_stair(tape_.nodes[comparison].op)) return of(comparison);
         const auto& args = tape_.nodes[comparison].args;
         for (std::size_t i = 0; i < 2; ++i)
             if (const exact* value = tape_.constant_at(args[i]))
@@ -66,6 +67,7 @@ private:
             FURIKO_CASE(atan2)
             FURIKO_CASE(select)
 #undef FURIKO_CASE
+        case operation::remainder: return "mod";
         default: return "scale";
         }
     }
@@ -109,6 +111,12 @@ private:
         case operation::pow: return binary("^", power);
         case operation::less:
         case operation::less_or_nan: return binary(" < ", comparison);
+        case operation::quotient: {
+            const exact* width = tape_.constant_at(args[1]);
+            return width != nullptr && *width == 1 ? call("floor", each.operands().first(1), depth)
+                                                   : "floor(" + binary("/", product) + ')';
+        }
+        case operation::entry: return call("table", each.operands().first(1), depth);
         case operation::zero_times: return at(product, "0*" + written(args[0], power, depth - 1));
         case operation::negate:
             if (const node& inner = tape_.nodes[args[0]]; inner.op == operation::subtract)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/numbers/linkage.hpp>
+#include <furiko/detail/tape/limits.hpp>
 #include <furiko/system/ode_system.hpp>
 #include <set>
 
@@ -31,6 +32,7 @@ FURIKO_INLINE ode_system::ode_system(detail::recorded_system recorded, parameter
     energy_reads_time_ = recorded.energy && recorded.energy->reads_inputs(size, 1);
     if (recorded.make_drawing) drawing_ = recorded.make_drawing(detail::exact_values(parameters_));
     recorded_ = std::make_shared<const detail::recorded_system>(std::move(recorded));
+    take_limits();
 }
 
 FURIKO_INLINE const detail::tape& ode_system::required(const std::optional<detail::tape>& function,
@@ -58,6 +60,7 @@ FURIKO_INLINE ode_system ode_system::with_values(const parameter_set<any_bits>& 
     if (recorded_->make_drawing) other.drawing_ = recorded_->make_drawing(values);
     other.rates_ = other.energy_ = other.momenta_ = other.velocities_ = other.canonical_ = other.projection_ =
         other.columns_ = detail::bound_tape();
+    other.take_limits();
     return other;
 }
 
@@ -88,21 +91,52 @@ ode_system::events_with(const std::vector<std::string>& free, detail::fidelity k
     for (std::size_t i = equations(); i < size(); ++i)
         require(std::find(free.begin(), free.end(), names()[i]) == free.end(),
                 "an event sets the parameter " + names()[i] + ", so it is part of the state: vary the start");
-    const auto again = [&](const tape& function) {
-        return record([&](recording& session) {
-            session.builder().keeps = kept;
-            const expressions point = session.inputs(size() + 1);
-            parameter_set<expression> values(parameters_);
-            for (const std::string& name : free) values.stand_in(values.index_of(name), session.input());
-            return replay_with(function, point, point.size(), values);
-        });
-    };
+    if (!has_events()) return {};
+    // They share one recording, so that each costs only its own formulas.
+    const default_float_mode mode;
+    recording session;
+    session.builder().keeps = kept;
+    expressions inputs = session.inputs(size() + 1);
+    parameter_set<expression> values(parameters_);
+    for (const std::string& name : free) values.stand_in(values.index_of(name), session.input());
+    for (std::size_t i = 0; i < values.size(); ++i) inputs.push_back(values[i]);
+    const auto again = [&](const tape& function) { return session.finish(replay(function, inputs)); };
     std::vector<recorded_event> events = recorded_->events;
     for (recorded_event& each : events) {
         each.when = again(each.when);
         if (each.reset) each.reset = again(*each.reset);
     }
     return events;
+}
+
+FURIKO_INLINE ode_system ode_system::with_events_unlisted() const {
+    detail::recorded_system changed = *recorded_;
+    for (detail::recorded_event& each : changed.events) each.record = false;
+    ode_system other = *this;
+    other.recorded_ = std::make_shared<const detail::recorded_system>(std::move(changed));
+    return other;
+}
+
+/// A parameter may put a quotient at a removable 0/0, as the voltage of a clamped neuron does. A run that has
+/// made it a constant could no longer find the limit.
+FURIKO_INLINE void ode_system::take_limits() {
+    using namespace detail;
+    if (parameters_.size() == 0 || !recorded_->rates.is_verbatim) return;
+    const std::vector<exact> values = exact_values(parameters_);
+    std::optional<recorded_system> changed;
+    const auto mend = [&](const tape& function, const auto& place_in) {
+        std::optional<tape> mended = with_limits_in_parameters(function, values);
+        if (mended) place_in(changed ? *changed : changed.emplace(*recorded_)) = std::move(*mended);
+    };
+    mend(
+        recorded_->rates, [](recorded_system & all) -> auto& { return all.rates; });
+    if (recorded_->columns)
+        mend(
+            *recorded_->columns, [](recorded_system & all) -> auto& { return all.columns; });
+    if (recorded_->start)
+        mend(
+            *recorded_->start, [](recorded_system & all) -> auto& { return all.start; });
+    if (changed) recorded_ = std::make_shared<const recorded_system>(std::move(*changed));
 }
 
 FURIKO_INLINE void ode_system::stand_in(const parameter_set<expression>& parameters) {

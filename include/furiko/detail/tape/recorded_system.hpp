@@ -3,7 +3,7 @@
 #include <functional>
 #include <furiko/basics/geometry.hpp>
 #include <furiko/detail/numbers/rounded.hpp>
-#include <furiko/detail/tape/tape.hpp>
+#include <furiko/detail/tape/recording.hpp>
 #include <furiko/system/ode_defaults.hpp>
 #include <optional>
 #include <string>
@@ -17,17 +17,51 @@ struct recorded_event {
     tape when;
     int direction; ///< 1, -1, or 0 for both
     bool stop, record;
+    /// It gives the components that are `changed`, so that many events need no more than their formulas.
     std::optional<tape> reset{};
-    /// The caller's `.change`, which cannot be recorded.
-    std::function<void(std::vector<any_bits>&, const any_bits&)> change{};
+    std::vector<std::size_t> changed{};
+    /// Those that it reads as they were before other events of the same moment.
+    std::vector<std::size_t> stale{};
+    /// The caller's `.change`, which cannot be recorded. It gets the state, that before those other events,
+    /// and the time.
+    std::function<void(std::vector<any_bits>&, const std::vector<any_bits>&, const any_bits&)> change{};
     /// It also fires if another event makes its function jump across zero.
     bool fires_on_jump = false;
+    bool fires_on_crossing = true;
+    /// It takes the member off its detours.
+    bool ends_detour = false;
     std::size_t state_size = 0;
     /// Its function is the rate of this component, which `connect_events` puts in.
     std::optional<std::size_t> rate_of{};
 
     bool changes_state() const { return reset || change; }
+    /// Whether it matters that this one fires together with an earlier event, and not after it.
+    bool overlooks(const recorded_event& earlier) const {
+        return std::find_first_of(stale.begin(), stale.end(), earlier.changed.begin(),
+                                  earlier.changed.end()) != stale.end();
+    }
 };
+
+/// Records what an event that fires alone makes of `state`, given the inputs of its tapes.
+inline expressions after_reset(const recorded_event& event, std::span<const expression> inputs,
+                               expressions state) {
+    const expressions values =
+        replay(*event.reset, inputs, [&](node_id id, const std::array<expression, 3>& args) {
+            return event.reset->nodes[id].op == operation::earlier ? std::optional(args[0]) : std::nullopt;
+        });
+    for (std::size_t k = 0; k < values.size(); ++k) state[event.changed[k]] = values[k];
+    return state;
+}
+
+/// The same as a tape that gives all of a state of this size.
+inline tape whole_reset(const recorded_event& event, std::size_t size) {
+    return record([&](recording& session) {
+        if (event.reset->is_verbatim) session.builder().keeps = fidelity::verbatim();
+        const expressions inputs = session.inputs(event.reset->inputs);
+        return after_reset(event, inputs,
+                           {inputs.begin(), inputs.begin() + static_cast<std::ptrdiff_t>(size)});
+    });
+}
 
 using drawing = std::function<geometry(const std::vector<double>&)>;
 
@@ -50,6 +84,7 @@ struct recorded_system {
     std::vector<std::string> column_names{};
     std::optional<std::size_t> equations{};
     ode_defaults defaults{};
+    std::vector<std::string> notes{};
     /// Bounds the start's formulas, once its parameters are constants.
     start_balls (*bound_start)(const tape&) = nullptr;
 

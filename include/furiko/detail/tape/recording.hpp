@@ -48,6 +48,10 @@ using replacement = std::function<std::optional<expression>(node_id, const std::
 /// Copies a tape into the current recording.
 expressions replay(const tape& function, std::span<const expression> inputs, const replacement& replace = {});
 
+/// The same, with the value of every node in place of the outputs.
+expressions replay_nodes(const tape& function, std::span<const expression> inputs,
+                         const replacement& replace = {});
+
 /// Replays a tape whose inputs from number `first` on are parameters, with `arguments` for all the others.
 expressions replay_with(const tape& function, expressions arguments, std::size_t first,
                         const parameter_set<expression>& parameters);

@@ -35,8 +35,8 @@ FURIKO_INLINE tape record(const std::function<expressions(recording&)>& function
     }
 }
 
-FURIKO_INLINE expressions replay(const tape& function, std::span<const expression> inputs,
-                                 const replacement& replace) {
+FURIKO_INLINE expressions replay_nodes(const tape& function, std::span<const expression> inputs,
+                                       const replacement& replace) {
     tape_builder& builder = *current_builder();
     if (!function.failure.empty()) {
         builder.fail(function.failure);
@@ -47,6 +47,7 @@ FURIKO_INLINE expressions replay(const tape& function, std::span<const expressio
     const fidelity callers = builder.keeps;
     if (!function.is_verbatim) builder.keeps = {.is_verbatim = callers.is_verbatim};
     builder.remarks().add(function.remarks);
+    builder.add_tables(function.tables);
     expressions values(function.size());
     for (node_id id = 0; id < function.size(); ++id) {
         const node& each = function.nodes[id];
@@ -66,6 +67,12 @@ FURIKO_INLINE expressions replay(const tape& function, std::span<const expressio
             values[id] = expression::apply(each.op, args[0], args[1], args[2]);
     }
     builder.keeps = callers;
+    return values;
+}
+
+FURIKO_INLINE expressions replay(const tape& function, std::span<const expression> inputs,
+                                 const replacement& replace) {
+    const expressions values = replay_nodes(function, inputs, replace);
     expressions outputs;
     for (const node_id id : function.outputs) outputs.push_back(values[id]);
     return outputs;

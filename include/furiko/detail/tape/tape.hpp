@@ -6,6 +6,7 @@
 #include <furiko/detail/numbers/functions.hpp>
 #include <furiko/detail/tape/remarks.hpp>
 #include <furiko/numbers/exact.hpp>
+#include <memory>
 #include <span>
 #include <string>
 #include <tuple>
@@ -27,16 +28,28 @@ enum class operation : std::uint8_t {
     zero_times = 29,   // 0, or NaN where its operand is not finite
     less_or_nan,  // like less, but 1 where an operand is NaN
     hypot_scale,  // a power of two that keeps the squares of its two operands in range
+    quotient = 128,  // floor(a / b), for a positive b
+    remainder,       // a less that many times b
+    entry,           // number a of the table whose key is the constant b
+    earlier,         // in a reset: a component as it was before the events of this moment
 };
 // clang-format on
 
 constexpr std::size_t arity(operation op) {
     if (op <= operation::input) return 0;
     if (op == operation::select) return 3;
-    return op < operation::select || op == operation::less_or_nan || op == operation::hypot_scale ? 2 : 1;
+    const bool is_binary = op < operation::select || op == operation::less_or_nan ||
+                           op == operation::hypot_scale ||
+                           (op >= operation::quotient && op <= operation::entry);
+    return is_binary ? 2 : 1;
 }
 
 constexpr bool is_comparison(operation op) { return op == operation::less || op == operation::less_or_nan; }
+
+/// It jumps at each whole multiple of its second operand.
+constexpr bool is_stair(operation op) { return op == operation::quotient || op == operation::remainder; }
+/// Whether its value may jump, so that a step has to end there.
+constexpr bool is_switch(operation op) { return is_comparison(op) || is_stair(op); }
 
 /// Whether exact operands give an exact result.
 constexpr bool is_rational(operation op) {
@@ -86,6 +99,21 @@ struct node_rank {
     }
 };
 
+/// The numbers that `entry` looks up. A model may have a million, so they are no nodes.
+struct table {
+    std::vector<exact> values;
+    std::vector<double> rounded;
+    /// A whole number that follows from the values, and fits a double.
+    exact key;
+
+    explicit table(std::vector<exact> given);
+
+    /// The nearest that it has.
+    std::size_t place_of(double index) const {
+        return static_cast<std::size_t>(std::clamp(index + 0.5, 0.0, static_cast<double>(values.size() - 1)));
+    }
+};
+
 /// A function as a flat list of operations, with exact constants and no subexpression twice.
 struct tape {
     std::vector<node> nodes;
@@ -99,6 +127,7 @@ struct tape {
     model_remarks remarks{};
     /// It has the operations as they were written, and is simplified only when it is replayed.
     bool is_verbatim = false;
+    std::vector<std::shared_ptr<const table>> tables{};
 
     node_id size() const { return static_cast<node_id>(nodes.size()); }
     const exact* constant_at(node_id id) const {
@@ -115,6 +144,13 @@ struct tape {
         });
     }
 
+    /// That of an `entry` whose second operand is this node.
+    const std::shared_ptr<const table>& table_at(node_id key) const;
+    void add_tables(std::span<const std::shared_ptr<const table>> others);
+    bool has(bool (*kind)(operation)) const {
+        return std::any_of(nodes.begin(), nodes.end(), [&](const node& each) { return kind(each.op); });
+    }
+
     /// A constant's value must be in `constants` already.
     void append(const node& each);
 
@@ -128,7 +164,7 @@ struct tape {
     std::vector<bool> needed_by(std::span<const node_id> wanted) const;
     /// Whether the outputs depend on one of `count` inputs from number `first` on.
     bool reads_inputs(std::size_t first, std::size_t count) const;
-    /// The tape of just these nodes, in the order of their ranks.
+    /// The tape of just these nodes, in the order of their ranks. The other nodes cost it no time.
     tape computing(std::span<const node_id> wanted) const;
     /// For the sine of an angle the node of its cosine, and the reverse: the two cost as much as one.
     std::vector<node_id> sin_cos_partners() const;

@@ -3,8 +3,33 @@
 #include <algorithm>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/tape.hpp>
+#include <utility>
 
 namespace furiko::detail {
+
+inline void mix_into(node_rank& rank, const exact& value) {
+    for (const auto part : {fraction::numerator, fraction::denominator})
+        rank.mix(static_cast<std::uint64_t>(static_cast<std::int64_t>(part(value) % 0x1fffffffffffffff)));
+}
+
+FURIKO_INLINE table::table(std::vector<exact> given) : values(std::move(given)) {
+    node_rank all;
+    for (const exact& value : values) {
+        rounded.push_back(value.as<double>());
+        mix_into(all, value);
+    }
+    key = all.hash >> 12U;
+}
+
+FURIKO_INLINE const std::shared_ptr<const table>& tape::table_at(node_id key) const {
+    return *std::find_if(tables.begin(), tables.end(),
+                         [&](const auto& each) { return each->key == *constant_at(key); });
+}
+
+FURIKO_INLINE void tape::add_tables(std::span<const std::shared_ptr<const table>> others) {
+    for (const auto& each : others)
+        if (std::find(tables.begin(), tables.end(), each) == tables.end()) tables.push_back(each);
+}
 
 FURIKO_INLINE void tape::append(const node& each) {
     node_rank rank;
@@ -14,10 +39,7 @@ FURIKO_INLINE void tape::append(const node& each) {
         rank.mix(ranks[operand].hash);
     }
     if (each.op == operation::input) rank.hash = each.args[0];
-    if (each.op == operation::constant)
-        for (const auto part : {fraction::numerator, fraction::denominator})
-            rank.mix(static_cast<std::uint64_t>(
-                static_cast<std::int64_t>(part(constants[each.args[0]]) % 0x1fffffffffffffff)));
+    if (each.op == operation::constant) mix_into(rank, constants[each.args[0]]);
     nodes.push_back(each);
     ranks.push_back(rank);
 }
@@ -42,14 +64,27 @@ FURIKO_INLINE std::vector<bool> tape::needed_by(std::span<const node_id> wanted)
 }
 
 FURIKO_INLINE tape tape::computing(std::span<const node_id> wanted) const {
-    const std::vector<bool> needed = needed_by(wanted);
-    std::vector<node_id> order;
-    for (node_id id = 0; id < size(); ++id)
-        if (needed[id]) order.push_back(id);
-    std::sort(order.begin(), order.end(), [&](node_id a, node_id b) { return precedes(a, b); });
-    std::vector<node_id> renamed(size());
-    tape pruned{{}, {}, inputs, {}, failure, {}, remarks, is_verbatim};
-    for (const node_id id : order) {
+    // Between calls all of it is no_node.
+    thread_local std::vector<node_id> renamed;
+    if (renamed.size() < size()) renamed.resize(size(), no_node);
+    struct ranked {
+        node_rank rank;
+        node_id id;
+    };
+    std::vector<ranked> order;
+    const auto visit = [&](node_id id) {
+        if (std::exchange(renamed[id], 0) == no_node) order.push_back({ranks[id], id});
+    };
+    for (const node_id id : wanted) visit(id);
+    for (std::size_t next = 0; next < order.size();)
+        for (const node_id operand : nodes[order[next++].id].operands()) visit(operand);
+    std::sort(order.begin(), order.end(), [](const ranked& a, const ranked& b) {
+        return std::tie(a.rank.depth, a.rank.hash, a.id) < std::tie(b.rank.depth, b.rank.hash, b.id);
+    });
+    tape pruned{{}, {}, inputs, {}, failure, {}, remarks, is_verbatim, tables};
+    pruned.nodes.reserve(order.size());
+    pruned.ranks.reserve(order.size());
+    for (const auto& [rank, id] : order) {
         node copy = nodes[id];
         for (std::size_t i = 0; i < arity(copy.op); ++i) copy.args[i] = renamed[copy.args[i]];
         if (const exact* value = constant_at(id)) {
@@ -58,9 +93,10 @@ FURIKO_INLINE tape tape::computing(std::span<const node_id> wanted) const {
         }
         renamed[id] = pruned.size();
         pruned.nodes.push_back(copy);
-        pruned.ranks.push_back(ranks[id]);
+        pruned.ranks.push_back(rank);
     }
     for (const node_id id : wanted) pruned.outputs.push_back(renamed[id]);
+    for (const ranked& each : order) renamed[each.id] = no_node;
     return pruned;
 }
 

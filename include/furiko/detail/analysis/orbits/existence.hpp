@@ -70,7 +70,7 @@ private:
             expressions outputs = replay(flow_.system.rates, inputs);
             for (const recorded_event& each : flow_.system.events) {
                 outputs.push_back(replay(each.when, inputs)[0]);
-                const expressions landed = replay(*each.reset, inputs);
+                const expressions landed = after_reset(each, inputs, inputs);
                 for (std::size_t i = 0; i < n_; ++i) outputs.push_back(landed[i] - inputs[i]);
             }
             return outputs;

@@ -125,7 +125,7 @@ private:
     orbit_guess past_passage(orbit_guess guess, std::size_t loops) const {
         const std::vector<node>& nodes = given_.system.recorded().rates.nodes;
         const bool has_switches =
-            std::any_of(nodes.begin(), nodes.end(), [](const node& each) { return is_comparison(each.op); });
+            std::any_of(nodes.begin(), nodes.end(), [](const node& each) { return is_switch(each.op); });
         if (!(given_.system.has_events() || (given_.written && has_switches)) || search_.drive_period)
             return guess;
         const auto later = integrate(given_.system, taylor{}, exact_state<state>(guess.start),

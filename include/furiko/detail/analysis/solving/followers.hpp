@@ -96,7 +96,8 @@ public:
             bool outlasts = this->is_stiff_;
             for (std::size_t i = 0; i < x.size(); ++i)
                 outlasts |= noise_->value(i) == 0 && rate_noise_[i] != 0;
-            memories_ = outlasts ? noise_->memories(h) : std::vector<T>();
+            memories_ =
+                outlasts ? noise_->memories(h, this->problem_.independent_groups()) : std::vector<T>();
         }
         for (std::size_t i = 0; i < rate_noise_.size(); ++i)
             noise[i] = size_of_value(rate_noise_[i]) * size_of_value(memories_.empty() ? h : memories_[i]);
@@ -154,7 +155,9 @@ private:
             for (std::size_t i = 0; i < x.size(); ++i) point_[i] = x[i] / 2 + state_[i] / 2;
             noise_->shake(point_, this->time_at(elapsed - h / 2), this->random_);
         }
-        const std::vector<T> memories = noise_ && this->is_stiff_ ? noise_->memories(h) : std::vector<T>();
+        const std::vector<T> memories = noise_ && this->is_stiff_
+                                            ? noise_->memories(h, this->problem_.independent_groups())
+                                            : std::vector<T>();
         kicks_.assign(x.size(), 0);
         for (std::size_t i = 0; i < x.size(); ++i) {
             if (!is_rounded(i, x[i])) continue;

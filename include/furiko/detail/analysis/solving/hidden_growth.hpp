@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/detail/methods/linearisation.hpp>
+#include <furiko/detail/methods/implicit/linearisation.hpp>
 
 namespace furiko::detail::solving {
 
@@ -28,7 +28,7 @@ public:
         slopes_.for_each_slope(
             model, {x.begin(), x.end()}, t, [&](std::size_t i, std::size_t j, const T& slope) {
                 if (changes[i] != 0 && changes[j] != 0)
-                    matrix[i * n_ + j] = narrow<double>(widen(T(h * slope * (x[j] / x[i]))));
+                    matrix[i * n_ + j] += narrow<double>(widen(T(h * slope * (x[j] / x[i]))));
             });
         matrix = exp_less_one(std::move(matrix));
         for (std::size_t k = 0; k < matrix.size(); ++k) added[k / n_] += matrix[k] * changes[k % n_];

@@ -185,7 +185,7 @@ private:
         begin(levels_.lowest);
         if (levels_.lowest.bits > own_.bits) {
             driver_.run(*pass_, wanted_, seconds_left());
-            if (!pass_->is_over()) pass_->lower_to(own_, problem_.line());
+            if (!pass_->is_over()) pass_->lower_to(own_, problem_);
         }
         driver_.run(*pass_, wanted_, infinity);
     }

@@ -46,11 +46,13 @@ public:
             changes.push_back(reached);
         ordinary_step_ = members[0].next_step;
         present = other();
-        for (member& m : members) hand_over(problem, m);
+        for (member& m : members) hand_over(problem, m, &m != members.data());
     }
 
-    /// The methods have the same events, but each has switches of its own.
-    static void hand_over(const prepared_problem& problem, member& m) {
+    /// The methods have the same events, but each has switches of its own. Where the tapes differ too, as a
+    /// twin's do, a member has to find its detours again.
+    static void hand_over(const prepared_problem& problem, member& m, bool has_other_tapes) {
+        if (has_other_tapes) m.detours.clear();
         m.sides.resize(std::min(m.sides.size(), problem.is_listed.size()));
     }
 
@@ -70,7 +72,7 @@ private:
         has_tried_ = true;
 
         member copy = m;
-        hand_over(problem, copy);
+        hand_over(problem, copy, false);
         observer_list nobody;
         runners.advance(other(), copy, {problem.line().until, {}, 0, {}, false, m.steps + trial_steps},
                         nobody);

@@ -6,6 +6,7 @@
 #include <furiko/detail/digits/cost.hpp>
 #include <furiko/detail/planning/radau_stages.hpp>
 #include <furiko/detail/planning/recorded_model.hpp>
+#include <furiko/detail/tape/limits.hpp>
 #include <furiko/detail/tape/rounded_constants.hpp>
 #include <map>
 
@@ -83,15 +84,25 @@ public:
         const auto [known, is_new] = stiff_seconds_.try_emplace(at.bits, infinity);
         try {
             if (is_new) {
-                const std::size_t stages = stages_for({}, at.bits - at.slack, at.bits, rates, size);
+                const double products =
+                    system ? slopes().order->products() : elimination::products_in_full(size);
+                const std::size_t stages = stages_for({}, at.bits - at.slack, at.bits, size,
+                                                      system ? slopes().order.get() : nullptr);
                 known->second =
-                    radau_step_seconds(size, equivalent_size(rates, size), operations_, stages, at.bits);
+                    radau_step_seconds(products, system ? slopes().slopes.size() : size * operations_,
+                                       operations_, stages, at.bits);
             }
         } catch (const std::invalid_argument&) {
             // It stays infinite.
         }
         return known->second;
     }
+    /// Groups of components, in which no rate reads another of its group. A sparse model has few.
+    const std::vector<std::vector<std::size_t>>& independent_groups() const {
+        if (groups_.empty()) groups_ = detail::independent_groups(size, slopes().entries);
+        return groups_;
+    }
+
     /// Of what a member has done since an earlier moment.
     double seconds_since(const work_done& before, const member& m, method_kind kind, const level& at) const {
         return static_cast<double>(m.steps - before.steps) * step_seconds(kind, at) +
@@ -116,12 +127,14 @@ public:
     }
 
 private:
+    const sparse_jacobian& slopes() const { return slopes_ ? *slopes_ : slopes_.emplace(rates); }
+
     /// A tape as it was written, with its constants folded as a run folds them.
     static tape as_run(const tape& written) {
-        return record([&](recording& session) {
+        return with_exact_divisors(record([&](recording& session) {
             session.builder().keeps = fidelity::of(53);
             return replay(written, session.inputs(written.inputs));
-        });
+        }));
     }
 
     /// A twin takes a rounded double for another of the numbers that it may stand for.
@@ -130,14 +143,18 @@ private:
         if (!at.is_wide() && kind == method_kind::ordinary)
             twin.rates = with_constants_rounded_worse(as_run(twin.rates), size, 1 << at.gain);
         for (recorded_event& each : twin.events)
-            if (each.reset)
-                each.change = reset_rounded_worse(*std::exchange(each.reset, {}), at.bits, at.gain);
+            if (each.reset) {
+                each.change = reset_rounded_worse(each, at.bits, at.gain);
+                each.reset.reset();
+            }
         return {std::move(twin), {}, {}};
     }
 
     std::size_t operations_;
     mutable std::map<int, double> stiff_seconds_; ///< by the bits
     std::shared_ptr<const series_program> program_;
+    mutable std::optional<sparse_jacobian> slopes_;
+    mutable std::vector<std::vector<std::size_t>> groups_;
 };
 
 /// The runners of both methods, each made when it is first needed.

@@ -62,8 +62,10 @@ struct estimated_pass {
     bool is_over() const { return trajectory().ending.has_value(); }
 
     /// For the rest of the run. What is below the range of double would be lost to the twins as well.
-    void lower_to(const level& at, const timeline& line) {
+    void lower_to(const level& at, const prepared_problem& problem) {
         now.at = at;
+        for (member& m : now.members)
+            if (!m.detours.empty()) method_choice::hand_over(problem, m, true);
         // Or else the twins would be rounded on to the trajectory.
         for (member& twin : std::span(now.members).subspan(1))
             for (std::size_t i = 0; i < twin.state.size(); ++i)
@@ -73,7 +75,7 @@ struct estimated_pass {
         now.methods.stop_following();
         for (const any_bits& x : trajectory().state)
             if (x != 0 && size_in_bits(x) < std::numeric_limits<double>::min_exponent && !now.lost_at)
-                now.lost_at = line.time_at(now.reached);
+                now.lost_at = problem.line().time_at(now.reached);
     }
 };
 

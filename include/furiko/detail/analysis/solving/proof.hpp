@@ -74,9 +74,11 @@ private:
 
     static enclosure_problem enclosure_of(const prepared_problem& problem, const level& at,
                                           std::uint64_t most_steps) {
+        recorded_system system = problem.system->recorded();
+        for (std::size_t i = 0; i < system.events.size(); ++i) system.events[i].record = problem.is_listed[i];
         return {
             .run = {.line = {problem.line().from, problem.line().until, at.bits}, .max_steps = most_steps},
-            .system = problem.system->recorded(),
+            .system = std::move(system),
             .start = problem.start,
             .radii = std::vector<exact>(problem.size),
             .range = range_exponent,

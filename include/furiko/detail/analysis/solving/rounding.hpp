@@ -1,9 +1,8 @@
 #pragma once
 
-#include <functional>
 #include <furiko/detail/bounds/rough_float.hpp>
-#include <furiko/detail/tape/evaluator.hpp>
-#include <furiko/detail/tape/recording.hpp>
+#include <furiko/detail/events/event_evaluator.hpp>
+#include <furiko/detail/tape/recorded_system.hpp>
 #include <random>
 
 // Two plain runs would round alike wherever a sum swallows a term, and would round the constants alike. These
@@ -66,24 +65,22 @@ inline tape with_constants_rounded_worse(const tape& function, std::size_t size,
 /// An event's reset at so many bits, with its errors 2^gain times as large. What it computes exactly, as it
 /// does a counter, stays exact. The errors show against so many more bits that no double is too small to
 /// count.
-inline std::function<void(std::vector<any_bits>&, const any_bits&)> reset_rounded_worse(const tape& reset,
-                                                                                        int bits, int gain) {
+inline auto reset_rounded_worse(const recorded_event& event, int bits, int gain) {
+    using state = std::vector<any_bits>;
     const auto at = [&](int precision) {
         const bits_scope scope(precision);
-        return [precision, function = tape_evaluator<any_bits>(reset)](std::vector<any_bits> x,
-                                                                       const any_bits& t) mutable {
+        return [precision, changed = event.changed,
+                function = event_evaluator<any_bits>(*event.reset, event.state_size)](
+                   state x, const state& before, const any_bits& t) mutable {
             const bits_scope own(precision);
-            x.push_back(t);
-            function.run(x);
-            x.pop_back();
-            for (std::size_t i = 0; i < function.outputs(); ++i) x[i] = function.output(i);
+            function.reset(x, before, t, changed);
             return x;
         };
     };
     return [bits, gain, rounded = at(bits), precise = at(std::min(bits + 1100, max_bits))](
-               std::vector<any_bits>& x, const any_bits& t) mutable {
-        const std::vector<any_bits> truth = precise(x, t);
-        x = rounded(x, t);
+               state& x, const state& before, const any_bits& t) mutable {
+        const state truth = precise(x, before, t);
+        x = rounded(x, before, t);
         for (std::size_t i = 0; i < x.size(); ++i)
             if (const any_bits error = x[i] - truth[i]; error != 0 && in_range(error))
                 x[i] += ldexp(error + times_sign(ldexp(abs(x[i]), -bits), sign_of(error)), gain);
@@ -111,7 +108,8 @@ inline tape with_shaken_operands(const tape& function, std::size_t size) {
         expressions errors(function.size());
         const expressions shaken = replay(function, point, [&](node_id id, auto args) {
             const node& each = function.nodes[id];
-            const bool stays = is_clock[id] || (is_comparison(each.op) && varies[id]);
+            const bool stays =
+                is_clock[id] || (is_switch(each.op) && varies[id]) || each.op == operation::entry;
             if (stays) args = unshaken[id];
             for (std::size_t i = 0; !stays && i < arity(each.op); ++i) {
                 if (!is_rounded(each.op, i, each.args[i])) continue;
@@ -161,19 +159,24 @@ public:
     }
 
     /// If the function gives rates: for how much of a step of length h an error in each rate adds up, before
-    /// the component's own decay takes it away.
-    std::vector<T> memories(const T& h) {
+    /// the component's own decay takes it away. Within each of the `groups`, no component's rate reads
+    /// another.
+    std::vector<T> memories(const T& h, const std::vector<std::vector<std::size_t>>& groups) {
         using std::abs, std::sqrt;
         std::vector<T> rates, found(size_, h);
         for (std::size_t i = 0; i < size_; ++i) rates.push_back(value(i));
-        const T part = sqrt(unit_);
-        for (std::size_t i = 0; i < size_; ++i) {
-            const T shift = part * (inputs_[i] == 0 ? T(1) : inputs_[i]);
-            const T kept = std::exchange(inputs_[i], inputs_[i] + shift);
+        const std::vector<T> point(inputs_.begin(), inputs_.begin() + static_cast<std::ptrdiff_t>(size_));
+        const auto shift = [&, part = T(sqrt(unit_))](std::size_t i) -> T {
+            return part * (point[i] == 0 ? T(1) : point[i]);
+        };
+        for (const std::vector<std::size_t>& group : groups) {
+            for (const std::size_t i : group) inputs_[i] += shift(i);
             function_.run(inputs_);
-            inputs_[i] = kept;
-            if (const T decay = abs((value(i) - rates[i]) / shift); in_range(decay))
-                found[i] /= 1 + h * decay;
+            for (const std::size_t i : group) {
+                inputs_[i] = point[i];
+                if (const T decay = abs((value(i) - rates[i]) / shift(i)); in_range(decay))
+                    found[i] /= 1 + h * decay;
+            }
         }
         function_.run(inputs_);
         return found;

@@ -31,7 +31,10 @@ public:
         if (now_.lost_at) now_.members.resize(1);
         for (member& m : now_.members) {
             const auto kept = m.events.end() - (m.events.empty() || m.ending ? 0 : 1);
-            if (&m == now_.members.data()) pass_.events.insert(pass_.events.end(), m.events.begin(), kept);
+            if (&m == now_.members.data())
+                std::copy_if(
+                    m.events.begin(), kept, std::back_inserter(pass_.events),
+                    [&](const event_record& each) -> bool { return problem_.is_listed[each.index]; });
             m.events.erase(m.events.begin(), kept);
         }
         now_.methods.reconsider(problem_, now_.at, own_runners_, now_.members, now_.reached,
@@ -128,15 +131,24 @@ private:
             pass_.seconds += problem_.seconds_since(before, twin, method(), now_.at);
             return std::move(twin_.samples);
         };
+        any_bits step = twin.next_step;
         std::vector<std::vector<T>> states = go_to(times);
-        // A trajectory that rests on an equilibrium leaps ahead, but beside it the system is stiff.
-        if (twin.ending == outcome::step_limit && method() == method_kind::ordinary &&
-            states.size() < times.size() && problem_.step_seconds(method_kind::stiff, now_.at) < infinity) {
+        const auto go_on = [&] {
             twin.ending.reset();
-            now_.is_twin_stiff[number] = true;
-            method_choice::hand_over(problem_, twin);
             for (std::vector<T>& each : go_to(times.subspan(states.size())))
                 states.push_back(std::move(each));
+        };
+        const auto is_held_back = [&] {
+            return twin.ending == outcome::step_limit && states.size() < times.size();
+        };
+        // Steps shrink towards a point such as an extinction, which the twin reaches in another segment.
+        while (is_held_back() && 16 * twin.next_step < std::exchange(step, twin.next_step)) go_on();
+        // A trajectory that rests on an equilibrium leaps ahead, but beside it the system is stiff.
+        if (is_held_back() && method() == method_kind::ordinary &&
+            problem_.step_seconds(method_kind::stiff, now_.at) < infinity) {
+            now_.is_twin_stiff[number] = true;
+            method_choice::hand_over(problem_, twin, true);
+            go_on();
         }
         // The end of a stopped run is the state at its event, whenever that is.
         if (now_.members[0].ending == outcome::stopped && !twin.ending) {

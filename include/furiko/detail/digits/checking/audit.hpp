@@ -11,7 +11,7 @@ namespace furiko::detail {
 struct own_errors {
     /// The largest error of a step over the size of its state, in bits.
     bit_size largest = size_of_zero;
-    /// The steps that have no bound, as at a point without a series.
+    /// The steps that have no bound, as at a point without a series or on a detour.
     std::uint64_t unbounded = 0;
     std::mutex guard{};
 };
@@ -21,14 +21,18 @@ struct own_errors {
 class auditing_runner final : public runner {
 public:
     /// A state counts as at least 2^least_size. `posed` has no events.
-    auditing_runner(taylor_job job, const proof::problem& posed, bit_size least_size, own_errors& found)
+    auditing_runner(taylor_job job, const recorded_system& system, const proof::problem& posed,
+                    bit_size least_size, own_errors& found)
         : line_{job.run.line.from, job.run.line.until, job.run.line.bits - proof_guard::arithmetic},
           least_size_(least_size), found_(found), checker_(posed, line_),
           stepper_(*posed.program, checker_, line_.bits, true) {
         stepper_.only_audits = true;
         job.run.see_step = [this](const taken_step& step) { audit(step); };
         const bits_scope scope(job.run.line.bits);
-        plain_ = runners_for_digits(std::move(job))();
+        plain_ = limb_runners(std::move(job), system, [&found](const taken_step& /*step*/) {
+            const std::lock_guard lock(found.guard);
+            ++found.unbounded;
+        })();
     }
 
     std::size_t width() const override { return 1; }
@@ -104,13 +108,14 @@ public:
     }
 
     /// For a segment of a pass that starts with `first_bits`. Nothing if the model is too large.
-    runner_factory runners(taylor_job job, int first_bits, bit_size least_size) {
+    runner_factory runners(const taylor_job& job, const recorded_system& system, int first_bits,
+                           bit_size least_size) {
         if (!posed_) posed_ = proof::pose(rates_, first_bits);
         if (!proof::jacobian::components_read(*posed_->program)) return {};
         is_made_ = true;
         return [=, this] {
             const bits_scope scope(proof_guard::working_bits(job.run.line.bits));
-            return std::make_unique<auditing_runner>(job, *posed_, least_size, found_);
+            return std::make_unique<auditing_runner>(job, system, *posed_, least_size, found_);
         };
     }
 

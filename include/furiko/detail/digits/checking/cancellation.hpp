@@ -25,7 +25,10 @@ public:
             cancellation.index_ = index;
             cancellation.before_ = one[0].state;
             cancellation.elapsed_ = 0;
-            run_members(job, {limb_runners(series_of(problem.system.recorded()), line, problem.events()), {}},
+            run_members(job,
+                        {limb_runners({series_of(problem.system.recorded()), {}, {line, problem.events()}},
+                                      problem.system.recorded()),
+                         {}},
                         one, cancellation);
             if (!one[0].ending) return {};
         }

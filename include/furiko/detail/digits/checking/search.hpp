@@ -155,11 +155,12 @@ private:
         pass_.samples_done += times.size();
         ++pass_.segment;
         if (!program_) program_ = series_of(posed().system.recorded());
+        const taylor_job job{program_, {}, {run, posed().events()}};
+        const recorded_system& system = posed().system.recorded();
         const runner_factory audited =
-            is_audited() ? audit_.runners({program_, {}, {run, posed().events()}},
-                                          std::max(bits_at(0), run.bits), -plan_.estimate.growth)
+            is_audited() ? audit_.runners(job, system, std::max(bits_at(0), run.bits), -plan_.estimate.growth)
                          : nullptr;
-        workers_.use(audited ? audited : limb_runners(program_, run, posed().events()));
+        workers_.use(audited ? audited : limb_runners(job, system));
         advance_members(pass_.members, run, times, workers_, witness_,
                         problem_.run.max_steps.value_or(UINT64_MAX));
         if (audited)

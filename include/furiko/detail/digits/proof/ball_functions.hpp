@@ -6,7 +6,7 @@
 #include <furiko/detail/tape/tape.hpp>
 #include <span>
 
-// Lemma 3: exp, sin, cos, log and atan of balls. All rest on one series.
+// Lemma 3: the functions of balls. exp, sin, cos, log and atan rest on one series.
 namespace furiko::detail::proof {
 
 /// The series of exp(|x| / 2^halvings), summed in whole units of 2^-places.
@@ -107,6 +107,43 @@ inline ball atan(const ball& x) {
 /// 2 pi
 inline ball whole_turn() { return ball{8} * atan(ball{1}); }
 
+/// Its slope is below 1.13 exp(-x^2), and 1 - erf x below exp(-x^2).
+inline ball erf(const ball& x) {
+    if (!is_bounded(x.most())) return ball::unknown();
+    const ball least{static_cast<any_bits>(std::clamp<bound>(x.least(), 0, working_bits()))};
+    const bound tail = exp(-(least * least)).most();
+    if (tail < power_of_two(-working_bits())) return {wide::sign(x.middle), tail};
+    if (!(x.radius < 1)) return {0, 1};
+    const bits_scope scope(working_bits() + 32);
+    const ball centre{x.middle}, square = centre * centre;
+    ball term = centre, total = centre;
+    // Once each term is at most half of the one before, the rest is at most the last.
+    for (int k = 1; term.most() > total.most() * power_of_two(16 - working_bits()) + 0x1p40 * negligible() ||
+                    4 * square.most() > 2 * k;
+         ++k) {
+        term = term * square * ball{2} / ball{2 * k + 1};
+        total = total + term;
+    }
+    total.radius = up(total.radius + term.most());
+    ball found = total * exp(-square) / sqrt(atan(ball{1}));
+    found.radius = up(found.radius + 1.13 * tail * x.radius);
+    return found;
+}
+
+/// floor(a / b), if that is the same all over the balls.
+inline ball whole_quotient(const ball& a, const ball& b) {
+    if (!b.is_positive() || !(a.most() < b.least() * power_of_two(working_bits() - 2)))
+        return ball::unknown();
+    const ball ratio = a / b, whole{floor(ratio.middle)};
+    return (ratio - whole).is_positive() && (whole + ball{1} - ratio).is_positive() ? whole : ball::unknown();
+}
+
+/// Its index is a whole number.
+inline ball entry_of(const table& listed, const ball& index) {
+    if (!(index.radius < 0.25) || isnan(index.middle)) return ball::unknown();
+    return ball::of(listed.values[listed.place_of(static_cast<double>(index.middle))]);
+}
+
 /// A condition is 1 or 0.
 inline bool is_certain(const ball& condition) { return condition.radius < 0.25 && !isnan(condition.middle); }
 inline bool holds(const ball& condition) { return 2 * condition.middle > 1; }
@@ -139,6 +176,9 @@ inline ball result_of(operation op, const ball& a, const ball& b, const ball& c)
     case operation::sin: return sin_cos(a).sine;
     case operation::cos: return sin_cos(a).cosine;
     case operation::atan: return atan(a);
+    case operation::erf: return erf(a);
+    case operation::quotient: return whole_quotient(a, b);
+    case operation::remainder: return a - whole_quotient(a, b) * b;
     case operation::less: return is_less(a, b);
     case operation::select:
         if (is_certain(a)) return holds(a) ? b : c;
@@ -162,6 +202,8 @@ inline std::vector<ball> evaluate_nodes(const tape& function, std::span<const ba
             values[id] = ball::around({*value, rounding_radius(*value, bits)});
         } else if (op == operation::input) {
             values[id] = inputs[args[0]];
+        } else if (op == operation::entry) {
+            values[id] = entry_of(*function.table_at(args[1]), values[args[0]]);
         } else {
             values[id] = result_of(op, values[args[0]], values[arity(op) > 1 ? args[1] : 0],
                                    values[arity(op) > 2 ? args[2] : 0]);

@@ -62,6 +62,10 @@ public:
         for (const std::size_t i : posed_.in_order_of_reading()) {
             if (posed_.program->watched_reads_switch[i] && std::exchange(is_stale, false))
                 values = heights(at, sides);
+            if (posed_.is_stair(i)) {
+                anchor(at, i, sides, values);
+                is_stale = true;
+            }
             const int side = side_of(i, values[i]);
             is_stale = (std::exchange(sides[i], side) != side && posed_.is_switch(i)) || is_stale;
         }
@@ -93,6 +97,28 @@ public:
     }
 
 private:
+    /// Lemma 28: a stair's switch also says from which whole number the stair counts. It gets a side that
+    /// leaves the border clear and that its value does not deny: its present one, or else that of the nearer
+    /// number.
+    void anchor(const place& at, std::size_t i, side_list& sides, balls& values) const {
+        const int present = sides[i];
+        std::optional<std::pair<int, balls>> best;
+        sides[i + 1] = -1;
+        for (const int side : {present == 0 ? -1 : present, present == 0 ? 1 : -present}) {
+            sides[i] = side;
+            balls found = heights(at, sides);
+            if (found[i + 1].sign() >= 0 || found[i].sign() == -side) continue;
+            if (!best || found[i + 1].middle < best->second[i + 1].middle)
+                best.emplace(side, std::move(found));
+            if (side == present) break;
+        }
+        sides[i] = best ? best->first : present;
+        if (best)
+            values = std::move(best->second);
+        else
+            values[i] = values[i + 1] = ball::unknown();
+    }
+
     const problem& posed_;
     int direction_;
 };

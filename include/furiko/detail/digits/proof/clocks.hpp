@@ -21,17 +21,20 @@ public:
             first_.push_back(both[i]);
             rates_.push_back(ball{direction} * both[program.clocks() + i]);
         }
-        if (std::count(clocks.is_angle.begin(), clocks.is_angle.end(), true) > 0) turn_ = whole_turn();
+        periods_ = evaluate(clocks.periods, {}, taken);
+        std::optional<ball> turn;
+        for (std::size_t i = 0; i < program.clocks(); ++i)
+            if (clocks.is_angle[i]) periods_[i] = turn ? *turn : turn.emplace(whole_turn());
     }
 
     /// How far clock i is from its polynomial in a step between two distances. Both are straight lines, but
-    /// for the polynomial's higher terms, and an angle may have lost whole turns.
+    /// for the polynomial's higher terms, and the clock may have lost whole periods.
     bound error(const step_polynomials& step, std::size_t i, const ball& begin, const ball& end) const {
         const bits_scope scope(bits_);
         const auto id = static_cast<node_id>(program_.size + i);
         ball at_begin = first_[i] + rates_[i] * begin - ball{step.first_term(id)};
-        if (program_.clock.is_angle[i])
-            at_begin = at_begin - ball{nearbyint(at_begin.middle / turn_.middle)} * turn_;
+        if (const ball& period = periods_[i]; period.is_positive())
+            at_begin = at_begin - ball{nearbyint(at_begin.middle / period.middle)} * period;
         const bound of_slope = distance(rates_[i] * (end - begin), step.term(id, 1));
         return at_begin.most() + of_slope + step.rough().tail_from(id, 2);
     }
@@ -39,8 +42,7 @@ public:
 private:
     const series_program& program_;
     int bits_;
-    std::vector<ball> first_, rates_;
-    ball turn_;
+    std::vector<ball> first_, rates_, periods_;
 };
 
 } // namespace furiko::detail::proof

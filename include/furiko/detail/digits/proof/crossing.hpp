@@ -136,6 +136,7 @@ private:
     void find_window() {
         for (int round = 0; round < 8; ++round) {
             before_ = fly(start_.state, from_.sides);
+            formulas_.look_at(before_.around.inputs());
             speed_ = slopes_of(before_, from_.sides)[surface_];
             if (speed_.sign() != -from_.sides[surface_]) break;
             surface_alone_ = linearise(formulas_.at(surface_, {}, false), from_.sides);
@@ -154,6 +155,9 @@ private:
         for (std::size_t i = 0; i < heights.size(); ++i) {
             if (!posed_.is_surface(i)) {
                 if (!model_.is_allowed(i, heights[i])) throw hindrance{obstacle::unknown_sign, i};
+            } else if (posed_.is_border(i)) { // a stair holds somewhat beyond it
+                if (!(heights[i].middle + static_cast<any_bits>(heights[i].radius) < 0.25))
+                    throw hindrance{obstacle::too_wide, i};
             } else if (from_.sides[i] != 0 && heights[i].sign() != from_.sides[i]) {
                 const std::optional<exact> factor =
                     formulas_.ratio(i, {}, from_.sides, surface_, from_.sides);

@@ -8,17 +8,16 @@
 namespace furiko::detail::proof {
 
 /// The derivatives of this order of some watched functions by the time, along the solutions. It takes the
-/// inputs of the rates, but reads only the flags that have no side.
+/// inputs of the rates, but reads only the flags that have no side. With a `place` it holds only near that.
 inline tape lie_derivatives(const problem& posed, const side_list& sides,
-                            const std::vector<std::size_t>& which, int order) {
+                            const std::vector<std::size_t>& which, int order, const balls& place = {}) {
     const keeping_rounded keeping;
     return record([&](recording& session) {
         const expressions point = session.inputs(posed.size() + 1),
                           flags = session.inputs(posed.program->switches());
-        const expressions inputs =
-            posed.with_flags(point, sides, [&](std::size_t i) { return flags[i - posed.program->events]; });
-        const expressions all = replay(posed.watched, inputs);
-        expressions motion = replay(posed.rates, inputs), found;
+        const auto either = [&](std::size_t i) { return flags[i - posed.program->events]; };
+        const expressions all = replay_at(posed, posed.watched, point, place, sides, either);
+        expressions motion = replay_at(posed, posed.rates, point, place, sides, either), found;
         motion.emplace_back(1);
         for (const std::size_t i : which) found.push_back(all[i]);
         for (int k = 0; k < order; ++k) found = tangent(found, point, motion);
@@ -43,7 +42,7 @@ public:
         if (open().empty()) return;
         start_ = ranges_of(start);
         start_.emplace_back(range{from});
-        while (decide_some()) {
+        while (decide_some(at.inputs())) {
         }
         for (std::size_t i = 0; i < posed_.events.size(); ++i) {
             const recorded_event& each = posed_.events[i];
@@ -75,12 +74,12 @@ private:
     static int sign_of(const known_range& x) { return x && !x->has_gaps ? x->sign() : 0; }
 
     /// Returns whether it has given a switch a side, which may tell those of others.
-    bool decide_some() {
+    bool decide_some(const balls& place) {
         std::vector<std::size_t> which = open();
         // A remainder's ball covers a function and its first derivative, and no more.
         const int highest = posed_.has_remainders ? 1 : highest_order;
         for (int order = 0; order <= highest && !which.empty(); ++order) {
-            const tape function = lie_derivatives(posed_, sides, which, order);
+            const tape function = lie_derivatives(posed_, sides, which, order, place);
             const ranges values = evaluated(function, start_);
             const std::vector<bool> may_jump = function.dependent_on(function.inputs, start_.size());
             std::vector<std::size_t> still_zero;

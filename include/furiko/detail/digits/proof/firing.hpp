@@ -34,7 +34,8 @@ public:
         const std::vector<bool> is_tied = is_on_surface;
         for (std::size_t i = 0; i < posed_.events.size(); ++i)
             if (const int wanted = posed_.events[i].direction;
-                passed[i] != before[i] && (wanted == 0 || wanted == passed[i] * model.direction()))
+                posed_.events[i].fires_on_crossing && passed[i] != before[i] &&
+                (wanted == 0 || wanted == passed[i] * model.direction()))
                 fire(i, passed[i] * model.direction(), {});
         for (const proved_hit& each : hits) {
             if (!posed_.program->watched_reads_switch[each.event] || !flips_switch()) continue;
@@ -47,6 +48,7 @@ public:
                                                [](const recorded_event& each) { return each.fires_on_jump; });
         for (std::size_t count = 0; count != hits.size() && (may_fire_more || !stops);) {
             count = hits.size();
+            round_ = resets.size();
             read_sides();
             require_sure_events(passed);
             fire_by_jump(passed, is_tied);
@@ -65,6 +67,9 @@ private:
         hits.push_back({i, direction, std::move(state)});
         stops = stops || event.stop;
         if (!event.reset) return;
+        // These resets are made one after another.
+        for (const std::size_t earlier : std::span(resets).subspan(round_))
+            if (event.overlooks(posed_.events[earlier])) throw hindrance{obstacle::coincides, i};
         resets.push_back(i);
         const balls nodes = evaluate_nodes(*event.reset, landed_.inputs());
         for (node_id id = 0; id < nodes.size(); ++id)
@@ -115,12 +120,14 @@ private:
     void fire_by_jump(const side_list& passed, const std::vector<bool>& is_tied) {
         for (std::size_t i = 0; i < posed_.events.size(); ++i) {
             const recorded_event& event = posed_.events[i];
-            const int way = event.direction * model_.direction();
+            if (!event.fires_on_crossing && (sides[i] == 0 || passed[i] == 0))
+                throw hindrance{obstacle::coincides, i};
+            const int way = event.fires_on_crossing ? event.direction * model_.direction() : -passed[i];
             const int first = is_tied[i] ? 0 : passed[i] * way, last = sides[i] * way;
             const auto is_this = [&](const proved_hit& each) { return each.event == i; };
             if (event.fires_on_jump && first <= 0 && last >= 0 && first != last &&
                 std::none_of(hits.begin(), hits.end(), is_this))
-                fire(i, event.direction, landed_.state);
+                fire(i, way * model_.direction(), landed_.state);
         }
     }
 
@@ -146,6 +153,7 @@ private:
     std::size_t surface_;
     const side_list& before_;
     place landed_;
+    std::size_t round_ = 0; ///< the resets before those that fire together
 };
 
 } // namespace furiko::detail::proof

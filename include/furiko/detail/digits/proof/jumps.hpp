@@ -1,8 +1,9 @@
 #pragma once
 
-#include <furiko/detail/digits/proof/linear_form.hpp>
+#include <furiko/detail/digits/proof/ball_functions.hpp>
 #include <furiko/detail/digits/proof/problem.hpp>
 #include <furiko/detail/tape/derivative.hpp>
+#include <furiko/detail/tape/linear_form.hpp>
 #include <map>
 
 namespace furiko::detail::proof {
@@ -16,12 +17,36 @@ struct jump_formula {
     tape values, slopes;
 };
 
+/// Replays a tape of the state, the time and the flags. Stairs get the whole numbers that they have all over
+/// `place`, which holds the state and the time. A flag without a side is `either(i)`.
+template <std::invocable<std::size_t> Either>
+expressions replay_at(const problem& posed, const tape& function, const expressions& point,
+                      const balls& place, const side_list& sides, const Either& either) {
+    balls values;
+    if (posed.has_stairs() && !place.empty())
+        values =
+            evaluate_nodes(function, posed.with_flags(place, sides, [](std::size_t) { return undecided(); }));
+    return replay(function, posed.with_flags(point, sides, either),
+                  [&](node_id id, const std::array<expression, 3>&) {
+                      const bool is_known = !values.empty() && function.nodes[id].op == operation::quotient &&
+                                            values[id].radius == 0;
+                      return is_known ? std::optional<expression>(exact(values[id].middle)) : std::nullopt;
+                  });
+}
+
 /// Derives the formulas of crossings, and keeps them for the next one.
 class jump_formulas {
 public:
     using event_list = std::vector<std::size_t>;
 
     explicit jump_formulas(const problem& posed) : posed_(posed) {}
+
+    /// The state and the time around the present crossing, from which stairs have their whole numbers.
+    void look_at(balls place) {
+        if (!posed_.has_stairs()) return;
+        place_ = std::move(place);
+        ratios_.clear();
+    }
 
     /// With `turns_tangent`, the problem's tangent vector jumps by the saltation matrix.
     const jump_formula& at(std::size_t surface, const event_list& fired, bool turns_tangent) {
@@ -60,7 +85,7 @@ public:
                                std::size_t surface, const side_list& before) {
         // Any sides will do for a function that reads none.
         const auto read_by = [&](std::size_t k, const side_list& sides) {
-            return posed_.program->watched_reads_switch[k] ? sides : side_list();
+            return posed_.program->watched_reads_switch[k] || posed_.has_stairs() ? sides : side_list();
         };
         if (ratios_.size() > most_ratios) ratios_.clear();
         const auto [entry, is_new] =
@@ -69,7 +94,7 @@ public:
         const keeping_rounded keeping;
         recording session;
         const expressions point = session.inputs(posed_.size() + 1);
-        return entry->second = linear_form(height(session, i, reset(point, fired), after))
+        return entry->second = linear_form(height(session, i, point, after, fired))
                                    .over(linear_form(height(session, surface, point, before)));
     }
 
@@ -94,10 +119,15 @@ private:
         return first;
     }
 
-    expression height(recording& session, std::size_t i, const expressions& point,
-                      const side_list& sides) const {
-        return replay(posed_.watched,
-                      posed_.with_flags(point, sides, [&](std::size_t) { return session.input(); }))[i];
+    expression height(recording& session, std::size_t i, const expressions& point, const side_list& sides,
+                      const event_list& fired = {}) const {
+        balls landed = place_;
+        for (std::size_t k = 0; k < fired.size() && !place_.empty(); ++k) {
+            landed = evaluate(*posed_.events[fired[k]].reset, landed);
+            landed.push_back(place_.back());
+        }
+        return replay_at(posed_, posed_.watched, reset(point, fired), landed, sides,
+                         [&](std::size_t) { return session.input(); })[i];
     }
 
     /// The state and the time, before and after.
@@ -128,6 +158,7 @@ private:
     }
 
     const problem& posed_;
+    balls place_;
     std::map<std::tuple<std::size_t, event_list, bool>, jump_formula> formulas_;
     std::map<std::tuple<std::size_t, event_list, side_list, std::size_t, side_list>, std::optional<exact>>
         ratios_;

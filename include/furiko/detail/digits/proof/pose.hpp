@@ -5,7 +5,6 @@
 #include <furiko/detail/digits/proof/removable.hpp>
 #include <furiko/detail/engine/series_compiler.hpp>
 #include <map>
-#include <numeric>
 
 // From a model as it was written to the problem that a proof takes.
 namespace furiko::detail::proof {
@@ -36,6 +35,7 @@ inline expressions replay_with_duties(const tape& function, std::span<const expr
             used = used.id() == tape_builder::zero || used.id() == here.id() ? here : choose(here, 1, used);
         }
         if (op == operation::divide) duties.emplace_back(choose(is_used[id], b, 1), duty::divisor);
+        if (is_stair(op)) duties.emplace_back(choose(is_used[id], b, 1), duty::positive);
         if (op == operation::sqrt || op == operation::log)
             duties.emplace_back(choose(is_used[id], a, 1), duty::positive);
     }
@@ -57,17 +57,13 @@ inline void find_kinks(problem& posed) {
 
     const keeping_rounded keeping;
     recording session;
-    std::vector<node_id> all(values.size());
-    std::iota(all.begin(), all.end(), 0);
-    tape every_node = values;
-    every_node.outputs = all;
-    const expressions nodes = replay(every_node, session.inputs(values.inputs));
+    const expressions nodes = replay_nodes(values, session.inputs(values.inputs));
     const auto switch_of = [&](node_id id) -> std::optional<std::size_t> {
         const auto& [op, args] = values.nodes[id];
         if (op != operation::input || args[0] < program.rates.size()) return {};
         return program.events + args[0] - program.rates.size();
     };
-    for (const node_id id : all) {
+    for (node_id id = 0; id < values.size(); ++id) {
         const auto& [op, args] = values.nodes[id];
         for (std::size_t k = 0; k < arity(op); ++k) {
             const std::optional<std::size_t> i = switch_of(args[k]);
@@ -89,13 +85,25 @@ inline void find_kinks(problem& posed) {
                          std::count(program.watched.begin(), program.watched.end(), id) >
                      0)
             posed.kinks[*i].reset();
+    for (const std::size_t i : program.stairs) posed.kinks[i] = posed.kinks[i + 1] = std::nullopt;
     for (std::size_t i = program.events; i < posed.kinks.size(); ++i)
-        if (removable_roots::is_border(values, node_of(program.watched[i]))) posed.kinks[i].emplace();
+        if (!posed.is_stair(i) && !posed.is_border(i) &&
+            removable_roots::is_border(values, node_of(program.watched[i])))
+            posed.kinks[i].emplace();
 }
 
 /// The tapes that evaluate the model at a place, and not along a step.
 inline void add_branches(problem& posed, const tape& model) {
-    const tape all = series_switches::applied_to(model, posed.size());
+    tape all = series_switches::applied_to(model, posed.size()).function;
+    if (posed.has_stairs())
+        all = record([&](recording& session) {
+            const std::vector<bool> varies = all.dependent_on(all.inputs);
+            return replay(
+                all, session.inputs(all.inputs), [&](node_id id, const std::array<expression, 3>& args) {
+                    return all.nodes[id].op == operation::remainder && varies[id] ? std::optional(args[0])
+                                                                                  : std::nullopt;
+                });
+        });
     posed.rates = all.computing(std::span(all.outputs).first(posed.size()));
     posed.watched = all.computing(std::span(all.outputs).subspan(posed.size()));
     posed.slopes = record([&](recording& session) {
@@ -127,10 +135,8 @@ inline problem pose(const recorded_system& system, int bits, bool has_tangent = 
         .program = {}, .duties = std::vector(system.events.size(), duty::event), .events = system.events};
     for (recorded_event& each : posed.events)
         if (each.reset)
-            each.reset = for_balls(of_state([&](const expressions& inputs, expressions state) {
-                const expressions landed = replay(*each.reset, inputs);
-                std::copy(landed.begin(), landed.end(), state.begin());
-                return state;
+            each.reset = for_balls(of_state([&](const expressions& inputs, const expressions& state) {
+                return after_reset(each, inputs, state);
             }));
     removable_roots roots(bits);
     const tape written =

@@ -3,9 +3,9 @@
 #include <furiko/detail/tape/recording.hpp>
 #include <optional>
 
-// Lemma 4: every function of the tape in terms of sqrt, exp, log, sin, cos and atan. Where a formula has no
-// divisor that is zero, and only positive radicands and arguments of logarithms, the function is defined and
-// has that value.
+// Lemma 4: every function of the tape in terms of sqrt, exp, log, sin, cos, atan and erf. Where a formula has
+// no divisor that is zero, and only positive radicands and arguments of logarithms, the function is defined
+// and has that value.
 namespace furiko::detail::proof {
 
 /// A power in exp and log has no value at zero, so `ranges.hpp` takes it as it is.
@@ -39,6 +39,7 @@ inline std::optional<expression> formula(operation op, const expression& a, cons
     case operation::pow: return power_formula(a, b, taken);
     case operation::atan2: return angle_formula(a, b);
     case operation::hypot_scale: return 1;
+    case operation::earlier: return a;
     // A proof shows that these operands are defined.
     case operation::less_or_nan: return a.id() == b.id() ? 0 * a : expression::apply(operation::less, a, b);
     case operation::zero_times: return 0 * a;

@@ -29,7 +29,8 @@ struct problem {
     /// branches differ. It is missing unless all branches that the switch decides meet on its surface, which
     /// makes it a kink.
     std::vector<std::optional<std::vector<std::pair<node_id, bound>>>> kinks{};
-    /// Their tapes take the whole state and the time. A reset gives the whole state.
+    /// Their tapes take the whole state and the time. A reset gives the whole state, and not only what it
+    /// changes.
     std::vector<recorded_event> events{};
     /// These take the state, the time and a flag for each switch. `slopes` then takes a change of the state
     /// and the time.
@@ -42,6 +43,12 @@ struct problem {
     bool is_switch(std::size_t i) const { return duties[i] == duty::choice; }
     bool is_surface(std::size_t i) const { return is_switch(i) || duties[i] == duty::event; }
     bool has_surfaces() const { return !events.empty() || program->switches() > 0; }
+    bool has_stairs() const { return !program->stairs.empty(); }
+    /// Whether it is the switch of a stair. That stair's border is the next.
+    bool is_stair(std::size_t i) const {
+        return std::binary_search(program->stairs.begin(), program->stairs.end(), i);
+    }
+    bool is_border(std::size_t i) const { return i > 0 && is_stair(i - 1); }
     /// Its equations then hold only for as long as no switch changes its side.
     bool may_jump() const { return program->remarks.may_jump; }
     bool has_rounded_constants() const {

@@ -52,7 +52,7 @@ inline known_range range_of(const ball& x) {
 
 inline ball ball_of(const range& x) { return hull(ball::of(x.low), ball::of(x.high)); }
 
-/// The value of one of the six functions at a point. It is exact where a start is likely to need that.
+/// The value of one of the seven functions at a point. It is exact where a start is likely to need that.
 inline known_range value_of(operation op, const exact& x) {
     if (x == (op == operation::log ? 1 : 0))
         return range{op == operation::exp || op == operation::cos ? 1 : 0};
@@ -92,6 +92,22 @@ inline known_range range_of_power(const range& base, const range& exponent) {
     return base.high == 0 ? zero : hull(zero, range_of_power({base.high}, exponent));
 }
 
+inline known_range range_of_stair(operation op, const range& a, const range& b) {
+    if (b.sign() <= 0) return {};
+    const range ratio = a * range{1 / b.high, 1 / b.low};
+    const range whole{fraction::rounded_down(ratio.low), fraction::rounded_down(ratio.high)};
+    if (op == operation::quotient) return whole;
+    return whole.low == whole.high ? a + -(whole * b) : range{0, b.high};
+}
+
+inline range range_of_entry(const table& listed, const range& index) {
+    const auto at = [&](const exact& end) {
+        return listed.values.begin() + static_cast<std::ptrdiff_t>(listed.place_of(end.as<double>()));
+    };
+    const auto [low, high] = std::minmax_element(at(index.low), at(index.high) + 1);
+    return {*low, *high};
+}
+
 inline known_range range_of_operation(const node& each, const range& a, const range& b) {
     switch (each.op) {
     case operation::add: return a + b;
@@ -101,6 +117,8 @@ inline known_range range_of_operation(const node& each, const range& a, const ra
         return each.args[0] == each.args[1] && a.sign() == 0 ? range{0, a.most() * a.most()} : a * b;
     case operation::divide: return b.sign() == 0 ? known_range() : a * range{1 / b.high, 1 / b.low};
     case operation::pow: return range_of_power(a, b);
+    case operation::quotient:
+    case operation::remainder: return range_of_stair(each.op, a, b);
     case operation::less: return range{a.high < b.low ? 1 : 0, a.low < b.high ? 1 : 0};
     case operation::zero_times: return range{0};
     default: return range_of_function(each.op, a);
@@ -168,12 +186,14 @@ private:
         if (a && each.op == operation::select) {
             const known_range& then = values[each.args[1]];
             found = a->is_zero() ? b : a->sign() != 0 ? then : hull(then, b);
+        } else if (a && each.op == operation::entry) {
+            found = range_of_entry(*function_.table_at(each.args[1]), *a);
         } else if (a && b) {
             found = shortened(range_of_operation(each, *a, *b));
             if (found) found->has_gaps = found->has_gaps || b->has_gaps;
         }
         // A comparison with what has no value has an answer, which these ranges do not know.
-        if (found && each.op == operation::less && (a->has_gaps || b->has_gaps)) return {};
+        if (found && is_switch(each.op) && (a->has_gaps || b->has_gaps)) return {};
         if (found) found->has_gaps = found->has_gaps || a->has_gaps;
         return found;
     }

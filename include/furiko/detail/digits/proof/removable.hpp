@@ -2,8 +2,8 @@
 
 #include <cmath>
 #include <functional>
-#include <furiko/detail/digits/proof/linear_form.hpp>
 #include <furiko/detail/tape/formula_text.hpp>
+#include <furiko/detail/tape/linear_form.hpp>
 #include <numeric>
 
 namespace furiko::detail::proof {

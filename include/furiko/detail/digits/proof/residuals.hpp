@@ -22,9 +22,10 @@ public:
         constants_tape_ = program.values.computing(wanted);
     }
 
-    /// Says which switches are on, and computes the constants in the working precision.
-    void set_flags(const std::vector<bool>& flags) {
-        balls inputs(program_.rates.size(), ball::unknown());
+    /// Says which switches are on, and computes the constants in the working precision. Those of stairs need
+    /// balls that hold the state and the clocks at the start of the step.
+    void set_flags(const std::vector<bool>& flags, balls inputs = {}) {
+        inputs.resize(program_.rates.size(), ball::unknown());
         for (const bool flag : flags) inputs.push_back({flag ? 1 : 0});
         const balls values = evaluate(constants_tape_, inputs);
         const balls standing = constants_tape_.has_rounded_constants()
@@ -114,7 +115,7 @@ private:
     bool has_expected_slope(const series_node& each) const {
         const series_node* slope = node_of_[each.slopes[0]];
         const bool is_negative = program_.rules[each.rule].products[0].negative;
-        if (each.op == operation::log || each.op == operation::atan) return true;
+        if (has_algebraic_slope(each.op)) return true;
         if (slope == nullptr || slope->operands[0] != each.operands[0]) return false;
         if (each.op == operation::cos) return slope->op == operation::sin && is_negative;
         return slope->op == (each.op == operation::sin ? operation::cos : operation::exp) && !is_negative;
@@ -126,6 +127,7 @@ private:
         const any_bits& y = first_[each.out].middle;
         switch (each.op) {
         case operation::exp: return distance(exp(u), y);
+        case operation::erf: return distance(erf(u), y);
         case operation::log: return log_error(y, u);
         case operation::atan: return atan_error(y, u);
         case operation::sin:

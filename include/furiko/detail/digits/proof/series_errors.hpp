@@ -159,6 +159,9 @@ private:
         if (each.op == operation::sin || each.op == operation::cos)
             return misses_[y] + (misses_[y] + misses_[slope]) * path + expm1_bound(off);
 
+        if (each.op == operation::erf) // within 1/2 of the real axis, these bound its first two derivatives
+            return off < 0.5 ? misses_[y] + path * (errors_[slope] + 3 * off) + 1.5 * off : bound(infinity);
+
         // The least distance of u from the points where F is singular.
         const interval<bound> values = polynomial_range(u, off);
         const bool is_log = each.op == operation::log;

@@ -39,6 +39,16 @@ public:
     /// The divisor or radicand that has last been found too near zero.
     std::optional<std::size_t> culprit;
 
+    /// Lemma 28: comes before `begin` if the model has stairs. `state` holds the set at the start of the
+    /// step.
+    void find_stairs(const step_polynomials& step, balls state, const ball& begin, const ball& end) {
+        const bits_scope scope(bits_);
+        for (std::size_t i = 0; i < program_.clocks(); ++i)
+            state.push_back({step.first_term(static_cast<node_id>(program_.size + i)),
+                             up(clocks_.error(step, i, begin, end))});
+        misses_.set_flags(flags_.value(), std::move(state));
+    }
+
     /// Takes a step between two distances from the start of the run, and bounds its defect |p' - h f(p)|.
     obstacle begin(const step_polynomials& step, const std::vector<any_bits>& centre, const ball& begin,
                    const ball& end) {

@@ -57,6 +57,7 @@ public:
         cut_.reset();
         norms_.clear();
         for (node_id i = 0; i < point.centre.size(); ++i) norms_.push_back(step.norm(i));
+        if (model_.posed().has_stairs()) proof_.find_stairs(step, point.box(), begin_, end_);
         return proof_.begin(step, point.centre, begin_, end_);
     }
 

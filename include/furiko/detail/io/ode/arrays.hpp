@@ -42,7 +42,9 @@ inline std::optional<index_range> range_of(const statement& line) {
         if (dots == std::string_view::npos) return;
         const position place = line.places[open];
         if (range) throw mistake(place, "a line can have only one range: write [j] for its index");
-        const auto first = whole_number(index.substr(0, dots)), last = whole_number(index.substr(dots + 2));
+        const auto first = whole_number(index.substr(0, dots)),
+                   last =
+                       whole_number(index.substr(std::min(index.find_first_not_of('.', dots), index.size())));
         if (!first || !last)
             throw mistake(place,
                           "a range takes two whole numbers such as [1..10], and an array has a limit of a "

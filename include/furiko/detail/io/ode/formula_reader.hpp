@@ -12,7 +12,7 @@ namespace furiko::detail::ode {
 ///
 ///     + - |          * / & and the minus sign          ^ < > <= >= == !=
 ///
-/// Where the two would group a formula differently, it is refused.
+/// Where the two would group a formula of a file differently, it is refused.
 class formula_reader {
 public:
     /// The arguments are those of the function that is being defined, in small letters.
@@ -50,17 +50,22 @@ private:
     xppaut_level read_from(int least, bool follows_operator = false) {
         if (++depth_ > max_nesting) text_.fail("a formula has a limit of 200 levels of nesting");
         xppaut_level left = read_signed(follows_operator);
-        bool has_compared = false;
+        formula compared; // the last operand of a comparison just before
         for (const infix* next = coming(); next != nullptr && next->usual >= least; next = coming()) {
             const position place = text_.place();
             text_.take(next->symbol);
+            const bool is_chain = next->usual == comparison && !compared.empty();
+            if (is_chain) terms_.insert(terms_.end(), compared.begin(), compared.end());
+            const auto first = std::ssize(terms_);
             const xppaut_level right = read_from(next->usual == power ? power : next->usual + 1, true);
-            const bool is_chain = next->usual == comparison && std::exchange(has_compared, true);
-            if (left < next->in_xppaut || right <= next->in_xppaut || is_chain)
+            if (all_.source.is_file && (left < next->in_xppaut || right <= next->in_xppaut || is_chain))
                 throw mistake(place, "this " + std::string(next->symbol) +
                                          " is ambiguous, since XPPAUT reads " + surprise(*next, is_chain) +
                                          ": put brackets around its operands");
+            if (next->usual == comparison) compared.assign(terms_.begin() + first, terms_.end());
+            if (terms_.size() > max_operations) text_.fail("a formula has a limit of 10 million operations");
             add_operation(next->usual == power ? "^" : next->symbol, place);
+            if (is_chain) add_operation("&", place);
             left = next->in_xppaut;
         }
         --depth_;
@@ -101,8 +106,11 @@ private:
         if (text_.rest().starts_with('(')) return read_bracketed();
         if (take_word("if")) return read_choice(place);
 
-        const std::string_view name = text_.take_name();
+        const std::string_view name = text_.take_primed_name();
         if (name.empty()) text_.fail_expecting("a number, a name or a bracket");
+        if (lowered(name) == "shift" && text_.rest().starts_with('(') &&
+            all_.symbols[all_.symbol_named(name)].is == role::unknown)
+            return read_shift(place);
         const auto argument = std::find(arguments_.begin(), arguments_.end(), lowered(name));
         if (text_.rest().starts_with('('))
             read_call(name, place);
@@ -118,13 +126,42 @@ private:
         if (!all_.symbols[called].first_call) all_.symbols[called].first_call = place;
         const position open = text_.place();
         text_.expect("(");
+        const std::size_t first = terms_.size();
         std::size_t count = 0;
         do {
             read_from(loosest);
             ++count;
         } while (text_.take(","));
         close(open);
+        if (lowered(name) == "sum" && count == 2 && take_word("of")) return read_summands(place, first);
         terms_.push_back({term::kind::call, place, called, count});
+    }
+
+    /// Its bounds are the terms from `first` on.
+    void read_summands(position place, std::size_t first) {
+        note_index(first);
+        const std::size_t own = terms_.size();
+        terms_.push_back({term::kind::sum, place, 0, 2});
+        read_bracketed();
+        terms_[own].index = terms_.size() - own - 1;
+    }
+
+    void read_shift(position place) {
+        const position open = text_.place();
+        text_.expect("(");
+        const std::string_view name = text_.take_name();
+        if (name.empty()) text_.fail_expecting("the name that shift counts from");
+        text_.expect(",");
+        const std::size_t first = terms_.size();
+        read_from(loosest);
+        close(open);
+        note_index(first);
+        terms_.push_back({term::kind::shift, place, all_.symbol_named(name), 1});
+    }
+
+    void note_index(std::size_t first) {
+        for (const term& each : std::span(terms_).subspan(first))
+            if (each.has_symbol()) all_.in_indices.push_back(each.index);
     }
 
     void read_choice(position place) {

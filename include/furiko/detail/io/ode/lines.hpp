@@ -71,13 +71,17 @@ private:
                 skip_comment(found.text.empty());
                 break;
             }
-            if (next == '\\' && only_blanks_follow()) {
+            if (next == '\\' && only_blanks_follow(rest_.find_first_not_of('\\'))) {
                 skip_line();
                 continue;
             }
             const position here = place();
             const std::string_view letter = take_character();
             if (found.text.empty() && letter == " ") continue;
+            if (found.text.empty() && is_rule(letter)) {
+                skip_line();
+                break;
+            }
             if (found.text.empty() && letter == "\"") {
                 skip_remark();
                 break;
@@ -116,7 +120,12 @@ private:
     static bool is_among(char letter, std::string_view all) {
         return all.find(letter) != std::string_view::npos;
     }
-    bool only_blanks_follow() const { return is_among(next_after_blanks(1), "\r\n#"); }
+    /// A line such as ----- or === Currents ===, which XPPAUT passes over.
+    bool is_rule(std::string_view first) const {
+        return first.size() == 1 && is_among(first[0], "-=*") &&
+               (rest_.starts_with(first) || only_blanks_follow(0));
+    }
+    bool only_blanks_follow(std::size_t first) const { return is_among(next_after_blanks(first), "\r\n#"); }
     bool defines_name() const { return is_among(next_after_blanks(0), "='("); }
     bool opens_block() const {
         const std::string_view range = rest_.substr(0, rest_.find_first_of("]\r\n"));

@@ -10,8 +10,8 @@
 // What can be wrong with the text of a model, and where.
 namespace furiko::detail::ode {
 
-inline constexpr std::size_t max_text = 64'000'000; ///< bytes, also once the arrays are written out
-inline constexpr std::int64_t max_array = 1'000'000;
+inline constexpr std::size_t max_text = 64'000'000;  ///< bytes, also once the arrays are written out
+inline constexpr std::int64_t max_array = 1'000'000; ///< also of a table or a sum
 inline constexpr std::size_t max_nesting = 200;
 inline constexpr std::size_t max_operations = 10'000'000;
 

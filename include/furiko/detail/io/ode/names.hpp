@@ -37,7 +37,8 @@ inline std::size_t edit_distance(const std::string& a, const std::string& b) {
             std::tie(least, nearest) = std::pair(distance, known);
     };
     for (const symbol& each : all.symbols)
-        if (each.is != role::unknown && each.is != role::time && (each.is == role::function) == is_called)
+        if (each.is != role::unknown && each.is != role::time && each.is != role::counter &&
+            (each.is == role::function) == is_called)
             consider(each.spelling);
     for (const auto& [known, operation] : built_ins())
         if (begins_name(known[0]) && (operation.arity > 0) == is_called) consider(known);
@@ -50,8 +51,14 @@ inline std::size_t edit_distance(const std::string& a, const std::string& b) {
 /// ones.
 inline void look_up_names(const definitions& all, formula& terms) {
     for (term& each : terms) {
-        if (each.what != term::kind::name && each.what != term::kind::call) continue;
+        if (!each.has_symbol()) continue;
         const symbol& named = all.symbols[each.index];
+        if (each.what == term::kind::shift) {
+            if (named.is == role::unknown) refuse_unknown(all, each.index, each.place, false);
+            if (named.is < role::component || named.is == role::derived || named.is == role::function)
+                throw mistake(each.place, "a shift counts from a variable, a fixed quantity or a parameter");
+            continue;
+        }
         std::size_t wanted = named.arguments;
         if (named.is == role::unknown) {
             each.operation = find_built_in(lowered(named.spelling));
@@ -78,21 +85,56 @@ inline void check_target(const definitions& all, const assignment& each, bool ma
                                             : " has no equation, so it cannot have a start"));
 }
 
-/// A column that only repeats t or a component is dropped, since that is printed anyway.
+/// A column that only repeats t or a component is dropped, since that is printed anyway. Any other whose name
+/// is taken gets a number.
 inline void check_columns(definitions& all) {
     std::unordered_map<std::string, std::size_t> headings{{"t", definitions::time}};
     for (const std::size_t index : all.components)
         headings.emplace(lowered(all.symbols[index].spelling), index);
     std::vector<column> kept;
+    std::unordered_map<std::string, int> copies;
+    for (const column& each : all.columns) copies[lowered(each.name)] = 1;
     for (column& each : all.columns) {
         const auto [entry, is_new] = headings.emplace(lowered(each.name), all.symbols.size());
         const formula& terms = each.source;
-        if (is_new)
-            kept.push_back(std::move(each));
-        else if (terms.size() != 1 || terms[0].what != term::kind::name || terms[0].index != entry->second)
-            throw mistake(each.place, "the column " + in_quotes(each.name) + " is defined twice");
+        if (!is_new && terms.size() == 1 && terms[0].what == term::kind::name &&
+            terms[0].index == entry->second)
+            continue;
+        const std::string name = each.name;
+        for (bool is_free = is_new; !is_free;) {
+            each.name = name + '_' + std::to_string(++copies[lowered(name)]);
+            is_free = !copies.contains(lowered(each.name)) &&
+                      headings.emplace(lowered(each.name), all.symbols.size()).second;
+        }
+        kept.push_back(std::move(each));
     }
     all.columns = std::move(kept);
+}
+
+/// The model has the form that the bounds of its sums and its shifts give it, so their parameters become
+/// numbers.
+inline void fix_index_parameters(definitions& all) {
+    std::vector<bool> is_seen(all.symbols.size());
+    for (const trigger& each : all.triggers)
+        for (const assignment& change : each.changes) is_seen[change.target] = true;
+    std::vector<std::string> fixed;
+    while (!all.in_indices.empty()) {
+        const std::size_t index = all.in_indices.back();
+        all.in_indices.pop_back();
+        symbol& used = all.symbols[index];
+        if (is_seen[index] || used.is == role::component) continue;
+        is_seen[index] = true;
+        for (const term& each : used.body)
+            if (each.has_symbol()) all.in_indices.push_back(each.index);
+        if (used.is != role::parameter) continue;
+        used.is = role::number;
+        fixed.push_back(used.spelling);
+    }
+    std::erase_if(all.parameters,
+                  [&](std::size_t index) { return all.symbols[index].is != role::parameter; });
+    if (!fixed.empty())
+        all.notes.push_back(short_list("a sum or a shift depends on ", fixed,
+                                       ", which can therefore be changed only in the text"));
 }
 
 inline void look_up_names(definitions& all) {
@@ -110,6 +152,7 @@ inline void look_up_names(definitions& all) {
         }
     }
     check_columns(all);
+    fix_index_parameters(all);
 }
 
 } // namespace furiko::detail::ode

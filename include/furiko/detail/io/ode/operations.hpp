@@ -24,7 +24,7 @@ struct value {
 struct built_in {
     std::size_t arity;
     value (*apply)(const value* operands);
-    /// XPPAUT has no such function, so a model may use the name for something else.
+    /// A model may use the name for something else.
     bool yields_name = false;
 };
 
@@ -52,7 +52,7 @@ inline const std::map<std::string_view, built_in>& built_ins() {
         FURIKO_OF_ONE(atan), FURIKO_OF_ONE(sinh), FURIKO_OF_ONE(cosh), FURIKO_OF_ONE(tanh), FURIKO_OF_ONE(exp),
         FURIKO_OF_ONE(log), FURIKO_OF_ONE(log10), FURIKO_OF_ONE(sqrt), FURIKO_OF_ONE(abs),
         FURIKO_OF_TWO(atan2), FURIKO_OF_TWO(min), FURIKO_OF_TWO(max),
-        FURIKO_OF_ONE(exp2, true), FURIKO_OF_ONE(log2, true),
+        FURIKO_OF_ONE(exp2, true), FURIKO_OF_ONE(log2, true), FURIKO_OF_ONE(floor, true), FURIKO_OF_ONE(ceil, true),
         FURIKO_OF_TWO(hypot, true), FURIKO_OF_TWO(pow, true),
         {"^", {FURIKO_OPERATION(2, pow(x[0].number, x[1].number))}},
         {"&", {FURIKO_OPERATION(2, x[0].is_true() && x[1].is_true())}},
@@ -63,6 +63,9 @@ inline const std::map<std::string_view, built_in>& built_ins() {
         {"ln", {FURIKO_OPERATION(1, log(x[0].number))}},
         {"heav", {FURIKO_OPERATION(1, !(x[0].number < 0))}},
         {"sign", {FURIKO_OPERATION(1, select(x[0].number < 0, -1, select(x[0].number > 0, 1, 0)))}},
+        {"mod", {FURIKO_OPERATION(2, expression::modulo(x[0].number, x[1].number)), true}},
+        {"flr", {FURIKO_OPERATION(1, floor(x[0].number)), true}},
+        {"erfc", {FURIKO_OPERATION(1, 1 - erf(x[0].number)), true}},
         {"pi", {FURIKO_OPERATION(0, pi<expression>())}},
         // Where XPPAUT has one of these, the entry above counts.
         FURIKO_COMPUTED_FUNCTIONS(FURIKO_FURTHER)
@@ -88,7 +91,7 @@ inline std::string feature_behind(const std::string& name) {
     };
     if (is_among(" delay del_shft ")) return "delays (" + name + ")";
     if (is_among(" ran normal poisson ")) return "noise and random numbers (" + name + ")";
-    if (is_among(" flr ceil mod erf erfc lgamma besselj bessely besseli sum shift ishift set hom_bcs "))
+    if (is_among(" lgamma besselj bessely besseli ishift set hom_bcs "))
         return "formulas with the function " + name;
     return {};
 }

@@ -5,13 +5,17 @@
 
 namespace furiko::detail::ode {
 
-/// Finds an order in which the quantities can be computed, and counts the work before any of it is done.
+/// Finds circular definitions, and counts the work before any of it is done.
 class evaluation_order {
 public:
-    /// The derived and the fixed quantities, each after those that it reads.
-    static std::vector<std::size_t> of(const definitions& all) {
+    /// Returns the derived and the fixed quantities, each after those that it names.
+    static std::vector<std::size_t> of(definitions& all) {
         evaluation_order order(all);
         order.check();
+        if (!order.used_early_.empty())
+            all.notes.push_back(short_list("the fixed quantities were sorted, since XPPAUT would take the "
+                                           "value from the step before for ",
+                                           order.used_early_, ""));
         return std::move(order.quantities_);
     }
 
@@ -41,18 +45,14 @@ private:
             count(each.condition);
             for (const assignment& change : each.changes) count(change.source);
         }
-        // Each event has a recording of its own, with the whole state.
-        const std::size_t events = all_.triggers.size();
-        if (events * (total_ + all_.symbols.size()) > 20 * max_operations)
-            throw mistake(all_.triggers.back().place,
-                          "the events times the operations of the model pass the limit of 200 million");
     }
 
     summary count(const formula& terms) {
         const summary found = summarised(terms);
         if ((total_ += found.operations) > max_operations)
-            throw mistake(terms[0].place, "with its functions written out, the model passes the limit of 10 "
-                                          "million operations");
+            throw mistake(terms.at(0).place,
+                          "with its functions written out, the model passes the limit of 10 "
+                          "million operations");
         return found;
     }
 
@@ -76,9 +76,8 @@ private:
 
         if (defined.is == role::derived) require_constant(found, defined.place, "a quantity with !");
         if (defined.is == role::fixed && found.latest_fixed && rank_[*found.latest_fixed] > rank_[index])
-            throw mistake(defined.place, name(index) + " uses " + name(*found.latest_fixed) +
-                                             " before its line. That is ambiguous, since XPPAUT would take a "
-                                             "stale value: define it first");
+            used_early_.push_back(name(*found.latest_fixed) + " in " + name(index));
+        if (defined.points) require_constant(found, defined.place, "the formula of a table");
         if (defined.is != role::function) quantities_.push_back(index);
         return summaries_[index].emplace(found);
     }
@@ -93,14 +92,16 @@ private:
             if (!found.latest_fixed || rank_[index] > rank_[*found.latest_fixed]) found.latest_fixed = index;
         };
         for (const term& each : terms) {
-            if (each.what != term::kind::name && each.what != term::kind::call) continue;
+            if (!each.has_symbol()) continue;
             const role is = all_.symbols[each.index].is;
             if (is == role::time || is == role::component || is == role::fixed) found.varying = each.index;
+            if (each.what == term::kind::shift) continue;
             if (is == role::derived || is == role::fixed) visit(each.index, each.place);
             if (is == role::fixed) reads_fixed(each.index);
             if (is != role::function) continue;
             const summary& called = visit(each.index, each.place);
-            found.operations = std::min(found.operations + called.operations, max_operations + 1);
+            const std::size_t calls = all_.symbols[each.index].points ? 2 : 1;
+            found.operations = std::min(found.operations + calls * called.operations, max_operations + 1);
             found.depth = std::max(found.depth, called.depth + 1);
             if (called.varying) found.varying = called.varying;
             if (called.latest_fixed) reads_fixed(*called.latest_fixed);
@@ -113,6 +114,7 @@ private:
     std::vector<bool> is_open_;
     std::vector<std::size_t> rank_; ///< in the text
     std::vector<std::size_t> quantities_;
+    std::vector<std::string> used_early_;
     std::size_t nesting_ = 0, total_ = 0;
 };
 

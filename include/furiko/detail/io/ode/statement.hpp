@@ -2,6 +2,7 @@
 
 #include <furiko/detail/io/ode/mistake.hpp>
 #include <furiko/numbers/parse.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -59,6 +60,14 @@ public:
         return take_next(run_end(text, 0, continues_name));
     }
 
+    /// With the primes that follow it at once, as in x' and the counter i' of a sum.
+    std::string_view take_primed_name() {
+        const std::string_view text = rest();
+        if (text.empty() || !begins_name(text[0])) return {};
+        return take_next(
+            run_end(text, run_end(text, 0, continues_name), [](char letter) { return letter == '\''; }));
+    }
+
     /// The characters of a number without a sign, such as 1.5e-3. Empty if none comes next.
     std::string_view take_number() {
         const std::string_view text = rest();
@@ -106,6 +115,34 @@ inline exact number_from(std::string_view digits, position place) {
     } catch (const std::invalid_argument& error) {
         throw mistake(place, error.what());
     }
+}
+
+/// A number with its sign, if nothing but a comma or the next name follows it.
+inline std::optional<exact> take_plain_number(cursor& text) {
+    cursor ahead = text;
+    const int sign = !ahead.take("+") && ahead.take("-") ? -1 : 1;
+    const position here = ahead.place();
+    const std::size_t length = ahead.rest().size();
+    const std::string_view digits = ahead.take_number();
+    if (digits.empty() && ahead.at_end()) ahead.fail_expecting("a number");
+    const bool is_followed_by_space = length > digits.size() + ahead.rest().size();
+    const char next = ahead.at_end() ? ',' : ahead.rest()[0];
+    if (digits.empty() || (next != ',' && !(is_followed_by_space && begins_name(next)))) return {};
+    text = ahead;
+    return sign * number_from(digits, here);
+}
+
+[[noreturn]] inline void refuse_formula(cursor& text) {
+    text.take("-");
+    text.take_number();
+    text.fail("only a plain number can stand here. A formula is ambiguous, since XPPAUT reads 1/3 as 1 and a "
+              "name as 0: write !a=1/3 for a constant, and x[1..1](0)=a or global 0 t {x=a} for a start");
+}
+
+inline exact plain_number(cursor& text) {
+    std::optional<exact> found = take_plain_number(text);
+    if (!found) refuse_formula(text);
+    return std::move(*found);
 }
 
 } // namespace furiko::detail::ode

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <furiko/detail/io/ode/formula_reader.hpp>
+#include <furiko/detail/io/ode/options.hpp>
+#include <furiko/detail/io/ode/tables.hpp>
 #include <utility>
 
 namespace furiko::detail::ode {
@@ -15,13 +17,16 @@ public:
     bool read() {
         place_ = text_.place();
         if (text_.take("@")) {
-            read_options();
+            option_reader(text_, all_.defaults).read();
         } else if (text_.take("!")) {
             define_by_formula(name(), role::derived);
         } else if (cursor ahead = text_; ahead.take("0") && ahead.take("=")) {
             throw missing_feature(place_, "algebraic equations");
+        } else if (cursor after = text_; !after.take_number().empty() && after.at_end()) {
+            throw missing_feature(place_, "files in XPPAUT's old style, which begin with a number,");
         } else {
             const std::string_view first = text_.take_name();
+            if (first.empty() && passes_over("")) return true;
             if (first.empty()) text_.fail_expecting("a name or a keyword");
             if (!read_definition(first)) return read_command(lowered(first));
         }
@@ -31,9 +36,7 @@ public:
 private:
     bool read_definition(std::string_view first) {
         if (text_.take("'")) {
-            if (text_.take("'"))
-                throw mistake(place_, "write a second derivative as two equations, x'=v and v'=...");
-            define_by_formula(first, role::component);
+            read_derivative(std::string(first));
         } else if (text_.take("/")) {
             if (first.size() < 2 || lowered(first[0]) != 'd' || !begins_name(first[1]) ||
                 lowered(name()) != "dt")
@@ -47,6 +50,24 @@ private:
             return false;
         }
         return true;
+    }
+
+    /// After its first prime. An equation of higher order has a component for each lower derivative, named as
+    /// x' is.
+    void read_derivative(std::string lower) {
+        if (all_.source.is_file && text_.rest().starts_with('\''))
+            throw mistake(place_, "XPPAUT has no second derivative: write two equations, x'=v and v'=...");
+        if (cursor ahead = text_;
+            !all_.source.is_file && ahead.rest().find('(') == ahead.rest().find_first_not_of("' ")) {
+            for (lower += '\''; text_.take("'");) lower += '\'';
+            return read_with_brackets(lower);
+        }
+        for (; text_.take("'"); lower += '\'') {
+            if (lower.size() > 1000) text_.fail("an equation has a limit of 1000 primes");
+            all_.define(lower, role::component, place_).body = {
+                {term::kind::name, place_, all_.symbol_named(lower + '\'')}};
+        }
+        define_by_formula(lower, role::component);
     }
 
     void define_by_formula(std::string_view defined, role is,
@@ -89,18 +110,20 @@ private:
 
     /// XPPAUT computes a formula only for the start of a whole array.
     void read_start(std::string_view target) {
-        if (is_of_array_)
-            return all_.starts.push_back({{all_.symbol_named(target), place_, whole_formula()}, true});
+        if (is_of_array_ || !all_.source.is_file)
+            return all_.starts.push_back(
+                {{all_.symbol_named(target), place_, whole_formula()}, is_of_array_ && all_.source.is_file});
         text_.expect("=");
-        add_start(target, place_, number());
-        if (!text_.at_end()) refuse_formula();
+        add_start(target, place_, {as_term(plain_number(text_), place_)});
+        if (!text_.at_end()) refuse_formula(text_);
     }
 
-    void add_start(std::string_view target, position place, exact given) {
+    term as_term(exact given, position place) {
         all_.numbers.push_back(std::move(given));
-        all_.starts.push_back(
-            {{all_.symbol_named(target), place, {{term::kind::number, place, all_.numbers.size() - 1}}},
-             false});
+        return {term::kind::number, place, all_.numbers.size() - 1};
+    }
+    void add_start(std::string_view target, position place, formula given) {
+        all_.starts.push_back({{all_.symbol_named(target), place, std::move(given)}, false});
     }
 
     /// XPPAUT knows a keyword by its first letter or two, and ignores any other line. We skip a line only if
@@ -115,16 +138,20 @@ private:
         };
         if (abbreviates("done", 1) && (word == "done" || text_.at_end())) return false;
         if (abbreviates("boundary", 1) || abbreviates("set", 2) || abbreviates("only", 2)) return true;
+        if (abbreviates("options", 2)) return true; // XPPAUT takes nothing but its fonts from such a file
+        if (abbreviates("table", 1) || abbreviates("tabular", 1)) {
+            read_table();
+            return true;
+        }
         if (word == "end" && text_.at_end()) return true;
         for (const auto& [keyword, feature] : {std::pair{"wiener", "noise and random numbers (wiener)"},
                                                {"markov", "Markov variables"},
                                                {"volterra", "integral equations"},
                                                {"solve", "algebraic equations"},
-                                               {"table", "tables"},
-                                               {"tabular", "tables"},
+                                               {"weiner", "noise and random numbers (wiener)"},
                                                {"special", "special arrays"},
                                                {"export", "calls of a library (export)"},
-                                               {"options", "files of options"},
+
                                                {"group", "groups"}})
             if (abbreviates(keyword, keyword[0] == 'w' || keyword[0] == 'v' ? 1 : 2))
                 throw missing_feature(place_, feature);
@@ -140,9 +167,22 @@ private:
             read_list(role::number);
         else if (abbreviates("initial", 1) || (word[0] == 'i' && has_values))
             read_list(role::component);
-        else
+        else if (!passes_over(word))
             throw mistake(place_, in_quotes(word) +
                                       " is no keyword, and no = or ' follows it; a comment begins with #");
+        return true;
+    }
+
+    /// XPPAUT ignores a line of prose, unless its first letter is that of a keyword.
+    bool passes_over(const std::string& word) {
+        const std::string_view rest = text_.rest();
+        if (!all_.source.is_file || rest.find_first_of("='(") != std::string_view::npos ||
+            word.find_first_of("dginptvw") == 0 || (word.empty() && rest.find_first_of("+-*/^)") == 0))
+            return false;
+        if (all_.notes.size() < 20)
+            all_.notes.push_back("the line that begins with " +
+                                 in_quotes(word.empty() ? rest.substr(0, 1) : word) +
+                                 " says nothing, and is passed over as in XPPAUT");
         return true;
     }
 
@@ -153,13 +193,76 @@ private:
             const position here = text_.place();
             if (is_digit(text_.rest()[0]))
                 text_.fail("expected a name; write a decimal point for a decimal comma");
-            const std::string_view listed = name();
-            exact given = text_.take("=") ? number() : exact(0);
-            if (is == role::component)
-                add_start(listed, here, std::move(given));
+            const std::string_view listed = all_.source.is_file ? name() : text_.take_primed_name();
+            if (listed.empty()) text_.fail_expecting("a name");
+            std::optional<exact> given = !text_.take("=")        ? exact(0)
+                                         : is == role::component ? take_plain_number(text_)
+                                                                 : take_constant(listed);
+            if (!given && all_.source.is_file) refuse_formula(text_);
+            formula source = given ? formula() : formula_reader::read(text_, all_);
+            if (is == role::component) {
+                add_start(listed, here, given ? formula{as_term(*given, here)} : source);
+                continue;
+            }
+            if (!given) given = rational_value(source);
+            symbol& made = all_.define(listed, given ? is : role::derived, here);
+            if (given)
+                made.given = std::move(*given);
             else
-                all_.define(listed, is, here).given = std::move(given);
+                made.body = std::move(source);
         }
+    }
+
+    std::optional<exact> take_constant(std::string_view named) {
+        cursor ahead = text_;
+        const int sign = !ahead.take("+") && ahead.take("-") ? -1 : 1;
+        if (const std::string word = lowered(ahead.take_name()); word != "inf" && word != "infinity")
+            return take_plain_number(text_);
+        text_ = ahead;
+        all_.notes.push_back("the infinite value of " + in_quotes(named) + " is taken as 1e300");
+        return sign * parse_exact("1e300");
+    }
+
+    /// Of a formula of numbers such as 1/3, which can be a parameter. Any other is a derived constant.
+    std::optional<exact> rational_value(const formula& terms) const {
+        recording session;
+        std::vector<value> stack;
+        for (const term& each : terms) {
+            if (each.what != term::kind::number && each.what != term::kind::operation) return {};
+            const value result = each.operation != nullptr
+                                     ? each.operation->apply(&stack.back() + 1 - each.operands)
+                                     : value(expression(all_.numbers[each.index]));
+            stack.resize(stack.size() - each.operands);
+            stack.push_back(result);
+        }
+        const exact* known = stack.back().number.constant_value();
+        return known != nullptr ? std::optional(*known) : std::nullopt;
+    }
+
+    /// table NAME FILE, or table NAME % COUNT LOW HIGH FORMULA, whose argument is t.
+    void read_table() {
+        symbol& made = all_.define(name(), role::function, place_);
+        made.arguments = 1;
+        const position here = text_.place();
+        if (!text_.take("%")) {
+            const std::string_view file = text_.take("\"") ? text_.take_until('"') : text_.take_until(' ');
+            if (file.empty()) text_.fail_expecting("the name of a file, or %");
+            made.points = table_from_file(all_, std::string(file), here);
+            return;
+        }
+        const auto number = [&] {
+            const position place = text_.place();
+            return number_from(text_.take_until(' '), place);
+        };
+        const exact count = number();
+        if (count < 2 || count > max_array || fraction::denominator(count) != 1)
+            throw mistake(here, "a table has from 2 to a million values");
+        const sampled points{static_cast<std::size_t>(fraction::numerator(count)), number(), number()};
+        if (points.high <= points.low)
+            throw mistake(here, "the last argument of a table must be above the first");
+        made.body = formula_reader::read(text_, all_, std::array<std::string, 1>{"t"});
+        if (!text_.at_end()) text_.fail_expecting("an operator");
+        made.points = points;
     }
 
     /// The name of a column is free text, such as P.E. or log(x).
@@ -204,82 +307,10 @@ private:
         }
     }
 
-    void read_options() {
-        while (!text_.at_end()) {
-            const position here = text_.place();
-            const std::string option = lowered(text_.take_name());
-            if (!text_.take("=")) {
-                if (option.empty()) text_.take(text_.rest().substr(0, 1));
-                continue;
-            }
-            ode_defaults& defaults = all_.defaults;
-            if (option == "t0") {
-                defaults.from = option_number();
-            } else if (option == "total") {
-                defaults.total = option_number();
-                if (*defaults.total < 0)
-                    throw mistake(here, "total is a duration: a negative dt runs backward");
-            } else if (option == "dt") {
-                defaults.dt = option_number();
-                if (*defaults.dt == 0) throw mistake(here, "dt must not be zero");
-            } else {
-                const std::string_view given = text_.rest().substr(0, text_.rest().find_first_of(" ,"));
-                text_.take(given);
-                if (option.starts_with("tol")) note_tolerance(given);
-                if (option.starts_with("meth") && !given.empty()) note_solver(lowered(given[0]), here);
-            }
-        }
-    }
-
-    exact option_number() {
-        exact given = number();
-        if (cursor ahead = text_; ahead.take(",") && !ahead.take_number().empty())
-            text_.fail("write a decimal point for a decimal comma");
-        return given;
-    }
-
-    /// It is only a hint, so one that makes no sense is passed over, and the run keeps its own aim.
-    void note_tolerance(std::string_view given) {
-        try {
-            // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
-            if (const exact value = parse(given); value > 0 && value < 1) all_.defaults.tolerance = value;
-        } catch (const std::invalid_argument&) {
-            all_.defaults.tolerance.reset();
-        }
-    }
-
-    /// XPPAUT knows a method by its first character.
-    void note_solver(char initial, position here) {
-        if (initial == 'd') throw missing_feature(here, "maps (meth=discrete)");
-        const auto is_among = [&](std::string_view all) {
-            return all.find(initial) != std::string_view::npos;
-        };
-        all_.defaults.is_stiff = is_among("cgsb2");      // cvode, gear, stiff, backeul and 2rb
-        all_.defaults.is_adaptive = is_among("cgs2q58"); // also qualrk, 5dp and 83dp
-    }
-
     std::string_view name() {
         const std::string_view found = text_.take_name();
         if (found.empty()) text_.fail_expecting("a name");
         return found;
-    }
-
-    exact number() {
-        const int sign = !text_.take("+") && text_.take("-") ? -1 : 1;
-        const position here = text_.place();
-        const std::size_t length = text_.rest().size();
-        const std::string_view digits = text_.take_number();
-        if (digits.empty() && text_.at_end()) text_.fail_expecting("a number");
-        const bool is_followed_by_space = length > digits.size() + text_.rest().size();
-        const char next = text_.at_end() ? ',' : text_.rest()[0];
-        if (digits.empty() || (next != ',' && !(is_followed_by_space && begins_name(next)))) refuse_formula();
-        return sign * number_from(digits, here);
-    }
-
-    [[noreturn]] void refuse_formula() {
-        text_.fail(
-            "only a plain number can stand here. A formula is ambiguous, since XPPAUT reads 1/3 as 1 and a "
-            "name as 0: write !a=1/3 for a constant, and x[1..1](0)=a or global 0 t {x=a} for a start");
     }
 
     cursor text_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/detail/io/ode/arrays.hpp>
+#include <furiko/detail/io/ode/lacks.hpp>
 #include <furiko/detail/io/ode/lines.hpp>
 #include <furiko/detail/io/ode/statement_reader.hpp>
 
@@ -9,8 +10,8 @@ namespace furiko::detail::ode {
 /// Reads all statements up to `done`, with their arrays and blocks written out.
 class text_reader {
 public:
-    static definitions read(std::string_view text) {
-        text_reader reader(text);
+    static definitions read(std::string_view text, origin from) {
+        text_reader reader(text, std::move(from));
         std::vector<mistake> mistakes;
         // A feature that we lack is worth more to know than a slip before it, which may well be part of it.
         for (bool goes_on = true; goes_on && mistakes.size() < 100;) {
@@ -23,13 +24,13 @@ public:
                 mistakes.push_back(found);
             }
         }
+        if (mistakes.empty()) return std::move(reader.all_);
         reader.check_calls();
-        if (!mistakes.empty()) throw mistake(mistakes[0]);
-        return std::move(reader.all_);
+        throw mistake(mistakes[0]);
     }
 
 private:
-    explicit text_reader(std::string_view text) : lines_(text) {}
+    text_reader(std::string_view text, origin from) : lines_(text), all_(std::move(from)) {}
 
     /// The brackets of an integral, as in int[.5]{...}, are no index.
     std::optional<statement> next_line() {
@@ -38,8 +39,14 @@ private:
         for (const char* integral : {"int{", "int[.", "int[0."}) {
             const std::size_t at = text.find(integral);
             if (at != std::string::npos && (at == 0 || !continues_name(text[at - 1])) &&
-                text.compare(at, 7, "int[0..") != 0)
-                throw missing_feature(line->places[at], "integral equations");
+                text.compare(at, 7, "int[0..") != 0) {
+                const std::size_t name = text.find(' '), end = text.find('=');
+                if (!text.starts_with("au") || name >= end || end > at)
+                    throw missing_feature(line->places[at], "integral equations");
+                all_.notes.push_back(left_out(trimmed(std::string_view(line->text).substr(name, end - name)),
+                                              "integral equations"));
+                return statement{"only", std::vector(4, line->places[0])}; // which says nothing
+            }
         }
         return line;
     }

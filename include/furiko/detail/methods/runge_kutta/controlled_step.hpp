@@ -33,6 +33,7 @@ public:
           per_power_(1.0 / (formula_.degree + 1)),
           steady_(error_at(safety + leeway), error_at(safety - leeway)) {
         parts_.field->clocks = &clocks_;
+        if (!method_->tapes.held.outputs.empty()) held_.emplace(method_->tapes.held);
         if (method_->is_recorded)
             guard_.emplace(method_->tapes, method_->allowed, time, *parts_.field, formula_);
         // With some steps at least, a run without a guard is less likely to stride over all that happens in
@@ -64,7 +65,7 @@ public:
     }
 
     std::optional<outcome> propose(const step_start<T>& start, const T& guess) {
-        const bool goes_on = has_ended_ && end_ == start.elapsed && is_unchanged(start);
+        const bool goes_on = has_ended_ && !held_ && end_ == start.elapsed && is_unchanged(start);
         if (!goes_on) move_to(start);
         allowed_.start_at(own(start));
         const T t = clocks_.start_at(start.elapsed);
@@ -260,7 +261,12 @@ private:
         constants.assign(start.state.begin() + static_cast<std::ptrdiff_t>(size_), start.state.end());
         for (std::size_t i = method_->plain_heights.size(); i < watched_count(); ++i)
             constants.push_back(start.sides[i] > 0 ? 1 : 0);
-        constants.resize(constants.size() + clocks_.count());
+        std::vector<T> held(method_->tapes.held.outputs.size());
+        const auto first_held = std::ssize(constants);
+        constants.resize(constants.size() + held.size() + clocks_.count());
+        if (!held_) return;
+        (*held_)(own(start), parts_.field->constants_at(clocks_.start_at(start.elapsed)), held);
+        std::copy(held.begin(), held.end(), constants.begin() + first_held);
     }
 
     /// Allows for it in the present attempt, and tells whether it makes a difference.
@@ -314,6 +320,7 @@ private:
     watched_functions<T> watched_;
     std::optional<step_guard<T>> guard_; ///< if the model is recorded
     std::optional<rate_noise<T>> noise_;
+    std::optional<tape_at_point<T>> held_;
     std::size_t watched_count_ = watched_.count();
     double per_power_;
     std::pair<T, T> steady_; ///< the errors between which the length is kept

@@ -12,19 +12,18 @@ namespace furiko::detail {
 
 /// Whether a function's value may jump or bend, which a step has to end at.
 inline bool has_switches(const tape& function) {
-    return std::any_of(function.nodes.begin(), function.nodes.end(), [](const node& each) {
-        return is_comparison(each.op) || each.op == operation::atan2;
-    });
+    return function.has([](operation op) { return is_switch(op) || op == operation::atan2; });
 }
 
 /// What is recorded of a run. As for Taylor's method, each comparison has become a flag that holds for a
 /// whole step, and the time has become clocks. The tapes take the state, a time that they do not read, a
-/// member's inputs, the flags and the clocks.
+/// member's inputs, the flags, the held values and the clocks.
 struct switched_tapes {
     using series_maker = std::function<std::shared_ptr<const series_program>()>;
 
     tape rates;
     tape heights; ///< the functions of the events, and then those of the switches
+    tape held;    ///< the whole numbers of stairs and the entries of tables, which hold for a step too
     std::vector<watched_traits> traits{};
     clock_program clock{};
     /// A model with nothing to replace keeps its own tape. It puts off compiling its series, which may take
@@ -38,13 +37,12 @@ struct switched_tapes {
                         !system.rates.reads_inputs(n, 1);
         if (is_as_written) {
             rates = system.rates;
-            heights.inputs = rates.inputs;
+            heights.inputs = held.inputs = rates.inputs;
             return;
         }
         auto program = series();
         series = [program] { return program; }; // NOLINT(performance-no-automatic-move): it is called again
-        rates = values_of(*program, std::span(program->rates).first(n), n);
-        heights = values_of(*program, program->watched, n);
+        take_values(*program, n);
         clock = program->clock;
         for (std::size_t i = 0; i < program->watched.size(); ++i)
             traits.push_back({program->watched_reads_time[i], program->watched_reads_switch[i]});
@@ -52,21 +50,35 @@ struct switched_tapes {
 
 private:
     /// The series take the state, a member's inputs, the clocks and then the flags.
-    static tape values_of(const series_program& program, std::span<const node_id> wanted, std::size_t n) {
-        std::vector<node_id> nodes;
-        for (const node_id id : wanted) nodes.push_back(program.values.outputs[program.value_of[id]]);
-        tape made = program.values.computing(nodes);
-        ++made.inputs;
-        for (node& each : made.nodes) {
+    void take_values(const series_program& program, std::size_t n) {
+        tape all = program.values;
+        const std::vector<bool> varies = all.dependent_on(all.inputs);
+        std::vector<node_id> holding;
+        for (node_id id = 0; id < all.size(); ++id)
+            if (const operation op = all.nodes[id].op;
+                varies[id] && (op == operation::quotient || op == operation::entry))
+                holding.push_back(id);
+        const std::size_t first_held = all.inputs - program.clocks() + 1;
+        all.inputs += 1 + holding.size();
+        for (node& each : all.nodes) {
             if (each.op != operation::input || each.args[0] < n) continue;
             std::size_t place = each.args[0] + 1;
             if (each.args[0] >= program.rates.size())
                 place -= program.clocks();
             else if (each.args[0] >= program.size)
-                place += program.switches();
+                place += program.switches() + holding.size();
             each.args[0] = static_cast<node_id>(place);
         }
-        return made;
+        held = all.computing(holding);
+        for (std::size_t k = 0; k < holding.size(); ++k)
+            all.nodes[holding[k]] = {operation::input, {static_cast<node_id>(first_held + k), 0, 0}};
+        const auto values_of = [&](std::span<const node_id> series) {
+            std::vector<node_id> nodes;
+            for (const node_id id : series) nodes.push_back(all.outputs[program.value_of[id]]);
+            return all.computing(nodes);
+        };
+        rates = values_of(std::span(program.rates).first(n));
+        heights = values_of(program.watched);
     }
 };
 

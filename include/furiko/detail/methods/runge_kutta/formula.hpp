@@ -31,8 +31,8 @@ public:
         return constants;
     }
 
-    /// A tape reads these after the time: a member's inputs, the switches' flags, and the clocks as they were
-    /// last read.
+    /// A tape reads these after the time: a member's inputs, the switches' flags, the held values, and the
+    /// clocks as they were last read.
     std::vector<T> constants;
     const stage_clocks<T>* clocks = nullptr;
 };

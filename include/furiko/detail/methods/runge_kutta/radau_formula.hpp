@@ -1,9 +1,9 @@
 #pragma once
 
 #include <furiko/detail/methods/gauss_tableau.hpp>
-#include <furiko/detail/methods/linearisation.hpp>
+#include <furiko/detail/methods/implicit/linearisation.hpp>
+#include <furiko/detail/methods/implicit/stage_matrix.hpp>
 #include <furiko/detail/methods/runge_kutta/formula.hpp>
-#include <furiko/detail/methods/runge_kutta/stage_matrix.hpp>
 
 namespace furiko::detail {
 
@@ -18,9 +18,10 @@ class radau_formula final : public step_formula<T> {
     using typename step_formula<T>::verdict;
 
 public:
-    /// Without a tape of the rates, the Jacobian comes from finite differences.
-    radau_formula(vector_field<T>& field, const tape& rates, std::size_t size, std::size_t stages)
-        : radau_formula(field, rates, size, radau_coefficients(stages, bits_of<T>())) {}
+    /// If the Jacobian could not be recorded, it comes from finite differences.
+    radau_formula(vector_field<T>& field, const std::shared_ptr<const sparse_jacobian>& recorded,
+                  std::size_t size, std::size_t stages)
+        : radau_formula(field, recorded, size, radau_coefficients(stages, bits_of<T>())) {}
 
     verdict attempt(std::span<const T> x, const T& t, const T& h, const T& end, relation to_last,
                     const error_scale<T>& allowed) override {
@@ -78,13 +79,13 @@ private:
         vector_field<T>& field;
     };
 
-    radau_formula(vector_field<T>& field, const tape& rates, std::size_t size,
-                  const std::array<std::vector<any_bits>, 3>& coefficients)
-        : model_{field}, slopes_(rates), n_(size), s_(coefficients[0].size()),
+    radau_formula(vector_field<T>& field, const std::shared_ptr<const sparse_jacobian>& recorded,
+                  std::size_t size, const std::array<std::vector<any_bits>, 3>& coefficients)
+        : model_{field}, slopes_(recorded), n_(size), s_(coefficients[0].size()),
           c_(cast_state<std::vector<T>>(coefficients[0])), a_(cast_state<std::vector<T>>(coefficients[1])),
           start_slope_(cast_state<std::vector<T>>(coefficients[2])), x_(n_), y_(n_), first_rates_(n_),
           estimate_(n_), z_(n_ * s_), change_(n_ * s_), gamma_(1 / static_cast<T>(s_ + 1)),
-          newton_(a_, s_, n_), filter_({gamma_}, 1, n_) {
+          jacobian_(n_, *recorded), newton_(a_, s_, n_), filter_({gamma_}, 1, n_) {
         this->degree = static_cast<int>(s_);
         weigh_middle();
     }
@@ -92,29 +93,22 @@ private:
     void linearise(std::span<const T> x, const T& t) {
         std::copy_n(x.begin(), n_, x_.begin());
         model_.field.rates(x_, t, first_rates_);
-        entries_.clear();
         jacobian_.clear();
-        slopes_.for_each_slope(model_, x_, t, [&](std::size_t k, std::size_t l, const T& value) {
-            // At the edge of the model's domain there is none, and Newton's method has to do without.
-            if (value == 0 || !in_range(value)) return;
-            entries_.emplace_back(k, l);
-            jacobian_.push_back(value);
-        });
-        if (shaped_for_ == entries_) return;
-        const elimination order(n_, entries_);
-        newton_.shape(entries_, order);
-        filter_.shape(entries_, order);
-        shaped_for_ = entries_;
-        is_factored_ = false;
+        slopes_.for_each_slope(
+            model_, x_, t, [&](std::size_t k, std::size_t l, const T& value) { jacobian_.add(k, l, value); });
+        jacobian_.end_jacobian();
     }
 
     /// A linear model keeps its matrices for as long as its step keeps its length.
     bool factor(const T& h) {
-        if (is_factored_ && h == factored_h_ && jacobian_ == factored_jacobian_) return true;
+        if (is_factored_ && h == factored_h_ && jacobian_.values == factored_values_ &&
+            jacobian_.order() == factored_order_)
+            return true;
         factored_h_ = h;
-        factored_jacobian_ = jacobian_;
-        weigh_components(h);
-        return newton_.factor(jacobian_, h, weights_) && filter_.factor(jacobian_, h, weights_);
+        factored_values_ = jacobian_.values;
+        factored_order_ = jacobian_.order();
+        if (factored_order_->is_full()) weigh_components(h);
+        return newton_.setup(jacobian_, h, weights_) && filter_.setup(jacobian_, h, weights_);
     }
 
     /// A small component must not be solved for from the row of a large one, whose rounding would swamp it.
@@ -128,8 +122,9 @@ private:
             return own;
         };
         for (std::size_t k = 0; k < n_; ++k) weights_[k] = size(k);
-        for (std::size_t e = 0; e < entries_.size(); ++e)
-            weights_[entries_[e].first] += abs(h * jacobian_[e]) * size(entries_[e].second);
+        for (std::size_t e = 0; e < jacobian_.entries.size(); ++e)
+            weights_[jacobian_.entries[e].first] +=
+                abs(h * jacobian_.values[e]) * size(jacobian_.entries[e].second);
         T least = 0;
         for (const T& each : weights_)
             if (least == 0 || (each > 0 && each < least)) least = each;
@@ -234,14 +229,14 @@ private:
     std::vector<T> middle_value_, middle_slope_;
     std::vector<T> weights_ = std::vector<T>(n_);
     T least_weight_ = power_of_two<T>(-2 * bits_of<T>());
-    sparsity entries_;
-    std::vector<T> jacobian_;
+    stage_slopes<T> jacobian_;
 
     stage_matrix<T> newton_, filter_;
-    std::optional<sparsity> shaped_for_;
+
     bool is_factored_ = false;
     T factored_h_ = 0;
-    std::vector<T> factored_jacobian_;
+    std::vector<T> factored_values_;
+    std::shared_ptr<const elimination> factored_order_;
 };
 
 } // namespace furiko::detail

@@ -36,7 +36,7 @@ public:
 
     void read(const T& t, std::span<T> clocks) const {
         const distance then = elapsed_at(t);
-        for (std::size_t i = 0; i < count(); ++i) clocks[i] = reader_.value(i, then);
+        for (std::size_t i = 0; i < count(); ++i) clocks[i] = reader_.value(i, then, elapsed_);
     }
     /// What the caller's own functions are given at a stage.
     T callers_time(const T& t) const { return counts_from_step_ ? rounded_time_at(elapsed_at(t)) : t; }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <furiko/detail/engine/scattered_constants.hpp>
 #include <furiko/detail/methods/taylor/near_pole.hpp>
 #include <furiko/detail/methods/taylor/polynomial.hpp>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/evaluator.hpp>
+#include <furiko/detail/tape/scattered_constants.hpp>
 
 namespace furiko::detail {
 

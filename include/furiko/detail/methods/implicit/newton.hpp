@@ -2,31 +2,37 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <furiko/detail/basics/linear_algebra.hpp>
-#include <string>
+#include <furiko/detail/methods/implicit/stage_matrix.hpp>
 #include <vector>
 
 namespace furiko::detail {
 
-/// Solves the equations u = F(u) of an implicit step to the working precision, without allocating.
+/// Solves the equations u = F(u) of an implicit step to the working precision, and allocates only in its
+/// first step.
 template <scalar T>
 class newton {
 public:
-    explicit newton(std::size_t size) : unknowns(checked(size)), scales(size), change_(size), matrix_(size) {}
+    /// For so many components. The stages and their coefficients a are those of `stage_matrix`.
+    newton(std::vector<T> a, std::size_t stages, std::size_t size)
+        : unknowns(stages * size), scales(unknowns), change_(unknowns), slopes_(size),
+          matrix_(std::move(a), stages, size) {
+        matrix_.least_sparse = 32;
+    }
 
     std::vector<T> unknowns; ///< the first guess, and then the solution
     std::vector<T> scales;   ///< the number to which each unknown will be added
     T extent = 0;            ///< the size of anything else whose rounding errors reach F
 
-    /// image(F) writes F(unknowns), and slopes(matrix) subtracts dF/du from the matrix. False if it fails.
+    /// image(F) writes F(unknowns), and slopes(stage_slopes) adds the J for which dF/du is h a J. False if it
+    /// fails.
     template <class Image, class Slopes>
-    bool solve(const Image& image, const Slopes& slopes) {
+    bool solve(const T& h, const Image& image, const Slopes& slopes) {
         const std::int64_t bits = bits_of<T>();
         sizes best{-nothing, -nothing, 0};
         std::int64_t ceiling = 0;
         bool fresh = true;
         for (int round = 0; round < max_rounds; ++round) {
-            if (!improve(image, slopes, fresh)) return false;
+            if (!improve(h, image, slopes, fresh)) return false;
             const sizes now = measure();
             if (now.own <= 1 - bits) return true;
 
@@ -45,7 +51,7 @@ public:
 
 private:
     static constexpr int max_rounds = 60;
-    static constexpr std::size_t max_unknowns = 6000;
+
     static constexpr std::int64_t nothing = -(std::int64_t{1} << 40); // the exponent of zero
 
     /// Binary exponents: of the worst change relative to its own unknown, of the largest change relative to
@@ -54,24 +60,16 @@ private:
         std::int64_t own, overall, largest;
     };
 
-    static std::size_t checked(std::size_t size) {
-        require(size <= max_unknowns, "an implicit step would have " + std::to_string(size) +
-                                          " unknowns, more than the limit of " +
-                                          std::to_string(max_unknowns));
-        return size;
-    }
-
     template <class Image, class Slopes>
-    bool improve(const Image& image, const Slopes& slopes, bool fresh_matrix) {
+    bool improve(const T& h, const Image& image, const Slopes& slopes, bool fresh_matrix) {
         const std::size_t n = unknowns.size();
         image(change_);
         for (std::size_t i = 0; i < n; ++i) change_[i] -= unknowns[i];
         if (!all_in_range(change_)) return false;
         if (fresh_matrix) {
-            for (std::size_t i = 0; i < n; ++i)
-                for (std::size_t j = 0; j < n; ++j) matrix_(i, j) = i == j ? 1 : 0;
-            slopes(matrix_);
-            if (!matrix_.factor()) return false;
+            slopes_.clear();
+            slopes(slopes_);
+            if (!matrix_.setup(slopes_, h)) return false;
         }
         matrix_.solve(change_);
         for (std::size_t i = 0; i < n; ++i) unknowns[i] += change_[i];
@@ -93,7 +91,8 @@ private:
     }
 
     std::vector<T> change_;
-    lu_matrix<T> matrix_;
+    stage_slopes<T> slopes_;
+    stage_matrix<T> matrix_;
 };
 
 } // namespace furiko::detail

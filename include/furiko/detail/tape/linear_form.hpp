@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-namespace furiko::detail::proof {
+namespace furiko::detail {
 
 /// An expression of the present recording as a sum of exact multiples of other nodes. Two functions whose
 /// forms are proportional vanish together, which no rounded number could show.
@@ -63,4 +63,4 @@ private:
     int visits_ = 0;
 };
 
-} // namespace furiko::detail::proof
+} // namespace furiko::detail
