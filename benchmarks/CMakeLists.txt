@@ -29,6 +29,11 @@ target_include_directories(odeint_adaptive_worker PRIVATE .)
 target_compile_options(odeint_adaptive_worker PRIVATE ${peer_flags} ${furiko_warnings} -DNDEBUG)
 target_link_libraries(odeint_adaptive_worker PRIVATE furiko::boost furiko_mpfr)
 
+find_library(cvode sundials_cvode)
+if(cvode)
+    add_benchmark(cvode_worker SOURCES peers/cvode_band.cpp FLAGS ${peer_flags} LIBRARIES ${cvode})
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     add_executable(residue_lorenz peers/residue_lorenz.cpp)
     target_compile_features(residue_lorenz PRIVATE cxx_std_20)

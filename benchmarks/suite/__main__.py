@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from . import (compiling, controlled, costs, default_run, examples, googol, operations, proofs, rk4, scaling,
-               studies, taylor, thousands)
+from . import (compiling, controlled, costs, default_run, examples, googol, large_stiff, operations, proofs,
+               rk4, scaling, studies, taylor, thousands)
 from .bench import Bench
 from .report import Report, Row, markdown
 
@@ -17,7 +17,8 @@ PARTS: dict[str, Callable[[Bench, Report], None]] = {
     "lagrangian": studies.lagrangian, "lyapunov": studies.lyapunov,
     "verlet": scaling.verlet, "members": scaling.members, "threads": scaling.threads, "steps": costs.steps,
     "methods": costs.methods, "digits": costs.digits, "operations": operations.operations,
-    "controlled": controlled.controlled, "text": studies.text, "sweep": studies.sweep,
+    "controlled": controlled.controlled, "bruss": large_stiff.bruss,
+    "text": studies.text, "sweep": studies.sweep,
     "orbits": studies.orbits, "proofs": proofs.proofs, "solve": default_run.default_run,
     "compile": compiling.compile_times, "examples": examples.examples}
 BY_NAME = ("records", "examples")

@@ -14,6 +14,7 @@ reply enclosure(const request& asked);
 reply to_digits(const request& asked);
 reply with_any_method(const request& asked);
 reply with_step_control(const request& asked);
+reply large_stiff_system(const request& asked);
 reply default_run(const request& asked);
 reply with_events(const request& asked);
 reply from_text(const request& asked);

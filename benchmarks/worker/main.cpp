@@ -17,6 +17,7 @@ bench::reply answer(const bench::request& asked) {
                                                                        {"digits", to_digits},
                                                                        {"method", with_any_method},
                                                                        {"controlled", with_step_control},
+                                                                       {"bruss", large_stiff_system},
                                                                        {"text", from_text},
                                                                        {"solve", default_run},
                                                                        {"events", with_events},

@@ -2,7 +2,6 @@
 #include "runs.hpp"
 
 #include <furiko/methods/radau.hpp>
-#include <furiko/system/ode_system.hpp>
 
 namespace bench {
 
@@ -14,12 +13,8 @@ reply large_stiff_system(const request& asked) {
     };
     const std::vector<double> start = bruss_start(static_cast<std::size_t>(asked.integer("points")));
     const furiko::exact tolerance = furiko::parse(asked["tolerance"]);
-    const furiko::radau method{.tolerance = tolerance,
-                               .absolute = tolerance,
-                               .stages = asked.has("stages") ? asked.integer("stages") : 0};
-    if (!asked.has("recorded")) return timed([&] { return integrate(model, method, start, {.until = 10}); });
-    const furiko::ode_system system(model, start);
-    return timed([&] { return integrate(system, method, start, {.until = 10}); });
+    const furiko::radau method{.tolerance = tolerance, .absolute = tolerance};
+    return timed([&] { return integrate(model, method, start, {.until = 10}); });
 }
 
 } // namespace bench

@@ -1,4 +1,5 @@
 #include "support/catch.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <furiko/analysis/digits.hpp>
 #include <furiko/analysis/enclose.hpp>
@@ -14,20 +15,32 @@ using namespace furiko;
 
 double value_of(const std::string& formula) { return parse_ode("x'=" + formula)(std::vector{2.0}, 3.0)[0]; }
 
-std::string complaint(const std::string& text) {
+/// With the files of its tables beside it.
+ode_system from_file(const std::string& text, const std::map<std::string, std::string>& tables = {}) {
+    const support::scratch_folder folder;
+    std::ofstream(folder / "model.ode", std::ios::binary) << text;
+    for (const auto& [name, bytes] : tables) std::ofstream(folder / name, std::ios::binary) << bytes;
+    return read_ode(folder / "model.ode");
+}
+
+std::string complaint(const std::string& text, bool is_file = false) {
     try {
-        parse_ode(text);
+        is_file ? from_file(text) : parse_ode(text);
     } catch (const std::invalid_argument& error) {
         return error.what();
     }
     return "none";
 }
 
-void check_refused(const std::vector<std::pair<std::string, std::string>>& cases) {
+void check_refused(const std::vector<std::pair<std::string, std::string>>& cases, bool is_file = false) {
     for (const auto& [text, cause] : cases) {
-        INFO(text.substr(0, 80) << " gives " << complaint(text));
-        CHECK(complaint(text).find(cause) != std::string::npos);
+        INFO(text.substr(0, 80) << " gives " << complaint(text, is_file));
+        CHECK(complaint(text, is_file).find(cause) != std::string::npos);
     }
+}
+
+std::vector<double> end_of(const ode_system& system, double until) {
+    return integrate(system, taylor{}, system.start<double>(), {.until = until}).value();
 }
 
 TEST_CASE("a text gives names, parameters, a start, columns and defaults") {
@@ -76,7 +89,7 @@ TEST_CASE("a mistake has its place, its cause and its line") {
                    {"x'=a\na=b\nb=a", "circular"},
                    {"x'=f(x)\nf(u)=g(u)\ng(u)=f(u)", "circular"},
                    {"x'=1\nX'=2", "line 2, column 1: \"X\" is defined twice"},
-                   {"x'=1; aux x=2", "twice"},
+
                    {"x'=(1+sin(x)", "column 4: this bracket ( is never closed"},
                    {"x'=1)", "never opened"},
                    {"x'=2x", "expected an operator"},
@@ -85,7 +98,7 @@ TEST_CASE("a mistake has its place, its cause and its line") {
                    {"x'=e; aux e=1", "only a column"},
                    {"par pi=3; x'=1", "reserved"},
                    {"x'=1; init y=1", "unknown name"},
-                   {"x''=-x", "two equations"},
+
                    {"dx/dy=1", "dx/dt"},
                    {"x'=1\ndnum a=1\ny'=1", "no keyword"},
                    {"par a=1,5; x'=a", "decimal comma"},
@@ -98,15 +111,73 @@ TEST_CASE("a mistake has its place, its cause and its line") {
                    {"# nothing", "no differential equation"}});
 }
 
-TEST_CASE("what XPPAUT would read in a surprising way is refused") {
+TEST_CASE("a file that XPPAUT would read in a surprising way is refused") {
     for (const char* text :
          {"x'=2^3^2", "x'=x-1<1", "x'=-x<0", "x'=1<2*x", "x'=1<x^2", "x'=0<x<1", "x'=x&1+1", "x'=not(x)>1",
-          "par a=1/3; x'=a", "par a=1; x'=1; x(0)=a", "x'=1; init x=2*pi", "x'=a; a=b; b=x",
-          "x'=a; a=f(1); b=t; f(u)=b", "x[1..2]'=[j-3]^2", "x'=1; global 0 x-1 {x=0}",
+          "par a=1/3; x'=a", "par a=1; x'=1; x(0)=a", "x'=1; init x=2*pi", "x[1..2]'=[j-3]^2",
           "par a=1; x'=1; global 1 x-1 {a=2; x=a}", "x'=1\n# note \\\ny'=2",
           "x[1..2]'=1; x[1..2](0)=1; init x1=2"})
-        check_refused({{text, "ambiguous"}});
-    check_refused({{"x'=a; !a=x", "only on parameters"}});
+        check_refused({{text, "ambiguous"}}, true);
+    check_refused({{"x'=a; !a=x", "only on parameters"}, {"x''=-x", "two equations"}}, true);
+}
+
+TEST_CASE("typed equations mean what they say") {
+    CHECK(value_of("2^3^2") == 512);
+    CHECK(value_of("x-1<2") == 1);
+    CHECK(value_of("(0<x<1) + 2*(1<x<t)") == 2);
+    const ode_system spring = parse_ode("par a=1/3; x''=-x; init x=a; y'=0; y(0)=2*a");
+    CHECK(spring.start<double>().exact_values() == std::vector<exact>{exact(1) / 3, 0, exact(2) / 3});
+    CHECK_THAT(end_of(spring, 1)[0], WithinULP(std::cos(1.0) / 3, 4));
+}
+
+TEST_CASE("what published files have is read, with a note where XPPAUT differs") {
+    const auto check = [](const std::string& text, double expected, const std::string& note = "") {
+        INFO(text);
+        const ode_system system = from_file(text);
+        CHECK_THAT(end_of(system, 1)[0], WithinAbs(expected, 1e-14));
+        REQUIRE(system.notes().size() == (note.empty() ? 0U : 1U));
+        if (!note.empty()) CHECK_THAT(system.notes()[0], ContainsSubstring(note));
+    };
+    check("x'=a\na=2*b\nb=t", 1, "sorted");
+    check("x'=1\naux d=delay(x,1)", 1, "left out");
+    check("par a=inf\nx'=1+1/a", 1, "inf");
+    check("x[1...3]'=[j]\n-----\noption more.opt\n@ meth=dopri5", 1);
+    check("s'=sum(0,2)of(i'*shift(x0,i'))\nx[0..2]'=0\nx[0..2](0)=[j]", 5);
+    check("table w % 5 0 4 t^2\nx'=w(2.5)", 6.5);
+    // The values of XPPAUT 6.11.
+    check("x'=mod(-7,3)+10*flr(-0.5)", -8);
+    check("par a=1\nx'=0\nglobal 1 t-.51 {a=5}\nglobal 1 t-.51 {x=a}", 1);
+    check("x'=0\nv'=0\nglobal 1 t-.5 {v=2}\nglobal 0 v-1 {x=7}", 7);
+    check("x'=0\nv'=3\nglobal 0 v-1 {x=7}", 0);
+    CHECK(from_file("x'=1\naux x=2\naux y=1\naux Y=2").column_names() ==
+          std::vector<std::string>{"x_2", "y", "Y_2"});
+    check_refused({{"x'=sum(0,x)of(i')", "must be constant"}, {"x'=shift(x,1)", "nothing of its kind"}});
+}
+
+TEST_CASE("a table reads alike however it was saved") {
+    const auto value = [](const std::string& bytes, double x, const std::string& name = "f.tab") {
+        return from_file("table f " + name + "\nx'=f(x)", {{"f.tab", bytes}})(std::vector{x}, 0.0)[0];
+    };
+    for (const char* bytes : {"3\n0\n2\n0\n1\n4\n",
+                              "\xEF\xBB\xBF"
+                              "3\r\n0\r\n2\r\n0\r\n1\r\n4",
+                              "3\r0\r2\r0\r1\r4\r", "3,,\n 0;\n\n\"2\"\t\n0.0E+00\n+1\n4.\n"}) {
+        CHECK(value(bytes, 1.5) == 2.5);
+        CHECK(value(bytes, -1, ".\\F.TAB") == -1);
+        CHECK(value(bytes, 3, "C:\\models\\f.tab") == 7);
+    }
+    CHECK(value("i3\n0\n2\n0\n1\n4\n", 1.5) == 1);
+    CHECK(value("s4\n0\n3\n0\n1\n8\n27\n", 1.5) == 3.375);
+    CHECK_THROWS_WITH(value("3\n0\n2\n0\n1,5\n4\n", 1),
+                      ContainsSubstring("line 5: ") && ContainsSubstring("decimal comma"));
+    CHECK_THROWS_WITH(value("3\n0\n2\n0\n1\n", 1), ContainsSubstring("the file ends"));
+    CHECK_THROWS_WITH(value("2000000\n0\n2\n", 1), ContainsSubstring("a million values"));
+    CHECK_THROWS_WITH(value("", 1, "g.tab"),
+                      ContainsSubstring("line 1, column") && ContainsSubstring("no such file"));
+
+    const ode_system driven = from_file("table f f.tab\nx'=f(t)", {{"f.tab", "3\n0\n2\n0\n1\n4\n"}});
+    const auto proved = enclose(driven, driven.start<double>(), {.until = 3});
+    CHECK((proved && std::abs(proved.state[0] - 8.5) <= proved.radius[0] && proved.radius[0] < 1e-14));
 }
 
 TEST_CASE("features that we lack are named") {
@@ -120,11 +191,10 @@ TEST_CASE("features that we lack are named") {
                    {"u(t)=int[.5]{exp(-t)#u}", "integral"},
                    {"u(t)=1 + int{u}", "integral"},
                    {"x'=y\n0=y+x", "algebraic"},
-                   {"table w % 3 0 1 t", "tables"},
+
                    {"special k=conv(even,3,1,w,u0)", "special"},
                    {"export {x} {y}", "export"},
-                   {"x'=sum(0,3)of(i')", "function sum"},
-                   {"x'=mod(t,2)", "function mod"}});
+                   {"x'=besselj(0,t)", "besselj"}});
 }
 
 TEST_CASE("a text past the limits is refused before the work") {
@@ -134,6 +204,7 @@ TEST_CASE("a text past the limits is refused before the work") {
                    {"f0(u)=u; f[1..90](u)=f[j-1](u)+f[j-1](2*u); x'=f90(x)", "10 million operations"},
                    {"x[1..2000000]'=1", "million entries"},
                    {"x[1..900000]'=" + std::string(100, '1'), "64 MB"},
+                   {"x'=sum(0,9999)of(sum(0,9999)of(x*i'))", "10 million operations"},
                    {"x'=1e99999", "9999"}});
     std::string sum = "x'=x";
     for (int i = 1; i < 20'000; ++i) sum += "+x";

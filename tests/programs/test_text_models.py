@@ -85,6 +85,17 @@ class TextModels(unittest.TestCase):
         stop = self.table("simulate", "--equations", "x'=1; global 1 x-2 {arret=1}")[-1]
         self.assertAlmostEqual(float(stop["t"]), 2, delta=1e-14)
 
+    def test_radau_is_advised_only_where_it_is_quicker(self) -> None:
+        def advice(equations: str) -> str:
+            run = self.call("simulate", "--equations", equations, "--t-end", 20, "--every", 20, "--method",
+                            "taylor")
+            self.assertEqual(run.returncode, 0, run.stderr)
+            return run.stderr
+
+        self.assertIn("--method radau", advice("x'=-1e5*(x-cos(t))"))
+        # It is stiff too, but every component reads all others, so the matrix is full.
+        self.assertEqual(advice("m=sum(0,399)of(shift(x1,i')^2)/400; x[1..400]'=-500*(x[j]-cos(t))+m"), "")
+
     def test_chaos_tools(self) -> None:
         exponents = self.table("lyapunov", MODELS / "duffing.ode")
         self.assertAlmostEqual(sum(float(row["exponent"]) for row in exponents), -0.3, delta=1e-9)

@@ -52,7 +52,8 @@ TEST_CASE("a ball holds the true result for every point of its operands") {
                                                       {operation::exp, mpfr_exp},
                                                       {operation::sin, mpfr_sin},
                                                       {operation::cos, mpfr_cos},
-                                                      {operation::atan, mpfr_atan}}) {
+                                                      {operation::atan, mpfr_atan},
+                                                      {operation::erf, mpfr_erf}}) {
             INFO("round " << round << ", operation " << static_cast<int>(op));
             const ball found = proof::result_of(op, a, {}, {});
             const unary f = function;

@@ -46,7 +46,10 @@ private:
         const auto set = [&](node_id id, const Real& inherited) {
             noise_[id] = inherited + rounding.unit * size(id) + rounding.underflow;
             if (!(noise_[id] + bounds_[id].error < infinity)) noise_[id] = 0; // at a pole it excuses nothing
-            if (!bounds_[id].has_range && !keeps_start) noise_[id] = std::min(noise_[id], bounds_[id].noise);
+            // What a range has bounded, such as a quotient that an overflow makes zero, counts as error
+            // there.
+            const Real along = bounds_[id].noise + (bounds_.uses_ranges() ? bounds_[id].error : Real(0));
+            if (!bounds_[id].has_range && !keeps_start) noise_[id] = std::min(noise_[id], along);
         };
         for (const node_id id : program_.constants) set(id, 0);
         for (node_id id = 0; id < program_.size; ++id)

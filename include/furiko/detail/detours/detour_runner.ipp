@@ -61,14 +61,10 @@ private:
         const bits_scope scope(bits_);
         return lingers(near_, point);
     }
-    /// An operand that is exactly zero holds no step back.
     template <scalar T>
     bool lingers(std::optional<tape_evaluator<T>>& operands, const std::vector<T>& point) const {
         if (!operands) operands.emplace(operands_at_risk(job_->system.rates, job_->tolerance_bits));
-        operands->run(point);
-        for (std::size_t i = 0, n = operands->outputs() / 2; i < n; ++i)
-            if (operands->output(i) != 0 && operands->output(n + i) < 0) return true;
-        return false;
+        return may_linger_at(*operands, point);
     }
 
     bool is_on_edge(const member& m) {

@@ -40,6 +40,16 @@ inline tape operands_at_risk(const tape& rates, int bits) {
     });
 }
 
+/// Whether one of those operands is lost in its rounding at a point. One that is exactly zero holds no step
+/// back.
+template <scalar T>
+bool may_linger_at(tape_evaluator<T>& operands, const std::vector<T>& point) {
+    operands.run(point);
+    for (std::size_t i = 0, n = operands.outputs() / 2; i < n; ++i)
+        if (operands.output(i) != 0 && operands.output(n + i) < 0) return true;
+    return false;
+}
+
 /// The roots and fractional powers whose operands have died out, in a finite time as under s' = -sqrt(s), and
 /// have no rate at zero. Their order is 0. The member is put on that point, from which it was at most a
 /// `brief` time.

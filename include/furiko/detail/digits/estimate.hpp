@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <deque>
+#include <furiko/detail/detours/resting_points.hpp>
 #include <furiko/detail/digits/common.hpp>
 #include <furiko/detail/digits/cost_notice.hpp>
 #include <furiko/detail/loop/side_runs.hpp>
@@ -106,9 +107,17 @@ private:
         note_cells(static_cast<std::size_t>(fraction * precision_estimate::cells), state, before);
         refuse_if_hopeless(fraction);
         foretell_cost(fraction);
-        return true;
+        return steps_ % 256 != 0 || !lingers(elapsed, state.first(size_));
     }
     using observer_list::adjust;
+
+    /// Tangents take no detours, so this run ends where its steps would creep along beside a 0/0 or a root.
+    bool lingers(const any_bits& elapsed, std::span<const any_bits> state) {
+        if (!operands_) operands_.emplace(operands_at_risk(problem_.system.recorded().rates, bits_));
+        std::vector<any_bits> point(state.begin(), state.end());
+        point.push_back(problem_.line().time_at(exact(elapsed)).as<any_bits>());
+        return may_linger_at(*operands_, point);
+    }
 
     /// The tangent may have gained its bits at the very end of the step, as at a reset, and the state may
     /// have lost its size there.
@@ -197,6 +206,7 @@ private:
     std::vector<bit_size> grown_, sizes_;
     std::vector<bit_size> peaks_; ///< the most that it has gained within each cell
     member end_{};
+    std::optional<tape_evaluator<any_bits>> operands_;
     std::uint64_t steps_ = 0;
     /// The part of the run that half as many steps had covered, and what the later half of those had gained.
     double fraction_before_ = 0, gained_before_ = 0;

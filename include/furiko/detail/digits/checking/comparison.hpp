@@ -34,7 +34,9 @@ inline bit_size answers_apart(const member& a, const member& b) {
 /// The problem whose passes list every jump of the state, which the fingerprints need to know.
 inline digits_problem listing_resets(digits_problem problem, recorded_system system) {
     for (recorded_event& each : system.events) each.record = each.record || each.changes_state();
-    problem.system = ode_system(std::move(system), {}, {});
+    std::vector<std::string> names = system.names;
+    if (names.size() != system.size()) names.clear(); // varied parameters have none
+    problem.system = ode_system(std::move(system), {}, std::move(names));
     return problem;
 }
 

@@ -12,7 +12,6 @@ namespace furiko::detail {
 template <class T, class Use>
 auto with_known_stages(std::size_t s, const Use& use) {
     if constexpr (std::same_as<T, double>) {
-
         if (s == 3) return use(std::integral_constant<std::size_t, 3>());
         if (s == 4) return use(std::integral_constant<std::size_t, 4>());
         if (s == 8) return use(std::integral_constant<std::size_t, 8>());
