@@ -127,7 +127,7 @@ TEST_CASE("typed equations mean what they say") {
     CHECK(value_of("(0<x<1) + 2*(1<x<t)") == 2);
     const ode_system spring = parse_ode("par a=1/3; x''=-x; init x=a; y'=0; y(0)=2*a");
     CHECK(spring.start<double>().exact_values() == std::vector<exact>{exact(1) / 3, 0, exact(2) / 3});
-    CHECK_THAT(end_of(spring, 1)[0], WithinULP(std::cos(1.0) / 3, 4));
+    CHECK_THAT(end_of(spring, 1)[0], WithinRel(std::cos(1.0) / 3, 1e-15));
 }
 
 TEST_CASE("what published files have is read, with a note where XPPAUT differs") {

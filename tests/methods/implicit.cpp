@@ -8,6 +8,8 @@
 #include <furiko/models/rigid_chain.hpp>
 #include <furiko/models/spring_chain.hpp>
 
+#include <numeric>
+
 using namespace furiko::literals;
 using furiko::any_bits;
 using stepping::after, stepping::gap, stepping::off;
@@ -111,7 +113,12 @@ TEST_CASE("wrong settings of an implicit method are refused") {
     const std::vector<double> start{1, 1};
     CHECK_THROWS_WITH(after(growth, furiko::gauss_legendre{0.1, 0}, start, 1),
                       ContainsSubstring("1 to 256 stages"));
-    CHECK_THROWS_WITH(after(growth, furiko::gauss_legendre{0.1}, std::vector<double>(4000), 1),
+    const auto all_coupled = [](auto x, const auto&) {
+        const auto total = std::accumulate(x.begin() + 1, x.end(), x[0]);
+        for (auto& each : x) each += total;
+        return x;
+    };
+    CHECK_THROWS_WITH(after(all_coupled, furiko::gauss_legendre{0.1, 31}, std::vector<double>(200), 1),
                       ContainsSubstring("limit of 6000"));
     CHECK_THROWS_WITH(after(growth, furiko::newmark{0.1, -0.25}, start, 1), ContainsSubstring("beta"));
     CHECK_THROWS_WITH(after(growth, furiko::newmark{0.1}, start, 1),

@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 
+#include <furiko/detail/checkpoints/snapshot.hpp>
 #include <furiko/detail/loop/observers.hpp>
 #include <furiko/io/ode_text.hpp>
 #include <furiko/methods/dopri5.hpp>

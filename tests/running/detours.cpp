@@ -1,6 +1,5 @@
 #include <furiko/analysis/digits.hpp>
 #include <furiko/analysis/solve.hpp>
-#include <furiko/detail/checkpoints/snapshot.hpp>
 
 #include "running/adaptive_support.hpp"
 
@@ -42,6 +41,7 @@ TEST_CASE("a solution slides along a switch, and leaves it again") {
     // On x = 0 the switch is on for a third of the time.
     check_end("y'=heav(x); x'=1-3*heav(x); init x=2", 4, 2);
     check_end("x'=2.5-flr(x)", 9, 3);
+    check_end("x'=-sign(sin(x))+sin(t)/2; init x=0.1", 3, 0);
 }
 
 TEST_CASE("a block with dry friction stops where its half swings say") {
@@ -66,6 +66,9 @@ TEST_CASE("a run leaves a regular singular start") {
     check_end("p'=q; q'=-p-q/t; init p=1", 10, -0.24593576445134833520);
     check_end("y'=q; q'=-q/t-(1-1/t^2)*y; init q=0.5", 10, 0.04347274616886143667);
     check_end("p'=q; q'=-p^5-2*q/t; init p=1", 3, 0.5); // Lane and Emden's, for the index 5
+    const ode_system shifted = parse_ode("p'=q; q'=-p-q/(t-0.3); init p=1");
+    CHECK_THAT(solve(shifted, shifted.start<double>(), {.from = 0.3_exact, .until = 10.3_exact}).state[0],
+               WithinAbs(-0.24593576445134833520, 1e-13));
     check_cause("x'=2*x/t", 1, "not unique");
     with_each_method([](const auto& method) { CHECK(!run_text("p'=q; q'=-p-q/t; init q=1", method, 1)); });
 }

@@ -45,7 +45,7 @@ template <class T, class Method>
 T error_on_rod(std::size_t points, const Method& method) {
     using std::abs;
     const shuffled_rod rod(points);
-    const auto end = integrate(rod, method, rod.mode_at(T(0)), {.until = 0.125}).value();
+    const auto end = integrate(rod, method, rod.mode_at(T(0)), {.until = 0.125_exact}).value();
     const auto expected = rod.mode_at(T(1) / 8);
     T most = 0;
     for (std::size_t i = 0; i < points; ++i) most = std::max<T>(most, abs(end[i] - expected[i]));

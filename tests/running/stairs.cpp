@@ -1,4 +1,5 @@
 #include <furiko/analysis/enclose.hpp>
+#include <furiko/analysis/solve.hpp>
 #include <furiko/methods/rk4.hpp>
 
 #include "running/adaptive_support.hpp"
@@ -33,6 +34,24 @@ TEST_CASE("mod and flr are switches in every adaptive method and in proofs") {
     check_stairs("x'=flr(t^2)", 1.2_exact, 0.2_exact);
     check_stairs("x'=mod(y,1); y'=-1; init y=0.5", 2.25_exact, 1.09375_exact);
     check_stairs("x'=erf(t)", 2, 1.43678843916719520830459353182702600926240_exact); // from mpmath
+}
+
+TEST_CASE("a wide box does not step over a stair that it only just turns back from") {
+    const auto found =
+        enclose(parse_ode("x'=v; v'=-1; y'=floor(x)"), exact_state<doubles>{0.035_exact, 0.15_exact, 0},
+                {.until = 0.9_exact, .radius = {0.01_exact}});
+    // The middle of the box falls through zero at this time.
+    const double truth = std::min(0.15 + std::sqrt(0.0925) - found.time, 0.0);
+    CHECK(std::abs(found.state[2] - truth) <= found.radius[2]);
+}
+
+TEST_CASE("the default run knows the side of a component that rests on a switch") {
+    for (const auto& [rate, expected] : std::vector<std::pair<std::string, double>>{
+             {"flr(10*y)", 7}, {"y>=0.7", 1}, {"y==0.7", 1}, {"sign(y-0.7)", 0}, {"mod(y,0.1)", 0}}) {
+        INFO(rate);
+        const ode_system system = parse_ode("x'=" + rate + "; y'=0; init y=0.7");
+        CHECK_THAT(solve(system, system.start<double>(), {.until = 1}).state[0], WithinAbs(expected, 1e-14));
+    }
 }
 
 TEST_CASE("a train of pulses gives the time for which it was on") {
@@ -72,7 +91,9 @@ TEST_CASE("a C++ model records floor, fmod and erf") {
     const precision_scope scope(128);
     const std::vector<std::array<any_bits, 3>> starts(3);
     const auto by = [&](path way) {
-        return integrate_ensemble(model, rk4{0.125}, starts, {.until = 3, .path = way}).members[2].state;
+        return integrate_ensemble(model, rk4{0.125_exact}, starts, {.until = 3, .path = way})
+            .members[2]
+            .state;
     };
     for (std::size_t i = 0; i < 3; ++i) CHECK(abs(by(path::engine)[i] - by(path::plain)[i]) < 1e-35_exact);
 }

@@ -86,7 +86,7 @@ private:
         const route& on = routes_.of(m).equations;
         if (!start_) start_.emplace(job_->system, line_);
         member exactly = m;
-        exactly.time = precise_time(line_.from, line_.bits);
+        exactly.time = line_.from.as<any_bits>(); // rounded as the model's constants are
         const verdict found = start_->examine(exactly);
         if (found == verdict::is_not_unique)
             m.cause = "the motion is not unique, since solutions with this start part at its singular point";

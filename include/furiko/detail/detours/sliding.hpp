@@ -137,17 +137,21 @@ private:
         }
     };
 
-    /// Where g is linear in a component whose rate jumps, that rate follows from g' = 0 with no cancellation.
-    /// So a body that sticks has no speed at all.
+    /// The rate of one component that jumps follows from g' = 0 with no cancellation. So a body that sticks
+    /// has no
+    /// speed at all. The slope of g in it must not vanish, which is sure if it is constant or the only one.
     void hold_exactly(expressions& rates, const both_sides& sides, const expressions& inputs) const {
         const expressions slopes = gradient(sides.g, std::span(inputs).first(on_.system.size()));
-        for (std::size_t k = 0; k < slopes.size(); ++k) {
-            const exact* slope = slopes[k].constant_value();
-            if (slope == nullptr || *slope == 0 || sides.above[k].id() == sides.below[k].id()) continue;
+        std::vector<std::size_t> jumping;
+        for (std::size_t k = 0; k < slopes.size(); ++k)
+            if (slopes[k].id() != tape_builder::zero && sides.above[k].id() != sides.below[k].id())
+                jumping.push_back(k);
+        for (const std::size_t k : jumping) {
+            if (slopes[k].constant_value() == nullptr && jumping.size() > 1) continue;
             rates[k] = 0;
             // It is undefined where a branch is.
             rates[k] = expression::apply(operation::zero_times, sides.speed_below - sides.speed_above) -
-                       on_.speeds({sides.g}, inputs, rates)[0] / *slope;
+                       on_.speeds({sides.g}, inputs, rates)[0] / slopes[k];
             return;
         }
     }

@@ -105,6 +105,9 @@ private:
                 direction[i] = least;
         const double fraction = std::min(static_cast<double>(elapsed / span_), 1.0);
         note_cells(static_cast<std::size_t>(fraction * precision_estimate::cells), state, before);
+        // Chatter on a switch magnifies the tangent, and gets nowhere.
+        if (total_ > 256 && fraction < 0x1p-64 && problem_.system.recorded().rates.has(is_switch))
+            return false;
         refuse_if_hopeless(fraction);
         foretell_cost(fraction);
         return steps_ % 256 != 0 || !lingers(elapsed, state.first(size_));
@@ -113,7 +116,9 @@ private:
 
     /// Tangents take no detours, so this run ends where its steps would creep along beside a 0/0 or a root.
     bool lingers(const any_bits& elapsed, std::span<const any_bits> state) {
-        if (!operands_) operands_.emplace(operands_at_risk(problem_.system.recorded().rates, bits_));
+        const tape& rates = problem_.system.recorded().rates;
+        if (std::exchange(last_look_, elapsed) == elapsed && rates.has(is_root)) return true;
+        if (!operands_) operands_.emplace(operands_at_risk(rates, bits_));
         std::vector<any_bits> point(state.begin(), state.end());
         point.push_back(problem_.line().time_at(exact(elapsed)).as<any_bits>());
         return may_linger_at(*operands_, point);
@@ -207,6 +212,7 @@ private:
     std::vector<bit_size> peaks_; ///< the most that it has gained within each cell
     member end_{};
     std::optional<tape_evaluator<any_bits>> operands_;
+    any_bits last_look_ = -1;
     std::uint64_t steps_ = 0;
     /// The part of the run that half as many steps had covered, and what the later half of those had gained.
     double fraction_before_ = 0, gained_before_ = 0;

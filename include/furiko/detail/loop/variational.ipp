@@ -4,6 +4,7 @@
 #include <furiko/detail/loop/variational.hpp>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/detail/tape/derivative.hpp>
+#include <furiko/detail/tape/limits.hpp>
 #include <furiko/detail/time/elapsed.hpp>
 
 namespace furiko::detail {
@@ -42,7 +43,7 @@ FURIKO_INLINE variational_system::variational_system(const ode_system& system, s
             each.reset ? std::optional(with_tangent(whole_reset(each, system.size()), each.reset->inputs))
                        : std::nullopt);
     }
-    program_ = series_of(system.recorded(), tangents);
+    program_ = series_of({with_exact_divisors(system.recorded().rates), events_}, tangents);
     if (!program_->watched.empty())
         rules_ = std::make_shared<const tangent_rules>(
             tangent_rules{size_, tangents, program_, surfaces_of(*program_, size_), std::move(resets)});

@@ -45,6 +45,7 @@ struct estimated_pass {
         if (!problem.system && at.bits > 64) now.methods.present = method_kind::stiff;
         now.is_twin_stiff.resize(twins);
         now.recent_errors.resize(problem.size);
+        const bool has_switches = problem.system && problem.rates.has(is_switch);
         for (const auto& [centre, radius] : start) {
             const auto x = centre.as<any_bits>();
             const any_bits rounding =
@@ -52,8 +53,13 @@ struct estimated_pass {
             const any_bits reach = radius.as<any_bits>() + rounding;
             now.scale.peaks[now.members[0].state.size()] = size_of_value(x);
             now.members[0].state.push_back(x);
-            for (member& twin : std::span(now.members).subspan(1))
-                twin.state.push_back(x + reach * draw(now.random));
+            // The true start may be on a switch, which shows only if a twin starts beyond it.
+            const int beyond =
+                has_switches && radius == 0 ? wide::sign((centre - exact(x)).as<any_bits>()) : 0;
+            for (member& twin : std::span(now.members).subspan(1)) {
+                const double part = draw(now.random);
+                twin.state.push_back(x + reach * (beyond == 0 ? part : beyond * std::abs(part)));
+            }
         }
         now.last = {problem.line().from, now.members[0].state, sizes(problem.size)};
     }

@@ -62,9 +62,9 @@ inline tape with_constants_rounded_worse(const tape& function, std::size_t size,
     });
 }
 
-/// An event's reset at so many bits, with its errors 2^gain times as large. What it computes exactly, as it
-/// does a counter, stays exact. The errors show against so many more bits that no double is too small to
-/// count.
+/// An event's reset at so many bits, with its errors 2^gain times as large, and reversed, so that a switch at
+/// the true value lies between the two. What it computes exactly, as it does a counter, stays exact. The
+/// errors show against so many more bits that no double is too small to count.
 inline auto reset_rounded_worse(const recorded_event& event, int bits, int gain) {
     using state = std::vector<any_bits>;
     const auto at = [&](int precision) {
@@ -83,7 +83,7 @@ inline auto reset_rounded_worse(const recorded_event& event, int bits, int gain)
         x = rounded(x, before, t);
         for (std::size_t i = 0; i < x.size(); ++i)
             if (const any_bits error = x[i] - truth[i]; error != 0 && in_range(error))
-                x[i] += ldexp(error + times_sign(ldexp(abs(x[i]), -bits), sign_of(error)), gain);
+                x[i] -= ldexp(error + times_sign(ldexp(abs(x[i]), -bits), sign_of(error)), gain);
     };
 }
 

@@ -4,6 +4,7 @@
 #include <furiko/detail/analysis/solving/ladder.hpp>
 #include <furiko/detail/planning/recorded_columns.hpp>
 #include <furiko/detail/planning/starts.hpp>
+#include <furiko/detail/tape/settled_switches.hpp>
 
 namespace furiko {
 namespace detail {
@@ -23,6 +24,12 @@ inline void record_for_solve(solve_problem& problem, const model_parts& model,
         problem.has_acting_events = problem.has_acting_events || each.stop || each.changes_state();
     }
     if (problem.why_called.empty()) {
+        const auto resting = resting_values(written, problem.start(problem.line().bits));
+        if (std::count(resting.begin(), resting.end(), std::nullopt) < std::ssize(resting)) {
+            written.rates = with_settled_switches(written.rates, resting);
+            if (problem.written_columns)
+                problem.written_columns = with_settled_switches(*problem.written_columns, resting);
+        }
         const std::vector<std::string> names = written.names;
         problem.system.emplace(std::move(written), parameter_set<any_bits>(), names);
         return;
@@ -50,9 +57,9 @@ FURIKO_INLINE core::solve_result core::solve(const model& f, const start& first,
     const threads_scope threads(problem.run.threads);
     const member at_start = member_at(first, scalar.rounded(options.from), scalar.bits());
     if (f.parts().check_starts) f.parts().check_starts({at_start}, scalar.bits());
-    record_for_solve(problem, f.parts(), options.events);
     problem.columns = options.columns;
     problem.written_columns = record_columns(options.columns, problem.size, scalar);
+    record_for_solve(problem, f.parts(), options.events);
     problem.tolerance = options.tolerance;
     // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
     require(!problem.tolerance || (*problem.tolerance > 0 && *problem.tolerance < 1),

@@ -78,7 +78,12 @@ public:
         const bits_scope scope(bits_for(b));
         const place around = place_of(a, b);
         const balls slopes = model_.slopes(around, sides_, model_.rates(around, sides_));
-        return std::all_of(which.begin(), which.end(), [&](std::size_t i) { return slopes[i].sign() != 0; });
+        // Lemma 28: a value at the end says nothing unless its stairs count from the step's own whole
+        // numbers.
+        const balls heights = model_.posed().has_stairs() ? model_.heights(around, sides_) : balls();
+        return std::all_of(which.begin(), which.end(), [&](std::size_t i) {
+            return slopes[i].sign() != 0 && (heights.empty() || is_bounded(heights[i].most()));
+        });
     }
 
 private:

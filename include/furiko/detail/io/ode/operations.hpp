@@ -65,7 +65,6 @@ inline const std::map<std::string_view, built_in>& built_ins() {
         {"sign", {FURIKO_OPERATION(1, select(x[0].number < 0, -1, select(x[0].number > 0, 1, 0)))}},
         {"mod", {FURIKO_OPERATION(2, expression::modulo(x[0].number, x[1].number)), true}},
         {"flr", {FURIKO_OPERATION(1, floor(x[0].number)), true}},
-        {"erfc", {FURIKO_OPERATION(1, 1 - erf(x[0].number)), true}},
         {"pi", {FURIKO_OPERATION(0, pi<expression>())}},
         // Where XPPAUT has one of these, the entry above counts.
         FURIKO_COMPUTED_FUNCTIONS(FURIKO_FURTHER)
@@ -91,7 +90,7 @@ inline std::string feature_behind(const std::string& name) {
     };
     if (is_among(" delay del_shft ")) return "delays (" + name + ")";
     if (is_among(" ran normal poisson ")) return "noise and random numbers (" + name + ")";
-    if (is_among(" lgamma besselj bessely besseli ishift set hom_bcs "))
+    if (is_among(" erfc lgamma besselj bessely besseli ishift set hom_bcs "))
         return "formulas with the function " + name;
     return {};
 }

@@ -7,8 +7,7 @@
 
 namespace furiko::detail {
 
-/// Solves the equations u = F(u) of an implicit step to the working precision, and allocates only in its
-/// first step.
+/// Solves the equations u = F(u) of an implicit step to the working precision.
 template <scalar T>
 class newton {
 public:
@@ -16,7 +15,12 @@ public:
     newton(std::vector<T> a, std::size_t stages, std::size_t size)
         : unknowns(stages * size), scales(unknowns), change_(unknowns), slopes_(size),
           matrix_(std::move(a), stages, size) {
-        matrix_.least_sparse = 32;
+        // A method that cannot shorten its step needs exchanges of rows wherever they are affordable. The
+        // steps
+        // of a small system, as in a control loop, then allocate nothing.
+        if (size >= 32) return;
+        matrix_.keep_full();
+        slopes_.reserve(stages);
     }
 
     std::vector<T> unknowns; ///< the first guess, and then the solution

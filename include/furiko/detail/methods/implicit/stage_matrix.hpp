@@ -20,6 +20,12 @@ public:
     stage_slopes(std::size_t size, const sparse_jacobian& known)
         : size_(size), ordered_(known.entries), order_(known.order) {}
 
+    /// Room for so many full Jacobians, whose entries may come twice.
+    void reserve(std::size_t count) {
+        entries.reserve(2 * count * size_ * size_);
+        values.reserve(entries.capacity());
+        ends.reserve(count);
+    }
     void clear() {
         entries.clear();
         values.clear();
@@ -69,7 +75,7 @@ public:
 
     /// False if the matrix is singular. The components may have weights for the choice of pivots.
     bool setup(stage_slopes<T>& slopes, const T& h, std::span<const T> weights = {}) {
-        if (order_ != slopes.order()) shape(slopes);
+        if (!stays_full_ && order_ != slopes.order()) shape(slopes);
         if (sparse_) {
             sparse_->set_identity();
             subtract(slopes, h, [&](std::size_t e, std::size_t i, std::size_t j) -> T& {
@@ -94,14 +100,18 @@ public:
             full_->solve(b);
     }
 
-    /// A method that cannot shorten its step needs exchanges of rows wherever they are affordable.
-    std::size_t least_sparse = 0;
+    /// Whatever its zeros are. Its setup then allocates nothing.
+    void keep_full() {
+        require_matrix_fits(nullptr, n_, s_, bits_of<T>());
+        stays_full_ = true;
+        full_.emplace(n_ * s_);
+    }
 
 private:
     void shape(stage_slopes<T>& slopes) {
         order_ = slopes.order();
         require_matrix_fits(order_.get(), n_, s_, bits_of<T>());
-        if (order_->is_full() || n_ < least_sparse) {
+        if (order_->is_full()) {
             sparse_.reset();
             if (!full_) full_.emplace(n_ * s_);
             return;
@@ -125,6 +135,7 @@ private:
 
     std::vector<T> a_, weights_;
     std::size_t s_, n_;
+    bool stays_full_ = false;
     std::shared_ptr<const elimination> order_;
     std::vector<std::size_t> places_; ///< of the entries among the blocks
     std::optional<block_factors<T>> sparse_;
