@@ -161,7 +161,7 @@ TEST_CASE("a table reads alike however it was saved") {
     for (const char* bytes : {"3\n0\n2\n0\n1\n4\n",
                               "\xEF\xBB\xBF"
                               "3\r\n0\r\n2\r\n0\r\n1\r\n4",
-                              "3\r0\r2\r0\r1\r4\r", "3,,\n 0;\n\n\"2\"\t\n0.0E+00\n+1\n4.\n"}) {
+                              "3\r0\r2\r0\r1\r4\r", "3.0E+00,,\n 0;\n\n\"2\"\t\n0.0E+00\n+1\n4.\n"}) {
         CHECK(value(bytes, 1.5) == 2.5);
         CHECK(value(bytes, -1, ".\\F.TAB") == -1);
         CHECK(value(bytes, 3, "C:\\models\\f.tab") == 7);

@@ -17,7 +17,8 @@ public:
         const char mark = lowered(first[0]);
         if (mark == 'i' || mark == 's') first.remove_prefix(1);
         const exact count = reader.number(first);
-        if (first.find_first_of("eE") != std::string_view::npos)
+        if (first.find_first_of("eE") != std::string_view::npos &&
+            reader.number(first.substr(0, first.find_first_of(".eE"))) != count)
             reader.fail("this count is ambiguous, since XPPAUT would leave out its exponent");
         if (count < 2 || count > max_array || fraction::denominator(count) != 1)
             reader.fail("a table has from 2 to a million values");
@@ -39,7 +40,7 @@ private:
     explicit table_reader(std::string_view text) : rest_(text) {}
 
     [[noreturn]] void fail(const std::string& cause) const {
-        refuse("line " + std::to_string(line_) + ": " + cause);
+        refuse("line " + std::to_string(std::max<std::size_t>(line_, 1)) + ": " + cause);
     }
 
     /// The first word of the next line that has one. A spreadsheet may quote it, and add empty cells.
