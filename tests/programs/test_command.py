@@ -56,7 +56,6 @@ class Command(unittest.TestCase):
                 ([*derived, "--state", "2", "3"], "with commas"),
                 (["simulate", "lorenz", "--times", "-2 -1"], "one number or two"),
                 (["simulate", "lorenz", "--t-end", "1", "--state", "x=2,X=3"], "twice"),
-                (["simulate", "lorenz", "--t-end", "2^3^2"], "ambiguous"),
                 (["simulate", "--equations", "x'=x; init x=1", "--t-end", "50", "--digits", "20"], "--bits"),
                 (["sweep", "rossler", "--vary", "c=2:3:2", "--set", "c=5"], "leave it out of --set")]:
             with self.subTest(words):

@@ -181,7 +181,7 @@ class DefaultRun(unittest.TestCase):
 
     def test_a_failure_is_no_result(self) -> None:
         for text, cause in [("x'=-1/x; init x=1", "t = 0.5: "), ("x'=x^2; init x=1", "t = 1: "),
-                            ("x'=v; v'=-x-0.3*sign(v); init x=1", "switch")]:
+                            ("x'=sign(x)", "not unique")]:
             done = run("--t-end 20 --equations", text)
             self.assertEqual((done.returncode, done.stderr.count("\n")), (1, 1), done.stderr)
             self.assertIn(cause, done.stderr)

@@ -51,8 +51,8 @@ TEST_CASE("a block with dry friction stops where its half swings say") {
         int end = 2 * start + 1; // never on the edge of sticking
         while (std::abs(end) > 2 * friction) end = (end > 0 ? 4 : -4) * friction - end;
         check_end("x'=v; v'=-x-" + std::to_string(2 * friction) +
-                      "*sign(v); init x=" + std::to_string(2 * start + 1),
-                  120, end);
+                      "/100*sign(v); init x=" + std::to_string(2 * start + 1) + "/100",
+                  120, end / 100.0);
     }
 }
 
@@ -83,6 +83,18 @@ TEST_CASE("a solution rests at a 0/0, and dies out under a root") {
         CHECK(run_text("s'=-s^0.6; init s=1", method, 6).state[0] == 0);
         CHECK(!run_text("z'=x/y; x'=0; y'=0", method, 1)); // its limit depends on the side
     });
+}
+
+TEST_CASE("a late time does not blur a switch or a 0/0") {
+    const auto late = [](const char* text, int span) {
+        const ode_system system = parse_ode(text);
+        return integrate(system, taylor{}, system.start<double>(),
+                         {.from = 1e15_exact, .until = 1e15_exact + span})
+            .value()[0];
+    };
+    // The surface jumps away from the sliding solution, which follows it at its own speed.
+    CHECK_THAT(late("s=t-1e15; x'=-sign(x-s/10-heav(s-2)*5); init x=0.5", 3), WithinAbs(1.2, 1e-13));
+    CHECK_THAT(late("s=t-1e15-100; x'=sin(s)/s", 200), WithinAbs(3.1244509337781126, 1e-13)); // 2 Si(100)
 }
 
 TEST_CASE("digits are checked through detours") {

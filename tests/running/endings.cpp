@@ -13,8 +13,7 @@ TEST_CASE("a run that fails names its cause in the terms of the model") {
             CHECK_THAT(run.execution.cause, ContainsSubstring(cause));
             CHECK_THAT(run.execution.reason, ContainsSubstring(cause));
         };
-        check("x'=v; v'=-x-0.3*sign(v); init x=1", "the switch on v flips");
-        check("x'=1-2*heav(x*y-1)+abs(y)/100; y'=0.1; init y=1", "the switch on x*y - 1 flips");
+        check("x'=sign(x*y-1); y'=0; init x=1, y=1", "the switch on x*y - 1");
         check("y'=v; v'=-9.81; global -1 y+1 {v=-0.9*v}", "the event on y + 1 fires");
         check("x'=-1/x; init x=1", "the divisor x reaches zero");
         check("y'=1/x; x'=x^2; init x=1", "x blows up");
@@ -27,7 +26,7 @@ TEST_CASE("a run that fails names its cause in the terms of the model") {
 TEST_CASE("Taylor takes no pole for a 0/0, however near the two roots are") {
     for (const char* text :
          {"x'=sin(t-1)/(t-1-1e-17)", "x'=sin(t-1)/(t-1+1e-60)", "x'=(exp(t-1)-1)/(t-1-1e-17)",
-          "x'=sin(u-1)/(u-1-1e-17); u'=1", "x'=(1-cos(t-1))/(t-1-1e-17)^2"}) {
+          "x'=sin(u-1)/(u-1-1e-17); u'=1", "x'=(1-cos(t-1))/(t-1-1e-17)^2", "x'=sin(t-1)^2/(t-1-1e-30)^2"}) {
         INFO(text);
         const auto run = run_text(text, taylor{}, 2);
         CHECK(run.outcome == outcome::singular);

@@ -12,7 +12,7 @@ using doubles = std::vector<double>;
 /// A further component rests on a jump, so that there is no proof.
 template <class... Observers>
 auto run(const std::string& text, const furiko::digits_options<double>& options, Observers&&... observers) {
-    const ode_system system = furiko::parse_ode(text + "; rest'=sign(rest)");
+    const ode_system system = furiko::parse_ode(text + "; rest'=-sign(rest)");
     return integrate_to_digits(system, system.start<double>(), options, observers...);
 }
 

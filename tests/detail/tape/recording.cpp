@@ -94,9 +94,9 @@ TEST_CASE("a model that cannot be recorded still compiles, and the tape says why
                }),
                ContainsSubstring("branches"));
     CHECK_THAT(failure_of([](const auto& s, const auto&) {
-                   return std::array{floor(s[0]), s[1]};
+                   return std::array{round(s[0]), s[1]};
                }),
-               ContainsSubstring("floor"));
+               ContainsSubstring("round"));
     CHECK_THAT(failure_of([](const auto& s, const auto&) {
                    return std::array<double, 2>{s[1], std::sin(s[0])};
                }),

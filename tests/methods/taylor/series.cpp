@@ -178,7 +178,7 @@ TEMPLATE_TEST_CASE("abs, min and select switch at their roots", "", double, any_
               solve<TestType>(SYSTEM(furiko::select(t > 1, 1 / t / t, 2 * t)), {0}, {.until = 2}).state[0],
               1.5_exact) > full);
     const auto sliding = solve<TestType>(SYSTEM(furiko::select(x[0] > 0, -1, 1)), {0.3_exact}, {.until = 1});
-    CHECK((sliding.outcome == furiko::outcome::singular && decimals_of(sliding.time, 0.3_exact) > full));
+    CHECK((sliding.outcome == furiko::outcome::finished && sliding.state[0] == 0));
 }
 
 TEST_CASE("the pendulum and Lorenz reach their published values") {
@@ -205,8 +205,8 @@ TEST_CASE("a looser tolerance takes less work, and a wrong one is refused") {
     CHECK(run({.tolerance = 1e-20, .max_step = 0.01_exact}).steps >= 100);
     CHECK_THROWS_WITH(run({.tolerance = 1e-200}).outcome, ContainsSubstring("the run has 512"));
     CHECK_THROWS_WITH(run({.tolerance = 0}).outcome, ContainsSubstring("between 0 and 1"));
-    CHECK_THROWS_WITH(solve<any_bits>(SYSTEM(floor(x[0])), {1}, {.until = 1}).outcome,
-                      ContainsSubstring("calls floor"));
+    CHECK_THROWS_WITH(solve<any_bits>(SYSTEM(round(x[0])), {1}, {.until = 1}).outcome,
+                      ContainsSubstring("calls round"));
 }
 
 TEMPLATE_TEST_CASE("dense output changes no result and costs no step", "", double, any_bits) {

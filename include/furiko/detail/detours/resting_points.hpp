@@ -34,8 +34,9 @@ inline tape operands_at_risk(const tape& rates, int bits) {
     return record([&](recording& session) {
         const expressions inputs = session.inputs(own.inputs);
         expressions values = replay(own, inputs);
-        for (const expression& excess : varied_nodes(own, inputs, 0, false).excesses(values, bits))
-            values.push_back(excess);
+        varied_nodes varied(own, inputs, 0, false);
+        varied.mark_time(rates.outputs.size());
+        for (const expression& excess : varied.excesses(values, bits)) values.push_back(excess);
         return values;
     });
 }
@@ -64,7 +65,8 @@ inline limit_orders extinct_roots(const route& on, member& m, int bits, const an
     const auto operands_with = [&](const auto& root) {
         return outputs_at(record([&](recording& session) {
                               const expressions inputs = session.inputs(model.inputs);
-                              const varied_nodes varied(model, inputs, 0, false);
+                              varied_nodes varied(model, inputs, 0, false);
+                              varied.mark_time(on.moving());
                               const expressions rates = replay(
                                   model, inputs, [&](node_id id, const std::array<expression, 3>& args) {
                                       return std::binary_search(roots.begin(), roots.end(), id)
@@ -136,7 +138,8 @@ inline limit_orders extinct_roots(const route& on, member& m, int bits, const an
 inline route resting_route(const route& from, const limit_orders& resting, int bits, int direction) {
     const tape& model = from.model;
     return from.detour(direction, [&](const expressions& inputs) {
-        const varied_nodes varied(model, inputs, 0, true);
+        varied_nodes varied(model, inputs, 0, true);
+        varied.mark_time(from.moving());
         limit_orders quotients = resting;
         std::erase_if(quotients, [](const auto& each) { return each.second == 0; });
         std::map<node_id, expression> values = limits_of(model, varied, quotients);

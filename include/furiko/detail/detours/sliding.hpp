@@ -113,7 +113,11 @@ private:
             : varied(own.model_, inputs, 0, false), g(own.height(own.origin_, varied.nodes)), form(g),
               below(branch(own, inputs, -1)), above(branch(own, inputs, 1)),
               speed_below(own.on_.speeds({g}, inputs, below)[0]),
-              speed_above(own.on_.speeds({g}, inputs, above)[0]) {}
+              speed_above(own.on_.speeds({g}, inputs, above)[0]) {
+            // A moving surface has been rounded even where the state is zero, but no more so in a late run.
+            const expression& t = inputs.back();
+            varied.mark_time(inputs.size() - 1, t / sqrt(1 + t * t));
+        }
 
         /// Switches whose functions are multiples of each other share their surface, as the two of `sign` do.
         std::optional<exact> factor_of(const expression& other) const {

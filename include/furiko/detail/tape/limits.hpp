@@ -55,7 +55,12 @@ public:
                                  (op == operation::select && !varies[args[1]] && !varies[args[2]]);
             if (is_step && varies[id]) variables_.push_back(nodes[id]);
         }
+        sizes_ = variables_;
     }
+
+    /// A run knows its time to far more bits than its state, so the errors of that variable count from this
+    /// size and not from its own.
+    void mark_time(std::size_t variable, const expression& size = 0) { sizes_[variable] = size; }
 
     expressions derivatives(expressions values, std::size_t variant, int order) const {
         while (order-- > 0) values = tangent(values, variables_, direction(variant));
@@ -70,7 +75,7 @@ public:
         for (const std::size_t variant : {0U, 1U}) {
             expressions errors = direction(variant);
             for (std::size_t i = 0; i < errors.size(); ++i)
-                errors[i] *= variables_[i] * exact(ldexp(any_bits(1), 8 - bits));
+                errors[i] *= sizes_[i] * exact(ldexp(any_bits(1), 8 - bits));
             const expressions changes = tangent(values, variables_, errors);
             for (std::size_t k = 0; k < found.size(); ++k) found[k] -= changes[k] * changes[k];
         }
@@ -83,7 +88,7 @@ private:
                                            [&](std::size_t i) { return scattered(i, variant); });
     }
 
-    expressions variables_;
+    expressions variables_, sizes_;
 };
 
 /// For each node that gets its limit, the order of the derivatives that give it.
@@ -120,13 +125,14 @@ inline constexpr int highest_limit_order = 4;
 
 /// Those of the `quotients` that are a removable 0/0 at a point which has so many right bits. The working
 /// precision must be far higher. The limit has to be the same along both directions, and the two roots the
-/// same too.
+/// same too. In a run, the last input is the time.
 inline limit_orders removable_at(const tape& function, limit_orders quotients,
                                  const std::vector<any_bits>& point, int bits, std::size_t first_variable,
-                                 bool has_steps) {
+                                 bool is_in_run) {
     const auto values_of = [&](const auto& formulas) {
         const tape made = record([&](recording& session) {
-            const varied_nodes varied(function, session.inputs(function.inputs), first_variable, has_steps);
+            varied_nodes varied(function, session.inputs(function.inputs), first_variable, is_in_run);
+            if (is_in_run) varied.mark_time(function.inputs - 1);
             return formulas(varied, parts_of_quotients(function, varied.nodes, quotients));
         });
         return outputs_at(made, point);

@@ -112,7 +112,7 @@ inline ball erf(const ball& x) {
     if (!is_bounded(x.most())) return ball::unknown();
     const ball least{static_cast<any_bits>(std::clamp<bound>(x.least(), 0, working_bits()))};
     const bound tail = exp(-(least * least)).most();
-    if (tail < power_of_two(-working_bits())) return {wide::sign(x.middle), tail};
+    if (tail < power_of_two(-working_bits())) return {wide::sign(x.middle), power_of_two(-working_bits())};
     if (!(x.radius < 1)) return {0, 1};
     const bits_scope scope(working_bits() + 32);
     const ball centre{x.middle}, square = centre * centre;

@@ -27,20 +27,22 @@ public:
         }
     }
 
-    /// The quotient at this distance from the divisor's root, or NaN if the step has no such root.
-    any_bits beside_root(const any_bits& gap) {
+    /// The quotient at this distance from the divisor's root, or NaN if that lies outside the step. Nothing
+    /// if no root of this multiplicity is found.
+    std::optional<any_bits> beside_root(const any_bits& gap, int multiplicity) {
         any_bits s = root_.fraction;
         for (int round = 0; round < 24 && abs(s) < 4 * root_.end; ++round) {
-            const any_bits here = divisor_at(s), there = divisor_at(s + gap / 1024);
-            const any_bits move =
-                here == 0 ? here : root_.multiplicity * here * (gap / 1024) / (there - here);
+            // A difference to one side would lead to where it vanishes itself, just beside a double root.
+            const any_bits here = divisor_at(s),
+                           rise = divisor_at(s + gap / 1024) - divisor_at(s - gap / 1024);
+            const any_bits move = rise == 0 ? rise : multiplicity * here * (gap / 512) / rise;
             s -= move;
             if (!(abs(move) < gap / 16)) continue;
-            if (s < -gap || s > root_.end) break;
+            if (s < -gap || s > root_.end) return wide::nan();
             const any_bits divisor = divisor_at(s + gap);
             return values_.output(0) / divisor;
         }
-        return wide::nan();
+        return {};
     }
 
 private:
@@ -74,14 +76,23 @@ FURIKO_INLINE bool is_pole(const series_program& program, const crossed_root& ro
         std::max<std::int64_t>(wide::top(abs(root.time) + 1) - wide::top(root.step), 0);
 
     // A root of multiplicity m cancels m times the bits of the distance. Each variant has other last bits.
-    const auto quotient = [&](std::size_t variant) {
-        const bits_scope scope(static_cast<int>(std::min(root.multiplicity, 4) * (depth + below_time + 10)) +
-                               64 + 32 * static_cast<int>(variant));
-        return precise_operands(operands, program, root, variant).beside_root(ldexp(any_bits(1), -depth));
+    const auto quotient = [&](std::size_t variant, int multiplicity) {
+        const bits_scope scope(static_cast<int>(std::min(multiplicity, 4) * (depth + below_time + 10)) + 64 +
+                               32 * static_cast<int>(variant));
+        return precise_operands(operands, program, root, variant)
+            .beside_root(ldexp(any_bits(1), -depth), multiplicity);
     };
-    const any_bits found = quotient(0);
-    return abs(found) > 65'536 * root.size &&
-           2 * (abs(quotient(1) - found) + abs(quotient(2) - found)) < abs(found);
+    // A brief step may have too few terms to show the multiplicity.
+    for (int multiplicity = root.multiplicity; multiplicity <= std::max(root.multiplicity, 4);
+         ++multiplicity) {
+        const std::optional<any_bits> found = quotient(0, multiplicity);
+        if (!found) continue;
+        const auto change = [&](std::size_t variant) {
+            return abs(quotient(variant, multiplicity).value_or(wide::nan()) - *found);
+        };
+        return abs(*found) > 65'536 * root.size && 2 * (change(1) + change(2)) < abs(*found);
+    }
+    return false;
 }
 
 } // namespace furiko::detail
