@@ -57,6 +57,13 @@ public:
     explicit tape_builder(bool keeps_rounded);
     ~tape_builder();
 
+    /// Spares a long recording the copies of its growth.
+    void reserve(std::size_t nodes) {
+        tape_.nodes.reserve(nodes);
+        tape_.ranks.reserve(nodes);
+        facts_.reserve(nodes);
+    }
+
     const tape& recorded() const { return tape_; }
     model_remarks& remarks() { return tape_.remarks; }
     void add_tables(std::span<const std::shared_ptr<const table>> tables) { tape_.add_tables(tables); }

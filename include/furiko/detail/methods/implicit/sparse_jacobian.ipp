@@ -94,6 +94,8 @@ private:
 
 FURIKO_INLINE sparse_jacobian::sparse_jacobian(const tape& rates) {
     slopes = record([&](recording& session) {
+        session.builder().reserve(3 *
+                                  rates.nodes.size()); // the rates, and about twice as much for their slopes
         const expressions outputs = replay(rates, session.inputs(rates.inputs));
         sparse_gradients gradients(outputs);
         expressions found;
