@@ -22,6 +22,7 @@ is_present() {
     libmpfr-dev) has_header mpfr.h ;;
     libeigen3-dev) has_header eigen3/Eigen/Core ;;
     libbenchmark-dev) has_header benchmark/benchmark.h ;;
+    libsundials-dev) has_header cvode/cvode.h ;;
     libopenmpi-dev) has_header mpi.h mpicxx ;;
     openmpi-bin) has_program mpirun ;;
     catch2) has_header catch2/catch.hpp || has_header catch2/catch_all.hpp ;;

@@ -1,5 +1,5 @@
 // A text is either refused with a message of one line, or a system or a table whose parts fit together.
-#include <furiko/io/ode_text.hpp>
+#include <furiko/detail/io/ode_text.ipp>
 
 #include <cstdlib>
 #include <optional>

@@ -54,7 +54,7 @@ T error_on_rod(std::size_t points, const Method& method) {
 
 TEST_CASE("implicit methods find a band in any order, far past the size of a full matrix") {
     CHECK(error_on_rod<double>(8000, radau{.tolerance = 1e-8}) < 1e-8);
-    CHECK(error_on_rod<double>(4000, gauss_legendre{.dt = 1.0 / 128, .stages = 2}) < 1e-7);
+    CHECK(error_on_rod<double>(4000, gauss_legendre{1.0 / 128, 2}) < 1e-7);
     const precision_scope scope(128);
     CHECK(error_on_rod<any_bits>(40, radau{.tolerance = 1e-24_exact}) < 1e-23_exact);
 }

@@ -182,7 +182,7 @@ private:
         if (!has_left && !is_stuck) return false;
         const std::vector<int> sides = restored_sides(m.sides, runner_of(m).watched_count());
         const bits_scope scope(precise_bits());
-        const any_bits elapsed = line_.distance_to(exact(m.time)).as<any_bits>();
+        const auto elapsed = line_.distance_to(exact(m.time)).as<any_bits>();
         m.changes_at_once = abs(m.time - m.last_change) <= ldexp(elapsed, 12 - job_->tolerance_bits)
                                 ? m.changes_at_once + 1
                                 : 0;

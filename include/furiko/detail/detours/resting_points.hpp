@@ -107,7 +107,7 @@ inline limit_orders extinct_roots(const route& on, member& m, int bits, const an
     limit_orders found;
     for (const node_id id : roots) {
         found[id] = 0;
-        const tape operand = model.computing({&model.nodes[id].args[0], 1});
+        const tape operand = model.computing({model.nodes[id].args.data(), 1});
         std::vector<std::size_t> read;
         for (const node& each : operand.nodes)
             if (each.op == operation::input && each.args[0] < m.state.size() &&

@@ -46,7 +46,7 @@ public:
         const clock& own = clocks_[i];
         return elapsed_time<T>::rounded([&] {
             const bits_scope scope(bits_);
-            const distance now = own.first + own.rate * elapsed;
+            distance now = own.first + own.rate * elapsed;
             if (!own.has_period) return now;
             return now - nearbyint((own.is_angle ? now : own.first + own.rate * start) * own.per_period) *
                              own.period;

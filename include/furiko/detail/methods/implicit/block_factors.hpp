@@ -67,9 +67,11 @@ public:
                     subtract(&b[row.index * s], block(e), &b[columns[e] * s], s);
                 multiply(&b[row.index * s], block(row.diagonal), s);
             }
-            for (auto row = order_->rows.rbegin(); row != order_->rows.rend(); ++row)
-                for (std::uint32_t e = row->diagonal + 1; e < row->end; ++e)
-                    subtract(&b[row->index * s], block(e), &b[columns[e] * s], s);
+            for (std::size_t k = order_->rows.size(); k-- > 0;) {
+                const elimination::row& row = order_->rows[k];
+                for (std::uint32_t e = row.diagonal + 1; e < row.end; ++e)
+                    subtract(&b[row.index * s], block(e), &b[columns[e] * s], s);
+            }
         });
     }
 
