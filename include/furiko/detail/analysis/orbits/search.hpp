@@ -123,9 +123,7 @@ private:
     /// An autonomous model with resets may have one right at a passage, where Newton's method could not
     /// start. A proof cannot start on a switch either.
     orbit_guess past_passage(orbit_guess guess, std::size_t loops) const {
-        const std::vector<node>& nodes = given_.system.recorded().rates.nodes;
-        const bool has_switches =
-            std::any_of(nodes.begin(), nodes.end(), [](const node& each) { return is_switch(each.op); });
+        const bool has_switches = given_.system.recorded().rates.has(is_switch);
         if (!(given_.system.has_events() || (given_.written && has_switches)) || search_.drive_period)
             return guess;
         const auto later = integrate(given_.system, taylor{}, exact_state<state>(guess.start),

@@ -230,7 +230,7 @@ private:
         for (const term& each : terms) {
             if (each.what != term::kind::number && each.what != term::kind::operation) return {};
             const value result = each.operation != nullptr
-                                     ? each.operation->apply(&stack.back() + 1 - each.operands)
+                                     ? each.operation->apply(stack.data() + stack.size() - each.operands)
                                      : value(expression(all_.numbers[each.index]));
             stack.resize(stack.size() - each.operands);
             stack.push_back(result);
