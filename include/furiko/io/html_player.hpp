@@ -4,6 +4,7 @@
 #include <furiko/basics/outcome.hpp>
 #include <furiko/basics/spread.hpp>
 #include <furiko/detail/io/atomic_file.hpp>
+#include <furiko/detail/io/player/components.hpp>
 #include <furiko/detail/io/player/film.hpp>
 #include <furiko/detail/io/player/motion.hpp>
 #include <furiko/detail/io/player/page.hpp>
@@ -24,15 +25,15 @@ struct html_options {
     std::string caption{};
 };
 
-/// An observer that makes one self-contained web page, always under 10 MB, which plays the run. For an
-/// ensemble it also plots the spread. Where samples or members must be left out to fit, or the samples are
-/// too far apart to follow the motion, the page says so.
+/// An observer that makes one self-contained web page, always under 10 MB, which plays the run. For a
+/// model from text it plots the components, and for an ensemble also the spread. Where samples or members
+/// must be left out to fit, or the samples are too far apart to follow the motion, the page says so.
 template <class Model>
 class html_player {
 public:
     /// The file appears at finish().
     html_player(Model model, const std::filesystem::path& path, html_options options = {})
-        : model_(std::move(model)), options_(checked(std::move(options))), path_(path), file_(path) {}
+        : model_(std::move(model)), names_(detail::component_names(model_)), options_(checked(std::move(options))), path_(path), file_(path) {}
 
     template <start_state State, scalar T>
         requires has_geometry<Model, State>
@@ -62,7 +63,7 @@ public:
         if (!file_) file_.emplace(path_);
         detail::atomic_file file = std::move(*file_);
         file_.reset();
-        file.write(detail::player_page(options_.title, options_.caption, outcome_, lost_at_, film_.json()));
+        file.write(detail::player_page(options_.title, options_.caption, outcome_, lost_at_, names_, film_.json()));
         file.commit();
         finished_ = true;
     }
@@ -90,15 +91,20 @@ private:
         if (finished_)
             throw std::logic_error("cannot write \"" + path_.string() + "\": it is already finished");
         const detail::default_float_mode mode;
+        const auto time = scalar_cast<double>(t);
+        if constexpr (detail::may_lack_figure<Model>)
+            if (!names_.empty() && !film_.has_shapes())
+                return detail::film_components(film_, model_, names_.size(), std::span(members, count), time, spread);
         const auto shape_of = [&](std::size_t m) -> geometry { return model_.geometry(members[m]); };
         std::optional<double> speed;
         if (count > 0)
             speed = detail::posture_speed<Model, detail::state_t<State>>(
                 model_, members[0], scalar_cast<detail::scalar_t<State>>(t));
-        film_.add(scalar_cast<double>(t), spread, count, shape_of, speed);
+        film_.add(time, spread, count, shape_of, speed);
     }
 
     Model model_;
+    std::vector<std::string> names_;
     html_options options_;
     std::filesystem::path path_;
     std::optional<detail::atomic_file> file_; // claimed at once, so that a bad path fails before any work

@@ -14,10 +14,11 @@ class Address {
                                     .filter(([, number]) => isFinite(number)));
   }
 
+  of(fields) { return location.href.split('#')[0] + (fields ? `#${new URLSearchParams(fields)}` : ''); }
+
   // Browsers refuse more than about 3 changes a second for long, so a drag is written when it rests.
   write(fields) {
-    const hash = fields ? `#${new URLSearchParams(fields)}` : '';
-    const change = () => history.replaceState(null, '', location.href.split('#')[0] + hash);
+    const change = () => history.replaceState(null, '', this.of(fields));
     const rested = performance.now() - (this.asked ?? -Infinity) > 350;
     this.asked = performance.now();
     this.forget();

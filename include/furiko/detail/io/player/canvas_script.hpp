@@ -4,7 +4,7 @@
 
 namespace furiko::detail {
 
-/// What the stage and the plot both need for drawing.
+/// What the stage and the plots all need for drawing.
 inline constexpr std::string_view canvas_script = R"js(
 // Drawings are measured in sixteenths of a rem, so that they grow with the page's text. This is one in pixels.
 const zoom = () => parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
@@ -20,6 +20,44 @@ function freshCanvas(canvas) {
   pen.lineCap = pen.lineJoin = 'round';
   pen.font = '15px system-ui, sans-serif';
   return [pen, width / unit, height / unit];
+}
+
+// A drawing that is kept from one picture of a canvas to the next.
+class Layer {
+  constructor() { this.pen = document.createElement('canvas').getContext('2d'); }
+
+  // Starts afresh if it is told to, or if the view or the canvas has changed, and tells whether it did.
+  renews(pen, view, isStale = false) {
+    const {width, height} = pen.canvas, key = `${width} ${height} ${pen.getTransform()} ${view}`;
+    if (key === this.key && !isStale) return false;
+    this.key = key;
+    Object.assign(this.pen.canvas, {width, height});
+    this.pen.setTransform(pen.getTransform());
+    this.pen.lineCap = this.pen.lineJoin = 'round';
+    return true;
+  }
+
+  // Its part from the left edge up to x.
+  showOn(pen, x = Infinity, alpha = 1) {
+    const {canvas} = this.pen, width = Math.min(canvas.width, Math.ceil(x * pen.getTransform().a));
+    if (!(width > 0 && canvas.height > 0)) return;
+    pen.save();
+    pen.resetTransform();
+    pen.globalAlpha = alpha;
+    pen.drawImage(canvas, 0, 0, width, canvas.height, 0, 0, width, canvas.height);
+    pen.restore();
+  }
+}
+
+// Members run from red to violet, and a single one is blue.
+const memberHue = (film, member) => film.drawn > 1 ? 290 * member / (film.drawn - 1) : 205;
+const tint = (hue, alpha = 1, lightness = 68) => `hsla(${hue},92%,${lightness}%,${alpha})`;
+
+function fillDisc(pen, [x, y], radius, style) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fillStyle = style;
+  pen.fill();
 }
 
 function strokeLine(pen, points, style, width) {
@@ -40,7 +78,7 @@ function multiples(step, low, high) {
   return Array.from({length: clamp(count || 0, 0, 200)}, (_, i) => Number(((first + i) * step).toPrecision(12)));
 }
 
-const withMinus = x => String(x).replace(/^-/, '\u2212');
+const withMinus = x => String(x).replace(/-/g, '\u2212');
 )js";
 
 } // namespace furiko::detail

@@ -11,7 +11,8 @@ class Player {
     const survey = new Survey(film);
     this.film = film;
     this.address = new Address();
-    this.stage = new Stage(film, survey.blind, byId('stage'));
+    film.breaks.blind = survey.blind;
+    this.stage = film.components ? new Graphs(film, byId('stage')) : new Stage(film, byId('stage'));
     this.turning = survey.turningPoint(this.stage.size);
     if (film.members > 1) this.plot = new Plot(film, this.turning, byId('plot'));
     byId('chart').hidden = !this.plot;
@@ -36,6 +37,11 @@ class Player {
   listen() {
     const slider = byId('slider');
     byId('play').onclick = () => this.toggle();
+    byId('back').onclick = () => this.step(-1);
+    byId('forth').onclick = () => this.step(1);
+    byId('share').onclick = () => this.share();
+    byId('about').onclick = () => byId('details').scrollIntoView();
+    byId('phase').onchange = () => this.changeView();
     slider.oninput = () => this.seek(slider.valueAsNumber);
     // The slider's own handling of a finger would jump at the start of a scroll, so its box takes the pointer.
     onDrag(byId('track'), event => {
@@ -43,7 +49,8 @@ class Player {
       this.seek((event.clientX - left - thumb / 2) / (width - thumb));
     });
     onDrag(byId('plot'), event => this.seek(this.plot.progressAt(event.offsetX / zoom())));
-    onDrag(byId('stage'), (event, dx, dy) => this.turn(dx / 150, dy / 150));
+    onDrag(byId('stage'), (event, dx, dy) => this.film.components
+        ? this.seek(this.stage.progressAt(event.offsetX / zoom())) : this.turn(dx / 150, dy / 150));
     if (this.turning)
       Object.assign(byId('skip'), {hidden: false, textContent: `Skip to the ${this.turning.name}`,
                                    onclick: () => this.skip()});
@@ -51,7 +58,8 @@ class Player {
     // Some browsers press the button in focus when Space comes up.
     document.onkeyup = event => { if (event.key === ' ') event.preventDefault(); };
     window.onhashchange = () => this.followAddress();
-    new ResizeObserver(() => this.show(this.time)).observe(byId('scene'));
+    const sizes = new ResizeObserver(() => this.show(this.time));
+    for (const canvas of document.querySelectorAll('canvas')) sizes.observe(canvas);
   }
 
   press(event) {
@@ -70,23 +78,38 @@ class Player {
 
   // Pauses at the moment that the address names, if it names one.
   followAddress() {
-    const {t, yaw, pitch} = this.address.read(), {stage} = this;
+    const {t, ...view} = this.address.read();
     if (t === undefined) return false;
     this.address.forget();
     this.setPlaying(false);
-    if (stage.solid) stage.look(yaw ?? stage.yaw, pitch ?? stage.pitch);
+    this.stage.view = view;
     this.show(t);
     return true;
   }
 
-  writeAddress() {
-    const {solid, yaw, pitch} = this.stage;
-    if (!this.playing) this.address.write({t: this.time, ...(solid && {yaw, pitch})});
+  get moment() { return {t: this.time, ...this.stage.view}; }
+
+  writeAddress() { if (!this.playing) this.address.write(this.moment); }
+
+  // The link is shown too, since a browser may have neither way to pass it on, or may refuse.
+  share() {
+    if (this.playing) this.pause();
+    const url = this.address.of(this.moment), link = document.createElement('a');
+    link.href = link.textContent = url;
+    byId('link').replaceChildren('This moment: ', link);
+    byId('link').scrollIntoView({block: 'nearest'});
+    const passed = navigator.share?.({title: document.title, url}) ??
+                   navigator.clipboard?.writeText(url).then(() => link.after(' (copied)'));
+    passed?.catch(() => {});
   }
 
   turn(yaw, pitch) {
     if (!this.stage.solid) return;
     this.stage.look(this.stage.yaw + yaw, this.stage.pitch + pitch);
+    this.changeView();
+  }
+
+  changeView() {
     this.show(this.time);
     this.writeAddress();
   }
@@ -116,11 +139,13 @@ class Player {
   }
 
   show(time) {
-    const {film} = this, ends = [film.times[0], film.times[film.last]];
+    const {film} = this, ends = [film.times[0], film.times[film.last]], before = this.time;
     this.time = clamp(time, Math.min(...ends), Math.max(...ends));
     this.progress = film.progressAt(this.time);
     const text = withMinus(timeText(film, this.time));
     byId('time').textContent = text;
+    if (this.time !== before) byId('link').textContent = '';
+    showHeldFrame(film, this.progress, this.playing);
     byId('no-digits').hidden = this.progress < this.untrueFrom;
     byId('slider').value = this.progress;
     byId('slider').setAttribute('aria-valuetext', `t = ${text}`);

@@ -11,32 +11,36 @@ namespace furiko::detail {
 FURIKO_INLINE void film::add(double time, double log10_spread, std::size_t members,
                              const std::function<geometry(std::size_t)>& shape_of,
                              std::optional<double> speed) {
-    require(members > 0, "the HTML player needs at least one member");
-    require(std::isfinite(time), "the HTML player needs times that a double can hold");
-    std::vector<geometry> shapes{shape_of(0)};
-    if (samples_ == 0) begin(shapes[0], members);
-    require(members == members_, "the HTML player needs the same members at every sample");
-    for (std::size_t i = 1, n = drawn(); i < n; ++i) shapes.push_back(shape_of(i * (members - 1) / (n - 1)));
-    for (const geometry& shape : shapes)
+    if (samples_ == 0 && members > 0) begin(shape_of(0));
+    std::vector<geometry> shapes;
+    for (const std::size_t m : chosen(time, members)) {
+        const geometry& shape = shapes.emplace_back(shape_of(m));
         require(shape.rods.size() == rods_ && shape.bobs.size() == bobs_ && shape.carts.size() == carts_,
                 "the HTML player needs the same rods, bobs and carts at every sample");
-
-    if (samples_ > 0 && (samples_ - 1) % stride_ != 0) { // kept only because it was the latest
-        bytes_ -= cost(frames_.back());
-        frames_.pop_back();
     }
-    keep(packed_frame(time, log10_spread, shapes, spacing_, speed));
-    ++samples_;
-    while (frames_.size() > 2 && !fits()) thin();
+    keep_latest(packed_frame(time, log10_spread, shapes, spacing_, speed), members);
+}
+
+FURIKO_INLINE void film::add_components(double time, double log10_spread, std::size_t members,
+                                        const std::function<std::vector<double>(std::size_t)>& values_of,
+                                        const std::vector<double>& rates) {
+    if (samples_ == 0) components_ = rates.size();
+    require(rates.size() == components_, "the HTML player needs the same components at every sample");
+    std::string frame = frame_head(time, log10_spread);
+    for (const std::size_t m : chosen(time, members))
+        for (const double value : values_of(m)) append_little_endian(frame, value);
+    for (const double rate : rates) append_rate(frame, rate);
+    keep_latest(std::move(frame), members);
 }
 
 FURIKO_INLINE std::string film::json() const {
     std::string text = "{";
     for (const auto& [name, value] : {std::pair{"members", members_},
-                                      {"drawn", drawn()},
+                                      {"drawn", drawn(members_)},
                                       {"rods", rods_},
                                       {"bobs", bobs_},
                                       {"carts", carts_},
+                                      {"components", components_},
                                       {"samples", samples_},
                                       {"stride", stride_}})
         text.append("\"").append(name).append("\":").append(std::to_string(value)) += ',';
@@ -52,19 +56,22 @@ FURIKO_INLINE std::string film::json() const {
 FURIKO_INLINE std::string film::save() const {
     std::string bytes;
     for (const std::uint64_t value : {std::uint64_t{format}, members_, rods_, bobs_, carts_, samples_,
-                                      stride_, std::bit_cast<std::uint64_t>(spacing_)})
+                                      stride_, std::bit_cast<std::uint64_t>(spacing_), components_})
         append_varint(bytes, value);
     return with_frames(std::move(bytes));
 }
 
 FURIKO_INLINE film film::restored(std::string_view bytes) {
     film f;
-    check(take_varint(bytes) == format);
+    const std::uint64_t version = take_varint(bytes);
+    check(version == 1 || version == format);
     for (std::uint64_t* value : {&f.members_, &f.rods_, &f.bobs_, &f.carts_, &f.samples_, &f.stride_}) {
         *value = take_varint(bytes);
         check(*value < std::uint64_t{1} << 50U);
     }
     f.spacing_ = std::bit_cast<double>(take_varint(bytes));
+    if (version == format) f.components_ = take_varint(bytes);
+    check(f.components_ <= (f.has_shapes() ? 0 : max_components));
     while (!bytes.empty()) {
         const std::uint64_t size = take_varint(bytes);
         check(size > 16 && size <= bytes.size());
@@ -92,8 +99,7 @@ FURIKO_INLINE std::uint64_t film::take_varint(std::string_view& bytes) {
     }
 }
 
-FURIKO_INLINE void film::begin(const geometry& shape, std::size_t members) {
-    members_ = members;
+FURIKO_INLINE void film::begin(const geometry& shape) {
     rods_ = shape.rods.size();
     bobs_ = shape.bobs.size();
     carts_ = shape.carts.size();
@@ -102,13 +108,34 @@ FURIKO_INLINE void film::begin(const geometry& shape, std::size_t members) {
     spacing_ = grid_spacing(shape);
 }
 
-FURIKO_INLINE std::uint64_t film::drawn() const {
-    return std::min(members_, std::clamp<std::uint64_t>(4000 / std::max<std::uint64_t>(points(), 1), 1, 200));
+FURIKO_INLINE std::vector<std::size_t> film::chosen(double time, std::size_t members) const {
+    require(members > 0, "the HTML player needs at least one member");
+    require(std::isfinite(time), "the HTML player needs times that a double can hold");
+    require(samples_ == 0 || members == members_, "the HTML player needs the same members at every sample");
+    std::vector<std::size_t> all{0};
+    for (std::size_t i = 1, n = drawn(members); i < n; ++i) all.push_back(i * (members - 1) / (n - 1));
+    return all;
+}
+
+FURIKO_INLINE std::uint64_t film::drawn(std::uint64_t members) const {
+    if (components_ > 0) return std::min<std::uint64_t>(members, 20); // each has whole curves, not one pose
+    return std::min(members, std::clamp<std::uint64_t>(4000 / std::max<std::uint64_t>(points(), 1), 1, 200));
 }
 
 FURIKO_INLINE void film::keep(std::string frame) {
     bytes_ += cost(frame);
     frames_.push_back(std::move(frame));
+}
+
+FURIKO_INLINE void film::keep_latest(std::string frame, std::size_t members) {
+    if (samples_ > 0 && (samples_ - 1) % stride_ != 0) { // kept only because it was the latest
+        bytes_ -= cost(frames_.back());
+        frames_.pop_back();
+    }
+    keep(std::move(frame));
+    members_ = members;
+    ++samples_;
+    while (frames_.size() > 2 && !fits()) thin();
 }
 
 FURIKO_INLINE void film::thin() {

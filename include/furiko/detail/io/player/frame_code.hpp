@@ -8,6 +8,9 @@
 //
 // After the points come how many times this frame's grid is doubled, and the speed if that is known. The
 // frames in checkpoints of earlier releases end with the points, and have the film's own grid.
+//
+// Components share no scale, and so no grid. A frame of them holds doubles: each member's values, and then
+// the rates of the first.
 
 #include <furiko/basics/geometry.hpp>
 
@@ -32,6 +35,20 @@ inline void append_varint(std::string& bytes, std::uint64_t value) {
 inline void append_little_endian(std::string& bytes, double value) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
     for (unsigned shift = 0; shift < 64; shift += 8) bytes += static_cast<char>((bits >> shift) & 255U);
+}
+
+/// Its further bits are noise of a forward difference or of the C library, and would differ between systems.
+inline void append_rate(std::string& bytes, double rate) {
+    int exponent = 0;
+    const double leading = std::round(std::ldexp(std::frexp(rate, &exponent), 16));
+    append_little_endian(bytes, std::isfinite(rate) ? std::ldexp(leading, exponent - 16) : std::nan(""));
+}
+
+inline std::string frame_head(double time, double log10_spread) {
+    std::string bytes;
+    append_little_endian(bytes, time);
+    append_little_endian(bytes, log10_spread);
+    return bytes;
 }
 
 inline std::vector<geometry::point> points_of(const geometry& shape) {
@@ -69,9 +86,7 @@ inline std::optional<int> grid_doublings(const std::vector<geometry>& members, d
 /// A frame that cannot be drawn holds only zeros, and its count of doublings is stored as 0, not as 1 more.
 inline std::string packed_frame(double time, double log10_spread, const std::vector<geometry>& members,
                                 double spacing, std::optional<double> speed) {
-    std::string bytes;
-    append_little_endian(bytes, time);
-    append_little_endian(bytes, log10_spread);
+    std::string bytes = frame_head(time, log10_spread);
 
     std::uint64_t zeros = 0;
     const auto end_zeros = [&] {
@@ -100,13 +115,7 @@ inline std::string packed_frame(double time, double log10_spread, const std::vec
     }
     end_zeros();
     append_varint(bytes, doublings ? static_cast<std::uint64_t>(*doublings) + 1 : 0);
-    if (speed) {
-        // Further bits are noise of the forward difference and of the C library, and would differ between
-        // systems.
-        int exponent = 0;
-        const double leading = std::round(std::ldexp(std::frexp(*speed, &exponent), 16));
-        append_little_endian(bytes, std::ldexp(leading, exponent - 16));
-    }
+    if (speed) append_rate(bytes, *speed);
     return bytes;
 }
 

@@ -6,12 +6,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace furiko::detail {
 
-/// The whole web page, with its styles, its scripts and the film.
+/// The whole web page, with its styles, its scripts and the film. `names` are those of the components.
 std::string player_page(std::string_view title, std::string_view caption, outcome ending,
-                        std::optional<double> lost_at, std::string_view film_json);
+                        std::optional<double> lost_at, const std::vector<std::string>& names, std::string_view film_json);
 
 } // namespace furiko::detail
 

@@ -4,11 +4,14 @@
 
 namespace furiko::detail {
 
-/// Draws the pendulums.
+/// Draws the figure of a model: its rods, bobs and carts.
 inline constexpr std::string_view stage_script = R"js(
 class Stage {
-  constructor(film, blind, canvas) {
-    Object.assign(this, {film, blind, canvas});
+  constructor(film, canvas) {
+    Object.assign(this, {film, canvas, trace: new Trace(film)});
+    // Bobs without rods are bodies. Where colours do not tell the members apart, they tell the bodies.
+    this.hues = film.drawn === 1 && !film.rods && film.bobs > 1
+        ? Array.from({length: film.bobs}, (_, bob) => (205 + 360 * bob / film.bobs) % 360) : null;
     this.length = film.rodLengths(film.frame(0), 0);
     this.measure(false);
     // The camera goes along with carts that travel far.
@@ -20,11 +23,11 @@ class Stage {
     this.frameFor(film.last);
     this.solid = this.extent[1] > 1e-3 * this.size;
     this.look(this.solid ? -0.5 : 0, this.solid ? 0.4 : 0);
-
-    // The time in which the tip moves by the size of the figure. A leap counts as no more than that size.
-    const travel = this.tipSteps.reduce((sum, step, i) => sum + Math.min(step / this.sizeAt(i), 1), 0);
-    this.swingTime = Math.abs(film.duration) / Math.max(travel, 1) || 1;
+    this.swingTime = swingTime(film, this.tipSteps.map((step, i) => step / this.sizeAt(i)));
   }
+
+  get view() { return this.solid ? {yaw: this.yaw, pitch: this.pitch} : {}; }
+  set view({yaw, pitch}) { if (this.solid) this.look(yaw ?? this.yaw, pitch ?? this.pitch); }
 
   // The angles are rounded to keep the address short.
   look(yaw, pitch) {
@@ -42,9 +45,9 @@ class Stage {
   measure(follows) {
     Object.assign(this, {follows, boxes: [], tipSteps: []});
     const {film} = this, low = [Infinity, Infinity, Infinity], high = low.map(x => -x);
-    let points, tip;
+    let tip;
     for (let i = 0; i <= film.last; i++) {
-      const anchor = this.anchor(points = film.unpack(i, points));
+      const points = film.unpack(i), anchor = this.anchor(points);
       for (let axis = 0; axis < 3; axis++)
         for (let k = axis; k < points.length; k += 3) {
           low[axis] = Math.min(low[axis], points[k] - anchor[axis]);
@@ -90,15 +93,16 @@ class Stage {
 
   draw(progress) {
     const {film} = this, [pen, width, height] = freshCanvas(this.canvas);
-    const {points, jumps} = film.pose(progress, this.blind), [frame, part] = film.locate(progress);
-    this.frameFor(frame + (this.blind[frame] ? Math.round(part) : Math.ceil(part)));
+    const {points, held} = film.pose(progress), [frame, part] = film.locate(progress);
+    this.frameFor(frame + (held[0] ? Math.round(part) : Math.ceil(part)));
     this.aim(points, width, height);
     const unit = clamp(Math.min(this.scale * this.size, 0.6 * height) / 260, 0.6, 2);
     if (this.solid) this.drawFloor(pen, points, Math.max(width, height) / 2);
     else if (film.carts) this.drawRail(pen, points, width);
 
+    if (!film.rods) this.drawTrace(pen, progress, unit);
     const groups = this.groups(points);
-    this.drawTrails(pen, progress, groups.filter(group => !jumps[group.member]), unit);
+    this.drawTrails(pen, progress, groups.filter(group => !held[group.member]), unit);
     for (const group of groups) this.drawMember(pen, points, group, unit);
   }
 
@@ -110,34 +114,50 @@ class Stage {
     for (let first = 0, end = 1; first < drawn; first = end++) {
       while (end < drawn && covers(first, end)) end++;
       const share = drawn > 1 ? (end - first - 1) / (drawn - 1) : 0.5;
-      const hue = drawn > 1 ? 290 * (first + end - 1) / 2 / (drawn - 1) : 205;
-      groups.push({member: first, colour: alpha => `hsla(${hue},92%,${63 + 35 * share}%,${alpha})`,
-                   weight: 0.4 + 0.6 * Math.sqrt((end - first) / drawn)});
+      const hue = memberHue(this.film, (first + end - 1) / 2);
+      groups.push({member: first, weight: 0.4 + 0.6 * Math.sqrt((end - first) / drawn),
+                   colour: (alpha, bob) => this.hues ? tint(this.hues[bob] ?? hue, alpha) : tint(hue, alpha, 63 + 35 * share)});
     }
     return groups;
+  }
+
+  // The bobs that leave a line behind: the tip of a pendulum, or as many bodies as can be followed by eye.
+  get trailing() {
+    const {bobs, rods, width} = this.film;
+    return Array.from({length: clamp(bobs, 1, rods ? 1 : 10)}, (_, n) => ({
+      bob: bobs - 1 - n, place: at => this.project(...[3, 2, 1].map(back => at(width - 3 * n - back)))}));
+  }
+
+  // What bodies leave behind is their orbit or their attractor, so it stays. One member shows it well enough.
+  drawTrace(pen, progress, unit) {
+    this.trace.draw(pen, progress, [this.yaw, this.pitch, this.scale, this.focus], (on, span) => {
+      for (const {bob, place} of this.trailing)
+        strokePath(on, this.film, 0, span, place, tint(this.hues?.[bob] ?? 205, 0.5), 0.8 * unit);
+    });
   }
 
   drawTrails(pen, progress, groups, unit) {
     const {film} = this, pieces = film.drawn > 1 ? 2 : 24, each = 12;
     const span = pieces * this.swingTime / 4 / Math.abs(film.duration);
-    if (!(span * film.last > 2 && film.duration)) return;
-    // A trail ends at a blind interval, through which it would be a guess.
     let [first] = film.locate(progress);
-    while (first > 0 && !this.blind[first - 1] && film.progress[first] > progress - span) first--;
-    const path = Array.from({length: pieces * each + 1}, (_, i) =>
-        film.spline(Math.max(film.progress[first], progress - span * i / (pieces * each))));
+    if (!(span * film.last > 2 && film.duration) || film.breaks.anyJumps(first)) return;
+    // A trail ends at a jump, through which it would be a guess.
+    while (first > 0 && !film.breaks.anyJumps(first - 1) && film.progress[first] > progress - span) first--;
+    const moments = Array.from({length: pieces * each + 1}, (_, i) =>
+        Math.max(film.progress[first], progress - span * i / (pieces * each)));
     pen.lineCap = 'butt';
-    for (const {member, colour} of groups)
-      for (let bob = 0; bob < clamp(film.bobs, 1, film.rods ? 1 : 10); bob++) {
-        const k = (member + 1) * film.width - 3 * (bob + 1);
-        const trail = path.map(at => this.project(at(k), at(k + 1), at(k + 2)));
+    for (const {member, colour} of groups) {
+      const path = moments.map(moment => film.at(moment, member));
+      for (const {bob, place} of this.trailing) {
+        const trail = path.map(place);
         for (let piece = 0; piece < pieces; piece++) {
           const part = trail.slice(piece * each, (piece + 1) * each + 1);
           const fading = pen.createLinearGradient(...part[0], ...part[each]);
-          for (const end of [0, 1]) fading.addColorStop(end, colour(0.5 * (1 - (piece + end) / pieces) ** 1.5));
+          for (const end of [0, 1]) fading.addColorStop(end, colour(0.5 * (1 - (piece + end) / pieces) ** 1.5, bob));
           strokeLine(pen, part, fading, 1.5 * unit);
         }
       }
+    }
     pen.lineCap = 'round';
   }
 
@@ -157,9 +177,10 @@ class Stage {
 
     pen.beginPath();
     for (let k = film.firstRod; film.rods <= 20 && k < film.firstBob; k += 3) disc(at(k), 5.5 * thick);
-    for (let k = film.firstBob; k < film.width; k += 3) disc(at(k), 13 * thick);
     pen.fillStyle = colour(1);
     pen.fill();
+    for (let bob = 0; bob < film.bobs; bob++)
+      fillDisc(pen, at(film.firstBob + 3 * bob), (film.rods ? 13 : 8) * thick, colour(1, bob));
   }
 
   drawRail(pen, points, width) {

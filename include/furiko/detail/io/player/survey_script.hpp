@@ -6,9 +6,11 @@ namespace furiko::detail {
 
 /// Judges a film: where its samples miss the motion, and where its members part or meet.
 inline constexpr std::string_view survey_script = R"js(
-const difference = (a, b) => a.map((x, k) => x - b[k]);
 const dot = (a, b) => a.reduce((sum, x, k) => sum + x * b[k], 0);
-const largest = values => values.reduce((most, x) => Math.max(most, Math.abs(x)), 0);
+
+// The time in which a motion covers its own size, from its steps in that size. A leap counts as no more than one.
+const swingTime = (film, steps) =>
+    Math.abs(film.duration) / Math.max(steps.reduce((sum, step) => sum + Math.min(step, 1), 0), 1) || 1;
 
 class Survey {
   constructor(film) {
@@ -18,7 +20,7 @@ class Survey {
     const moves = [];
     let before, low, high;
     for (let i = 0; i <= film.last; i++) {
-      const points = film.unpack(i), posture = this.posture(points);
+      const points = film.toScale(film.unpack(i)), posture = this.posture(points);
       this.reaches.push(largest(points));
       this.gaps.push(points.reduce((most, x, k) => Math.max(most, Math.abs(x - points[k % film.width])), 0));
       low = posture.map((x, k) => Math.min(x, low?.[k] ?? x));
@@ -30,7 +32,7 @@ class Survey {
     }
     // A quarter of the motion's range is what a swing misses at 6 samples a period, below which the spline
     // loses its shape. Less than 16 steps of the grid is about a pixel.
-    const tolerance = Math.max(largest(difference(high, low)) / 4, 16 * film.spacing);
+    const tolerance = Math.max(largest(difference(high, low)) / 4, 16 * film.grids[0]);
     // Interval i lies between frames i and i + 1. In a blind one, the frames do not tell what happened.
     this.blind = moves.map((move, i) => this.path(i) - move.chord > tolerance ||
                                         move.reverses && Math.min(move.chord, moves[i - 1].chord) > tolerance);
@@ -69,14 +71,20 @@ class Survey {
     return earlier > 0 && this.reaches[this.film.last] > 1000 * earlier;
   }
 
-  // The frame in which members that were as one begin to part, or those that end as one begin to gather.
+  // The frame in which members that were as one burst apart, or those that end as one begin to gather.
   turningPoint(size) {
     const {spreads, last} = this.film, {gaps} = this;
     // A hundredth of the figure is the width of a rod. The spread tells if the velocities agree as well.
-    const visible = size / 100, asOne = i => gaps[i] < visible && spreads[i] < -2;
+    const visible = size / 100, asOne = i => gaps[i] < visible && (this.film.components > 0 || spreads[i] < -2);
     const widest = largest(gaps);
     if (widest <= visible) return null;
-    if (asOne(0)) return {name: 'burst', frame: gaps.findIndex(gap => gap > visible)};
+    if (asOne(0)) {
+      // A narrow fan opens and closes with every swing. The burst is the opening past a tenth of the figure
+      // that goes on to a quarter of it.
+      const scattered = gaps.findIndex(gap => gap > size / 4);
+      if (scattered < 0) return null;
+      return {name: 'burst', frame: gaps.slice(0, scattered).map(gap => gap <= size / 10).lastIndexOf(true) + 1};
+    }
     // While members are scattered, the gap wanders above a quarter of its widest.
     if (asOne(last)) return {name: 'merge', frame: gaps.map(gap => gap > widest / 4).lastIndexOf(true)};
     return null;

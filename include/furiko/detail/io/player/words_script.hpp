@@ -17,6 +17,13 @@ function timeText(film, time) {
   return time.toExponential(clamp(decimals + Math.floor(Math.log10(Math.abs(time))), 0, 16));
 }
 
+// Where the motion between two frames is not known, a paused page says which of them it shows.
+function showHeldFrame(film, progress, isPlaying) {
+  const [i, s] = film.locate(progress), isHeld = !isPlaying && s > 0 && s < 1 && piecesOf(film, i, 0)[0].isHeld;
+  const shown = isHeld && timeText(film, film.times[i + Math.round(s)]);
+  byId('held').textContent = shown && shown !== timeText(film, film.timeAt(progress)) ? `(sample at ${withMinus(shown)})` : '';
+}
+
 // Says where the run has no digit left, and colours that part of the slider. Returns the progress there.
 function markUntruePart(film) {
   const note = byId('untrue');
@@ -52,19 +59,32 @@ function describe(film, survey, stage, turning) {
 
   if (drawn < members) notes.push(`${drawn} of the ${members} members are drawn; the spread is that of all.`);
   if (stride > 1) notes.push(`To stay small, this page keeps 1 in ${stride} of the ${samples} samples.`);
+  const unplotted = byId('values').dataset.count - film.components;
+  if (film.components && unplotted > 0)
+    notes.push(`The first ${film.components} of the ${film.components + unplotted} components are plotted.`);
+  if (film.components && members > 1) notes.push('The values are those of the first member.');
   if (stage.follows) notes.push('The view follows the cart.');
   if (stage.zooms) notes.push('The view widens as the motion grows.');
-  if (stage.solid) notes.push('Drag the picture, or press A and D, to turn it.');
+  if (stage.solid) notes.push('Drag the picture sideways to turn it.');
   byId('notes').textContent = notes.join(' ');
   byId('warning').textContent = warnings.join(' ');
 
+  // More colours than ten cannot be told apart in a list.
+  if (stage.hues?.length <= 10) byId('bodies').append(...stage.hues.map((hue, bob) => {
+    const entry = Object.assign(document.createElement('span'), {textContent: `\u25cf\u00a0${bob + 1} `});
+    entry.style.color = tint(hue);
+    return entry;
+  }));
+
   if (members === 1) return;
+  byId('white').hidden = film.components > 0;
   const all = `${members} ${film.rods ? 'pendulums' : 'members'}`;
   const when = turning && at(turning.frame);
   byId('story').textContent =
-      turning?.name === 'burst' ? `All ${all} lie on top of each other until they burst apart at ${when}.`
+      turning?.name === 'burst' ? `All ${all} start on top of each other, and burst apart at ${when}.`
     : turning?.name === 'merge' ? `The ${all} begin to merge at ${when}, and end on top of each other.`
-    : largest(survey.gaps) <= stage.size / 100 ? `All ${all} lie on top of each other throughout.` : '';
+    : largest(survey.gaps) <= stage.size / 100 ? `All ${all} lie on top of each other throughout.`
+    : largest(survey.gaps) <= stage.size / 4 ? `All ${all} stay close together.` : '';
   byId('guide').hidden = false;
 }
 )js";
