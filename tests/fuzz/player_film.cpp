@@ -9,7 +9,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     film restored;
     try {
         restored = film::restored({data, size});
-        restored.add(1, 0, 1, [](std::size_t) { return furiko::geometry{.bobs = {{1, 2, 3}}}; });
+        if (restored.has_shapes())
+            restored.add(1, 0, 1, [](std::size_t) { return furiko::geometry{.bobs = {{1, 2, 3}}}; });
+        else
+            restored.add_components(1, 0, 1, [](std::size_t) { return std::vector<double>{1}; }, {2});
     } catch (const std::runtime_error&) {
         return 0;
     } catch (const std::invalid_argument&) {

@@ -5,6 +5,7 @@
 
 #include <furiko/io/csv.hpp>
 #include <furiko/io/html_player.hpp>
+#include <furiko/io/ode_text.hpp>
 #include <furiko/io/vtk.hpp>
 
 #include <random>
@@ -60,6 +61,24 @@ TEST_CASE("a writer resumed from any checkpoint after any kill writes the same b
     check_resuming([](const auto& folder) { return furiko::csv_writer(folder / "a.csv"); });
     check_resuming([](const auto& folder) { return furiko::vtk_writer(sticks{}, folder / "a.pvd"); });
     check_resuming([](const auto& folder) { return furiko::html_player(sticks{}, folder / "a.html"); });
+    check_resuming([](const auto& folder) {
+        return furiko::html_player(furiko::parse_ode("x'=-x"), folder / "a.html");
+    });
+}
+
+TEST_CASE("a text model's film from an earlier release goes on as a figure") {
+    using namespace std::string_literals;
+    // The format; 1 member with 1 bob; 1 sample and a stride of 1; a spacing of 2; a frame at x = 6.
+    const std::string frame = std::string(16, '\0') + "\x0c\x05\x01";
+    const std::string saved = "\1\1\0\1\0\1\1"s + std::string(8, '\x80') + "\x40\x13" + frame;
+    const support::scratch_folder folder;
+    furiko::html_player player(furiko::parse_ode("x'=-x"), folder / "a.html");
+    player.restore(saved);
+    player(state{4}, 1.0);
+    CHECK_THAT(player.save(), ContainsSubstring(frame));
+    player.finish();
+    CHECK_THAT(folder.files().at("a.html"),
+               ContainsSubstring(R"("bobs":1,"carts":0,"components":0,"samples":2,)"));
 }
 
 TEST_CASE("a VTK series with a changed or missing frame is not resumed") {

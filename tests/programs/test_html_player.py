@@ -6,31 +6,21 @@ import math
 import re
 import struct
 
-from player_pages import BLUE, RED, PlayerCase
+from player_pages import BLUE, RED, SHORT_BURST, PlayerCase
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import WebDriverWait
 
-BURST = ("--members=100", "--samples=8001", "--end=400", "--gap=1e-102", "--growth=0.31")
-SHORT_BURST = ("--members=10", "--samples=1001", "--end=50", "--gap=1e-12", "--growth=0.31")
+from built import program
 
-# Where each thing lies, as left, top, right, bottom.
-BOXES = """
-return [...arguments].map(id => byId(id).getBoundingClientRect())
-                     .map(b => [b.left, b.top, b.right, b.bottom]);
-"""
-# The height in pixels of the smallest text that the plot draws when the time changes.
-SMALLEST_LABEL = """
-const pen = byId('plot').getContext('2d'), sizes = [];
-pen.fillText = () => sizes.push(parseFloat(pen.font) * pen.getTransform().a / devicePixelRatio);
-byId('slider').dispatchEvent(new Event('input'));
-delete pen.fillText;
-return Math.min(...sizes);
-"""
+BURST = ("--members=100", "--samples=8001", "--end=400", "--gap=1e-102", "--growth=0.31")
 
 
 class HtmlPlayer(PlayerCase):
     def speed(self) -> float:
         return float(self.element("speed").get_attribute("value"))
+
+    def burst(self) -> float:
+        return float(self.text().split("burst apart at t = ")[1].split(". ")[0])
 
     def picture(self) -> str:
         return str(self.browser.execute_script("return byId('stage').toDataURL()"))
@@ -38,15 +28,6 @@ class HtmlPlayer(PlayerCase):
     def skip(self) -> float:
         """The time at which the button lands, read before the page can play on."""
         return float(self.browser.execute_script("byId('skip').click(); return byId('time').textContent"))
-
-    def swipe(self, name: str, across: int, down: int) -> None:
-        """Moves a finger from the middle of an element."""
-        left, top, right, bottom = self.browser.execute_script(BOXES, name)[0]
-        moves = ["touchMove"] * (6 if across or down else 0)
-        for i, kind in enumerate(["touchStart", *moves, "touchEnd"]):
-            point = {"x": (left + right) / 2 + across * i / 6, "y": (top + bottom) / 2 + down * i / 6}
-            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent",
-                                         {"type": kind, "touchPoints": [] if kind == "touchEnd" else [point]})
 
     def assert_tip(self, time: float, rods: int, cart: float = 0, apart: float = 0) -> None:
         """The last member's tip is right to a 2000th of the pendulum's length."""
@@ -159,11 +140,11 @@ class HtmlPlayer(PlayerCase):
 
     def test_skip_lands_just_before_the_motion_shows(self) -> None:
         # The rods, 3 long in all, are turned by 0.5, 1 and 1.5 times `apart`, so the tips are at most
-        # 3 * apart from each other. At 0.03 that is the width of a rod; at 1 the fan is wide open.
+        # 3 * apart from each other. At 0.3 that is a tenth of the figure; at 1 the fan is wide open.
         self.show(*SHORT_BURST)
         time = self.skip()
-        self.assertLess(3 * 9e-12 * 10 ** (0.31 * time), 0.03)
-        self.assertGreater(3 * 9e-12 * 10 ** (0.31 * (time + 3 * self.speed())), 0.03)
+        self.assertLess(3 * 9e-12 * 10 ** (0.31 * time), 0.3)
+        self.assertGreater(3 * 9e-12 * 10 ** (0.31 * (time + 3 * self.speed())), 0.3)
         self.show("--members=10", "--samples=2001", "--end=100", "--gap=1e10", "--growth=-0.31")
         time = self.skip()
         self.assertGreater(3 * 9e10 * 10 ** (-0.31 * time), 1)
@@ -178,38 +159,21 @@ class HtmlPlayer(PlayerCase):
                 self.press(" ")
                 self.assertEqual(self.element("play").text, "Play")
 
-    def test_a_finger_that_scrolls_leaves_the_time_alone(self) -> None:
-        self.use_screen(375, 553)
-        self.show(*SHORT_BURST, "--caption", "A long caption. " * 100, fragment="#t=5")
-        for name in ("plot", "slider"):
-            before = self.browser.execute_script("return scrollY")
-            self.swipe(name, 8, -60)
-            self.assertEqual(self.time(), 5)
-            self.assertGreater(self.browser.execute_script("return scrollY"), before)
-        self.open(self.page.as_uri() + "#t=5")
-        self.swipe("plot", 0, 0)
-        self.assertAlmostEqual(self.time(), 25, delta=5)  # the axis is not quite in the middle
-        self.swipe("plot", 100, 5)
-        self.assertGreater(self.time(), 35)
-
-    def test_scene_and_controls_share_every_screen(self) -> None:
-        self.show(*SHORT_BURST, "--title", "100 triple pendulums, 1e-100 apart", "--caption", "Words. " * 60)
-        for width, height in ((375, 553), (667, 375), (1920, 1080), (3840, 2160)):
-            with self.subTest(width=width):
-                self.use_screen(width, height)
-                boxes = self.browser.execute_script(BOXES, "stage", "plot", "play", "slider", "speed", "skip")
-                for left, top, right, bottom in boxes:
-                    self.assertTrue(0 <= left < right <= width and 0 <= top < bottom <= height, boxes)
-                self.assertGreater(boxes[0][3] - boxes[0][1], height / 3)
-                # Under 12 pixels is hard to read on a phone; a large screen is seen from further off.
-                self.assertGreaterEqual(self.browser.execute_script(SMALLEST_LABEL), max(12, height / 72))
-
     def test_a_newcomer_is_told_what_there_is_to_see(self) -> None:
         self.show(*SHORT_BURST)
-        self.assertRegex(self.text(), "All 10 pendulums lie on top of each other(.|\n)*red.*violet. White")
-        burst = float(self.text().split("burst apart at t = ")[1].split(". ")[0])
-        # The tips are a rod's width apart when `apart` is 0.01, and ten times that is plain to see.
-        self.assertTrue(0.01 < 9e-12 * 10 ** (0.31 * burst) < 0.1, burst)
+        self.assertRegex(self.text(), "All 10 pendulums start on top of each other(.|\n)*red.*violet. White")
+        # The tips are at most a tenth of the figure apart when `apart` is 0.1, and wide apart at 0.3.
+        self.assertTrue(0.1 < 9e-12 * 10 ** (0.31 * self.burst()) < 0.3, self.burst())
+
+    def test_a_fan_that_closes_again_is_no_burst(self) -> None:
+        # These first show a seam near t = 12, and are nearly one again at 18.3 and at 20.
+        googol = [*program("googol"), "--members=250", "--offset=1e-6", "--bits=53",
+                  "--out", self.page.parent]
+        self.write([*googol, "--t-end=40"])
+        self.assertAlmostEqual(self.burst(), 20.5, delta=0.25)
+        self.write([*googol, "--t-end=19"])
+        self.assertEqual(self.element("story").text, "All 250 pendulums stay close together.")
+        self.assertFalse(self.element("skip").is_displayed())
 
     def test_samples_too_far_apart_are_noticed_without_the_rates(self) -> None:
         self.show("--end=100", "--samples=51")

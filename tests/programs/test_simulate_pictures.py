@@ -1,13 +1,10 @@
 """The pictures of `simulate`: their samples, their words, and runs that fail."""
 
 import math
-import subprocess
 from xml.etree import ElementTree
 
 from player_pages import BLUE, PlayerCase
 from selenium.webdriver.support.ui import WebDriverWait
-
-from built import program
 
 
 # How often the bob passes under the cart, in the motion that the page plays.
@@ -30,13 +27,6 @@ def cart_period() -> float:
 
 
 class Pictures(PlayerCase):
-    def simulate(self, command: str, *more: str, code: int = 0) -> "subprocess.CompletedProcess[str]":
-        done = subprocess.run([*program("simulate"), *command.split(), *more, "--html", self.page],
-                              capture_output=True, text=True, timeout=120)
-        self.assertEqual(done.returncode, code, done.stderr)
-        self.open(self.page.as_uri() + "#t=0")
-        return done
-
     def test_a_long_run_shows_every_swing(self) -> None:
         done = self.simulate("cart --t-end 1000")
         # The bob first passes under the cart after a quarter of a period, and then every half.

@@ -2,10 +2,10 @@
 #include "support/program.hpp"
 
 #include <furiko/io/html_player.hpp>
-#include <furiko/io/ode_text.hpp>
 #include <furiko/methods/dopri5.hpp>
 #include <furiko/run/ensemble.hpp>
 #include <furiko/run/integrate.hpp>
+#include <furiko/system/ode_system.hpp>
 
 namespace {
 
@@ -19,10 +19,12 @@ struct figure {
 void drop(const furiko::ode_system& ball, bool is_ensemble, auto player) {
     const furiko::event<state> bounce{.when = [](const auto& x, const auto& /*t*/) { return x[0]; },
                                       .direction = furiko::crossing::down,
-                                      .change = [](state& x, double /*t*/) { x[1] *= -0.9; }, .record = false};
+                                      .change = [](state& x, double /*t*/) { x[1] *= -0.9; },
+                                      .record = false};
     const furiko::run_options<state> options{.until = 3, .every = 0.012, .events = {bounce}};
     if (is_ensemble)
-        integrate_ensemble(ball, furiko::dopri5{}, std::vector<state>{{1, 0}, {2, 0}}, options, player).value();
+        integrate_ensemble(ball, furiko::dopri5{}, std::vector<state>{{1, 0}, {2, 0}}, options, player)
+            .value();
     else
         integrate(ball, furiko::dopri5{}, state{1, 0}, options, player).value();
 }
@@ -39,7 +41,8 @@ int main(int argc, char** argv) {
     app.toggle("--ensemble", is_ensemble, "");
 
     return app.run(argc, argv, [&] {
-        const furiko::ode_system ball(furiko::parse_ode("y'=v; v'=-9.81"), std::vector<std::string>{name, "v"});
+        const auto falling = [](const auto& x, const auto& /*t*/) { return std::tuple{x[1], -9.81}; };
+        const furiko::ode_system ball(falling, std::vector<std::string>{name, "v"});
         if (has_figure)
             drop(ball, is_ensemble, furiko::html_player(figure{}, path));
         else

@@ -33,7 +33,8 @@ class html_player {
 public:
     /// The file appears at finish().
     html_player(Model model, const std::filesystem::path& path, html_options options = {})
-        : model_(std::move(model)), names_(detail::component_names(model_)), options_(checked(std::move(options))), path_(path), file_(path) {}
+        : model_(std::move(model)), names_(detail::component_names(model_)),
+          options_(checked(std::move(options))), path_(path), file_(path) {}
 
     template <start_state State, scalar T>
         requires has_geometry<Model, State>
@@ -63,7 +64,8 @@ public:
         if (!file_) file_.emplace(path_);
         detail::atomic_file file = std::move(*file_);
         file_.reset();
-        file.write(detail::player_page(options_.title, options_.caption, outcome_, lost_at_, names_, film_.json()));
+        file.write(
+            detail::player_page(options_.title, options_.caption, outcome_, lost_at_, names_, film_.json()));
         file.commit();
         finished_ = true;
     }
@@ -94,7 +96,8 @@ private:
         const auto time = scalar_cast<double>(t);
         if constexpr (detail::may_lack_figure<Model>)
             if (!names_.empty() && !film_.has_shapes())
-                return detail::film_components(film_, model_, names_.size(), std::span(members, count), time, spread);
+                return detail::film_components(film_, model_, names_.size(), std::span(members, count), time,
+                                               spread);
         const auto shape_of = [&](std::size_t m) -> geometry { return model_.geometry(members[m]); };
         std::optional<double> speed;
         if (count > 0)

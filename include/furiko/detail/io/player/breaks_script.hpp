@@ -28,6 +28,9 @@ class Breaks {
     return false;
   }
 
+  // Whether the model's rates account for an interval as a reset at a known time.
+  isReset(i) { return this.hasRates && this.of(i, 0)?.part !== undefined; }
+
   // The slopes from frame i to the next, if there are both.
   chord(i) {
     const {film} = this, time = film.times[i + 1] - film.times[i];
@@ -69,7 +72,9 @@ class Breaks {
     // A motion that slides along a switch goes on evenly, though not by the rates of either side.
     const slides = [chordBefore, chordAfter].some(other => Math.abs(other - chord) < excess / 10);
     const bend = bends.length ? Math.min(...bends) : 0;
-    return !slides && excess > least + bend * (this.hasRates ? 1 / 4 : 2);
+    // Where a film without rates begins or ends, one side alone tells too little to find a small jump.
+    const doubt = ends.length < 2 ? Math.abs(ends[0]) : 0;
+    return !slides && excess > least + doubt + bend * (this.hasRates ? 1 / 4 : 2);
   }
 
   // A coordinate that a reset leaves whole, but turns round, tells its time: there the tangents meet. A smooth

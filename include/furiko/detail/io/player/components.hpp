@@ -17,7 +17,8 @@ namespace furiko::detail {
 template <class Model>
 concept may_lack_figure = requires(const Model& model) {
     model.names();
-    requires(requires { model.recorded().make_drawing; } || requires { model.parts().system; });
+    requires(
+        requires { model.recorded().make_drawing; } || requires { model.parts().system; });
 };
 
 /// Empty if the model has a figure of its own.

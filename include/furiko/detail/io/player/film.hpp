@@ -19,7 +19,7 @@ public:
     static constexpr std::size_t max_bytes = 7'000'000; // 9.33 MB in base64
     static constexpr std::size_t max_frames = 40'000;
     static constexpr std::size_t max_points = 100'000; // of one member; two such frames always fit
-    static constexpr std::size_t max_components = 8;   // their plots still share one screen
+    static constexpr std::size_t max_components = 8;   // their plots still share a monitor
 
     /// Adds a sample of `members` members; shape_of(m) is the geometry of one. `speed` is the
     /// `posture_speed` of the first.

@@ -163,7 +163,7 @@ class Film {
 
   spreadAt(progress) {
     const [i, s] = this.locate(progress), a = this.spreads[i], b = this.spreads[Math.min(i + 1, this.last)];
-    return isFinite(a + b) ? a + s * (b - a) : s < 0.5 ? a : b;
+    return isFinite(a + b) && !this.breaks.anyJumps(i) ? a + s * (b - a) : s < 0.5 ? a : b;
   }
 }
 )js";

@@ -65,7 +65,7 @@ inline constexpr std::string_view player_controls = R"html(</figure>
 )html";
 
 inline constexpr std::string_view player_foot = R"html(<p id="notes"></p>
-<p id="keys">Space plays and pauses. Left and right arrows move in time, with Shift by one frame. + and &minus; change the speed, and A and D turn a scene that has depth.</p>
+<p id="keys">Space plays and pauses. Left and right arrows move in time, with Shift by one frame. + and &minus; change the speed.</p>
 <p id="fingers">Tap the slider or a plot against time, or drag along it, to move in time. The buttons beside Play move by one frame. Share gives a link to this very moment.</p>
 <noscript>This page needs JavaScript.</noscript>
 </footer>
@@ -92,7 +92,8 @@ FURIKO_INLINE std::string player_rows(const std::vector<std::string>& names) {
 }
 
 FURIKO_INLINE std::string player_page(std::string_view title, std::string_view caption, outcome ending,
-                                      std::optional<double> lost_at, const std::vector<std::string>& names, std::string_view film_json) {
+                                      std::optional<double> lost_at, const std::vector<std::string>& names,
+                                      std::string_view film_json) {
     const std::string heading = escape_markup(title);
     std::string page(player_head);
     page.append("<style>").append(page_style) +=
@@ -105,8 +106,8 @@ FURIKO_INLINE std::string player_page(std::string_view title, std::string_view c
     if (ending == outcome::stopped) page += "<p>An event ended the run.</p>\n";
     page.append(player_foot).append(film_json).append("</script>\n<script>\n'use strict';");
     for (const std::string_view script :
-         {film_script, breaks_script, survey_script, canvas_script, path_script, axes_script, stage_script, graphs_script, plot_script, words_script, address_script,
-          drag_script, controls_script})
+         {film_script, breaks_script, survey_script, canvas_script, path_script, axes_script, stage_script,
+          graphs_script, plot_script, words_script, address_script, drag_script, controls_script})
         page += script;
     return page + "</script>\n</body>\n</html>\n";
 }

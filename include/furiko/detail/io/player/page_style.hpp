@@ -61,6 +61,9 @@ a { color: #7cc4ff; }
 #slider::-webkit-slider-thumb { appearance: none; width: 1rem; height: 1rem; border-radius: 50%; background: #7cc4ff; }
 #slider::-moz-range-thumb { width: 1rem; height: 1rem; border: 0; border-radius: 50%; background: #7cc4ff; }
 footer p { font-size: .875rem; color: #8b97ad; }
+@media (min-width: 44rem) and (min-height: 32rem) {
+  nav { position: sticky; bottom: 0; z-index: 2; margin: -.4rem 0; padding: .4rem 0; background: #0a0e17; }
+}
 @media (max-width: 44rem), (max-height: 32rem) {
   :root { --margin: .5rem; }
   body { font-size: .875rem; }

@@ -132,7 +132,7 @@ class Stage {
   drawTrace(pen, progress, unit) {
     this.trace.draw(pen, progress, [this.yaw, this.pitch, this.scale, this.focus], (on, span) => {
       for (const {bob, place} of this.trailing)
-        strokePath(on, this.film, 0, span, place, tint(this.hues?.[bob] ?? 205, 0.5), 0.8 * unit);
+        strokePath(on, this.film, 0, span, place, tint(this.hues?.[bob] ?? 205, 0.5), Math.max(1, 0.8 * unit));
     });
   }
 
@@ -145,6 +145,7 @@ class Stage {
     while (first > 0 && !film.breaks.anyJumps(first - 1) && film.progress[first] > progress - span) first--;
     const moments = Array.from({length: pieces * each + 1}, (_, i) =>
         Math.max(film.progress[first], progress - span * i / (pieces * each)));
+    const [strength, thick] = film.rods ? [0.5, 1.5] : [1, 2.2];  // a body's trail must stand out from its trace
     pen.lineCap = 'butt';
     for (const {member, colour} of groups) {
       const path = moments.map(moment => film.at(moment, member));
@@ -153,8 +154,8 @@ class Stage {
         for (let piece = 0; piece < pieces; piece++) {
           const part = trail.slice(piece * each, (piece + 1) * each + 1);
           const fading = pen.createLinearGradient(...part[0], ...part[each]);
-          for (const end of [0, 1]) fading.addColorStop(end, colour(0.5 * (1 - (piece + end) / pieces) ** 1.5, bob));
-          strokeLine(pen, part, fading, 1.5 * unit);
+          for (const end of [0, 1]) fading.addColorStop(end, colour(strength * (1 - (piece + end) / pieces) ** 1.5, bob));
+          strokeLine(pen, part, fading, thick * unit);
         }
       }
     }

@@ -34,8 +34,9 @@ class Survey {
     // loses its shape. Less than 16 steps of the grid is about a pixel.
     const tolerance = Math.max(largest(difference(high, low)) / 4, 16 * film.grids[0]);
     // Interval i lies between frames i and i + 1. In a blind one, the frames do not tell what happened.
-    this.blind = moves.map((move, i) => this.path(i) - move.chord > tolerance ||
-                                        move.reverses && Math.min(move.chord, moves[i - 1].chord) > tolerance);
+    const zigzags = (move, i) => move.reverses && Math.min(move.chord, moves[i - 1].chord) > tolerance &&
+                                 !film.breaks.isReset(i) && !film.breaks.isReset(i - 1);
+    this.blind = moves.map((move, i) => this.path(i) - move.chord > tolerance || zigzags(move, i));
     this.missed = moves.flatMap((move, i) => this.blind[i] || move.flips ? [i] : []);
   }
 

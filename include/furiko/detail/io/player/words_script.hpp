@@ -65,7 +65,7 @@ function describe(film, survey, stage, turning) {
   if (film.components && members > 1) notes.push('The values are those of the first member.');
   if (stage.follows) notes.push('The view follows the cart.');
   if (stage.zooms) notes.push('The view widens as the motion grows.');
-  if (stage.solid) notes.push('Drag the picture sideways to turn it.');
+  if (stage.solid) notes.push('Drag the picture sideways, or press A and D, to turn it.');
   byId('notes').textContent = notes.join(' ');
   byId('warning').textContent = warnings.join(' ');
 
