@@ -57,6 +57,13 @@ class Resets(PlayerCase):
         self.assert_bounces(3, lambda points: points[:2])
         self.assert_bounces(3, lambda points: points[2:], drop=2)
 
+    def test_an_observer_of_every_step(self) -> None:
+        self.write([PROGRAMS / "write_bounces", self.page, "--steps"])
+        for time, (_, v) in self.poses(3):
+            if ball(time)[2] > 0.001:
+                self.assertAlmostEqual(v, ball(time)[1], delta=0.002, msg=time)
+        self.assertIn("\u22124", self.labels("stage"))  # no step ends below -3.7, but the ball gets to -4.4
+
     def test_a_jump_of_unknown_time_shows_the_nearer_sample_and_says_so(self) -> None:
         self.simulate("--t-end 10 --every 0.1 --equations", "x'=1; global 1 x-0.73 {x=0}")
         for time, (x,) in self.poses(10):

@@ -16,12 +16,13 @@ struct figure {
     static furiko::geometry geometry(const state& x) { return {.bobs = {{x[1], 0, x[0]}}}; }
 };
 
-void drop(const furiko::ode_system& ball, bool is_ensemble, auto player) {
+void drop(const furiko::ode_system& ball, bool is_ensemble, bool sees_steps, auto player) {
     const furiko::event<state> bounce{.when = [](const auto& x, const auto& /*t*/) { return x[0]; },
                                       .direction = furiko::crossing::down,
                                       .change = [](state& x, double /*t*/) { x[1] *= -0.9; },
                                       .record = false};
-    const furiko::run_options<state> options{.until = 3, .every = 0.012, .events = {bounce}};
+    furiko::run_options<state> options{.until = 3, .events = {bounce}};
+    if (!sees_steps) options.every = 0.012;
     if (is_ensemble)
         integrate_ensemble(ball, furiko::dopri5{}, std::vector<state>{{1, 0}, {2, 0}}, options, player)
             .value();
@@ -34,18 +35,19 @@ void drop(const furiko::ode_system& ball, bool is_ensemble, auto player) {
 int main(int argc, char** argv) {
     examples::program app("write_bounces", "Writes the page of a bouncing ball");
     std::string path, name = "height";
-    bool has_figure = false, is_ensemble = false;
+    bool has_figure = false, is_ensemble = false, sees_steps = false;
     app.text("path", "FILE", path, "");
     app.text("--name", "TEXT", name, "");
     app.toggle("--figure", has_figure, "");
     app.toggle("--ensemble", is_ensemble, "");
+    app.toggle("--steps", sees_steps, "");
 
     return app.run(argc, argv, [&] {
         const auto falling = [](const auto& x, const auto& /*t*/) { return std::tuple{x[1], -9.81}; };
         const furiko::ode_system ball(falling, std::vector<std::string>{name, "v"});
         if (has_figure)
-            drop(ball, is_ensemble, furiko::html_player(figure{}, path));
+            drop(ball, is_ensemble, sees_steps, furiko::html_player(figure{}, path));
         else
-            drop(ball, is_ensemble, furiko::html_player(ball, path));
+            drop(ball, is_ensemble, sees_steps, furiko::html_player(ball, path));
     });
 }

@@ -12,6 +12,19 @@ function valueText(x, {size}) {
   return withMinus(x.toPrecision(clamp(digits, 3, 16)).replace('+', ''));
 }
 
+// Those of the frames, widened to where each side of a break is followed to.
+function drawnRanges(film) {
+  const ranges = film.ranges.map(range => ({...range}));
+  for (let i = 0; i < film.last; i++)
+    for (let m = 0; m < film.drawn; m++) {
+      const part = film.breaks.of(i, m)?.part;
+      for (const {at} of part === undefined ? [] : piecesOf(film, i, m))
+        ranges.forEach((range, k) => Object.assign(range, {low: Math.min(range.low, at(part, k)),
+                                                           high: Math.max(range.high, at(part, k))}));
+    }
+  return ranges;
+}
+
 const markMembers = (pen, film, progress, place) => {
   for (let m = film.drawn - 1; m >= 0; m--)
     fillDisc(pen, place(film.at(progress, m), progress), film.drawn > 1 ? 3.5 : 5, tint(memberHue(film, m), 1, 85));
@@ -21,8 +34,9 @@ const markMembers = (pen, film, progress, place) => {
 class Graphs {
   constructor(film, canvas) {
     Object.assign(this, {film, canvas, size: 1, curves: new Layer(), rows: [...byId('values').children]});
+    this.ranges = drawnRanges(film);
     this.rows.splice(film.width).forEach(row => row.remove());
-    if (film.width > 1) this.phase = new PhasePlot(film, this.rows.map(row => row.firstChild.textContent));
+    if (film.width > 1) this.phase = new PhasePlot(film, this.ranges, this.rows.map(row => row.firstChild.textContent));
     byId('phase').hidden = !this.phase;
     byId('values').hidden = false;
     byId('scene').classList.add('graphs');
@@ -39,7 +53,7 @@ class Graphs {
   draw(progress) {
     const {film, rows, curves} = this, [pen, width] = freshCanvas(this.canvas), now = film.at(progress, 0);
     rows.forEach((row, k) => row.lastChild.textContent = valueText(now(k), film.ranges[k]));
-    const ups = rows.map((row, k) => Axis.around(film.ranges[k], bottomOf(row) - 6, bottomOf(row.lastChild) + 6));
+    const ups = rows.map((row, k) => Axis.around(this.ranges[k], bottomOf(row) - 6, bottomOf(row.lastChild) + 6));
     const across = this.across = Axis.ofTime(film, 20 + largest(ups.map(up => up.widestLabel(pen))), width - 24);
     drawAcross(pen, across, ups, 'time');
     for (const up of ups) drawUp(pen, up, across);
@@ -59,8 +73,8 @@ class Graphs {
 }
 
 class PhasePlot {
-  constructor(film, names) {
-    Object.assign(this, {film, names, canvas: byId('portrait'), trace: new Trace(film)});
+  constructor(film, ranges, names) {
+    Object.assign(this, {film, ranges, names, canvas: byId('portrait'), trace: new Trace(film)});
     for (const id of ['across', 'up']) byId(id).append(...names.map(name => new Option(name)));
     // Two make a plane. With more, the first and the third are the usual view of an attractor.
     this.view = {across: 0, up: Math.min(names.length - 1, 2)};
@@ -73,8 +87,8 @@ class PhasePlot {
 
   draw(progress) {
     const {film, names} = this, [pen, width, height] = freshCanvas(this.canvas), {across: j, up: k} = this.view;
-    const up = Axis.around(film.ranges[k], height - 46, bottomOf(this.canvas.nextElementSibling) + 12);
-    const across = Axis.around(film.ranges[j], 40 + up.widestLabel(pen), width - 24);
+    const up = Axis.around(this.ranges[k], height - 46, bottomOf(this.canvas.nextElementSibling) + 12);
+    const across = Axis.around(this.ranges[j], 40 + up.widestLabel(pen), width - 24);
     drawAcross(pen, across, [up], names[j]);
     drawUp(pen, up, across);
     pen.save();

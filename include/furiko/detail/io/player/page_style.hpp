@@ -32,7 +32,7 @@ canvas { position: absolute; inset: 0; width: 100%; height: 100%; }
 canvas, #track { touch-action: pan-y pinch-zoom; }
 #plot, .graphs #stage { cursor: ew-resize; }
 figcaption { z-index: 1; padding: calc(.6 * var(--margin)) var(--margin) 0; color: #a9b4c8; pointer-events: none; }
-figcaption select { max-width: 36%; pointer-events: auto; }
+figcaption select { max-width: 33%; pointer-events: auto; }
 #bodies { float: right; word-spacing: .4em; }
 #values { flex: 1 0 auto; z-index: 1; display: flex; flex-direction: column; margin: 0;
           padding: 0 var(--margin) 2.6rem; pointer-events: none; }
@@ -48,14 +48,14 @@ button, select { font: inherit; color: #e9edf5; background: #1a2338; border: 1px
 button:hover, select:hover { border-color: #7cc4ff; }
 :focus-visible { outline: 2px solid #ffd479; outline-offset: 2px; }
 #play { width: 5.2rem; background: #7cc4ff; border-color: #7cc4ff; color: #08111f; font-weight: 600; }
-#transport { flex: 1 1 20rem; }
+#transport { flex: 20 1 16rem; }
 #back, #forth { width: 2.5rem; padding: 0; }
 #back::before, #forth::before { content: ''; display: block; width: .8rem; height: .8rem; margin: auto;
     background: currentColor; clip-path: polygon(0 0, 75% 50%, 75% 0, 100% 0, 100% 100%, 75% 100%, 75% 50%, 0 100%); }
 #back::before { transform: scaleX(-1); }
 #about, #fingers { display: none; }
 a { color: #7cc4ff; }
-#track { flex: 1 1 8rem; display: flex; align-items: center; height: 2.5rem; cursor: pointer; }
+#track { flex: 1 1 5.5rem; display: flex; align-items: center; height: 2.5rem; cursor: pointer; }
 #slider { appearance: none; width: 100%; height: .4rem; margin: 0; font: inherit; border-radius: .2rem;
           background: #334060; pointer-events: none; }
 #slider::-webkit-slider-thumb { appearance: none; width: 1rem; height: 1rem; border-radius: 50%; background: #7cc4ff; }

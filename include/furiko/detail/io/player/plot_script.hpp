@@ -48,12 +48,15 @@ class Plot {
   }
 
   markTurningPoint(pen) {
-    const {up} = this, progress = this.film.progress[this.turning.frame], x = this.across.atPart(progress);
+    const {up, across, turning} = this, x = across.atPart(this.film.progress[turning.frame]);
+    // The name goes where the curve is high, if there is room.
+    const room = pen.measureText(turning.name).width + 8;
+    const onLeft = turning.name === 'burst' ? x + room > across.to + 20 : x - room > across.from;
     pen.setLineDash([3, 5]);
     strokeLine(pen, [[x, up.to], [x, up.from]], '#e9edf5', 1);
     pen.setLineDash([]);
-    pen.fillStyle = '#e9edf5', pen.textAlign = progress > 0.5 ? 'right' : 'left';
-    pen.fillText(this.turning.name, x + (progress > 0.5 ? -6 : 6), up.from - 8);
+    pen.fillStyle = '#e9edf5', pen.textAlign = onLeft ? 'right' : 'left';
+    pen.fillText(turning.name, x + (onLeft ? -6 : 6), up.from - 8);
   }
 
   draw(progress) {
