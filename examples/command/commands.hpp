@@ -12,5 +12,7 @@ job lyapunov(examples::program& app);
 job poincare(examples::program& app);
 job orbit(examples::program& app);
 job sweep(examples::program& app);
+job equilibrium(examples::program& app);
+job survey(examples::program& app);
 
 } // namespace command

@@ -32,14 +32,18 @@ job lyapunov(examples::program& app) {
         model_flags flags;
         span_flags span;
         watch watching;
+        picture_flags picture;
         std::size_t count = 0;
     };
-    const std::shared_ptr<request> asked(new request{model_flags(app), span_flags(app), watch(app)});
+    const std::shared_ptr<request> asked(new request{model_flags(app),
+                                                     span_flags(app, "once the exponents have settled"),
+                                                     watch(app), picture_flags(app)});
     app.count("--count", asked->count, 1, 1'000'000, "How many exponents, from the largest down [all]");
 
-    return [asked, &out = app.out()] {
+    return [asked] {
         const core::model model = asked->flags.read();
         auto options = asked->span.options<core::lyapunov_options>(model);
+        if (!asked->span.until) options.until.reset();
         options.count = asked->count == 0 ? model.names().size() : asked->count;
         const auto found =
             core::lyapunov_spectrum(model, asked->flags.start(model), asked->watching.on(options));
@@ -56,7 +60,14 @@ job lyapunov(examples::program& app) {
         if (found.kaplan_yorke_dimension)
             std::cerr << "Kaplan-Yorke dimension " << furiko::to_string(*found.kaplan_yorke_dimension, 4)
                       << '\n';
-        if (!found.history.empty()) draw_exponents(found.history, asked->flags.title(), out / "lyapunov.png");
+        if (found.is_settled)
+            std::cerr << (*found.is_settled ? "the exponents have settled by t = "
+                                            : "note: the exponents have not settled by t = ")
+                      << to_string(found.time, 6)
+                      << (*found.is_settled ? "; they are those of the second half of the run\n"
+                                            : "; give a later --t-end and a --transient\n");
+        if (!found.history.empty())
+            draw_exponents(found.history, asked->flags.title(), asked->picture.path("lyapunov"));
         require_end(found);
     };
 }

@@ -14,7 +14,7 @@ void print_usage(std::ostream& out, const std::vector<subcommand>& all) {
     out << "Integrates physical systems at any precision, and tells the error.\n"
            "Usage: furiko SUBCOMMAND MODEL [OPTIONS]\n\nSubcommands:\n";
     for (const subcommand& each : all)
-        out << "  " << each.name << std::string(10 - each.name.size(), ' ') << each.summary << '\n';
+        out << "  " << each.name << std::string(13 - each.name.size(), ' ') << each.summary << '\n';
     out << "\nfuriko SUBCOMMAND --help lists its flags and the built-in models, and furiko --version prints "
            "the version.\n"
            "For example: furiko simulate --equations \"x'=y; y'=-sin(x); init x=1\" --t-end 10 --every 1\n";
@@ -28,7 +28,10 @@ int main(int argc, char** argv) {
         {"lyapunov", "Prints a model's Lyapunov exponents, and draws how they converge", command::lyapunov},
         {"poincare", "Prints and draws where a model's trajectory crosses a plane", command::poincare},
         {"orbit", "Prints and draws periodic orbits, from a guess or by a search", command::orbit},
-        {"sweep", "Prints and draws a bifurcation diagram", command::sweep}};
+        {"equilibrium", "Prints equilibria, follows them through bifurcations, and draws the diagram",
+         command::equilibrium},
+        {"sweep", "Prints and draws what a model settles to, along a parameter", command::sweep},
+        {"survey", "Maps exponents, periods or basins over starts or parameters", command::survey}};
     std::vector<std::string> words(argv + 1, argv + argc), names;
     if (std::find(words.begin(), words.end(), "--version") != words.end() ||
         words == std::vector<std::string>{"-V"} || words == std::vector<std::string>{"version"})

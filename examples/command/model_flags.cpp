@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <iostream>
 #include <set>
@@ -114,6 +115,41 @@ core::start model_flags::start(const core::model& model) const {
     if (const std::string remark = with_flag("--state", [&] { return model.check(first); }); !remark.empty())
         std::cerr << "note: " << remark << '\n';
     return first;
+}
+
+std::pair<std::string, furiko::exact>
+model_flags::parameter_end(const std::string& flag, const std::string& text, const core::model& model) const {
+    return with_flag(flag, [&] {
+        const std::size_t equals = text.find('=');
+        require(equals != std::string::npos, "it takes NAME=END");
+        const std::string name = model.parameter_name(text.substr(0, equals));
+        return std::pair<std::string, furiko::exact>(
+            name, core::evaluate(text.substr(equals + 1), app_.formula_bits()));
+    });
+}
+
+furiko::grid_axis<core::real> model_flags::axis(const std::string& text, const core::model& model,
+                                                bool may_be_component) const {
+    const auto made = with_flag("--vary", [&] {
+        std::vector<std::string> words;
+        boost::split(words, text, [](char letter) { return letter == '=' || letter == ':'; });
+        require(words.size() == 4 && text[words[0].size()] == '=', "it takes NAME=FROM:TO:COUNT");
+        const auto count =
+            with_flag("COUNT", [&] { return examples::program::whole_number(words[3], 1, 1'000'000); });
+        furiko::grid_axis<core::real> own{.from = core::evaluate(words[1], app_.formula_bits()),
+                                          .to = core::evaluate(words[2], app_.formula_bits()),
+                                          .count = static_cast<std::size_t>(count)};
+        try {
+            own.parameter = model.parameter_name(words[0]);
+        } catch (const std::invalid_argument& no_parameter) {
+            if (!may_be_component) throw;
+            own.component = with_flag(no_parameter.what(), [&] { return model.component(words[0]); });
+        }
+        return own;
+    });
+    require(made.component || !sets(made.parameter),
+            "--vary gives the values of " + made.parameter + ", so leave it out of --set");
+    return made;
 }
 
 bool model_flags::sets(const std::string& parameter) const {

@@ -29,16 +29,38 @@ public:
     /// The same at --bits. It prints a remark if that is doubtful.
     core::start start(const core::model& model) const;
 
-    /// Whether --set names it.
-    bool sets(const std::string& parameter) const;
+    /// The text of a flag such as --follow, which is NAME=END.
+    std::pair<std::string, furiko::exact> parameter_end(const std::string& flag, const std::string& text,
+                                                        const core::model& model) const;
+    /// That of --vary, which is NAME=FROM:TO:COUNT.
+    furiko::grid_axis<core::real> axis(const std::string& text, const core::model& model,
+                                       bool may_be_component) const;
     /// For pictures and the names of files.
     std::string title() const;
 
 private:
     core::model text_model(bool lists_events) const;
+    /// Whether --set names it.
+    bool sets(const std::string& parameter) const;
 
     examples::program& app_;
     std::string name_, settings_, state_, rigid_state_;
+};
+
+/// --out and --format.
+class picture_flags {
+public:
+    explicit picture_flags(examples::program& app) : out_(app.out()) {
+        app.choice("--format", format_, {"png", "pdf", "svg"}, "That of the picture");
+    }
+    picture_flags(const picture_flags&) = delete;
+    picture_flags& operator=(const picture_flags&) = delete;
+
+    std::filesystem::path path(const std::string& name) const { return out_ / (name + '.' + format_); }
+
+private:
+    const std::filesystem::path& out_;
+    std::string format_ = "png";
 };
 
 /// A picture needs no more than that.

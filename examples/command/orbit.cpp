@@ -1,6 +1,6 @@
 // Finds a model's periodic orbits, proves them, follows one through its bifurcations, and draws them.
 #include "orbit_pictures.hpp"
-#include "support/radius.hpp"
+
 #include "watch.hpp"
 #include <iostream>
 #include <sstream>
@@ -10,7 +10,7 @@ namespace {
 
 class orbit_job {
 public:
-    explicit orbit_job(examples::program& app) : app_(app), flags_(app), watching_(app) {
+    explicit orbit_job(examples::program& app) : app_(app), flags_(app), watching_(app), picture_(app) {
         app.text("--period", "X", period_text_,
                  "With --state, a guess; it may be a formula of the parameters, such as 2*pi/w");
         app.texts("--fixed", "LIST", fixed_,
@@ -18,16 +18,22 @@ public:
         app.list("--turns", turns_, "The whole turns of each component in one period");
         app.toggle("--prove", prove_, "Prove that each orbit exists within a radius, and its multipliers");
         app.text("--follow", "NAME=END", follow_, "Follow the orbit while this parameter goes to its end");
-        app.count("--doublings", doublings_, 0, 10,
+        app.count("--doublings", branch_.doublings, 0, 10,
                   "For --follow: go over to the doubled orbit this many times");
+        app.count("--switches", branch_.switches, 0, 1000,
+                  "For --follow: follow the crossing branch at this many branch points");
+        app.count("--max-points", branch_.max_points, 2, 1'000'000,
+                  "For --follow: the most points of each branch");
+        app.text("--component", "NAME", component_, "For --follow: the one to draw, by name or from 0");
         app.count("--loops", loops_, 1, 1000, "For a search: the most loops of an orbit");
         app.number("--max-period", max_period_, "For a search: the longest period");
         app.count("--steps", steps_, 100, 1'000'000'000,
                   "For a search: the steps of the trajectory that it looks through");
     }
 
-    void run(const std::filesystem::path& picture) {
-        if (!app_.has("--follow")) app_.refuse({"--doublings"}, "is for --follow");
+    void run() {
+        if (!app_.has("--follow"))
+            app_.refuse({"--doublings", "--switches", "--max-points", "--component"}, "is for --follow");
         const core::model& model = model_.emplace(flags_.read());
         // A drive's period is kept as it is given, so it needs the bits with which the orbit is computed.
         const int bits = std::min(flags_.bits + 128, furiko::max_bits);
@@ -44,20 +50,15 @@ public:
         else
             app_.refuse({"--fixed", "--turns"}, "needs a guess: give --state and --period");
         const core::start start = flags_.start(model);
-        if (app_.has("--follow"))
+        if (app_.has("--follow")) {
             follow(start, has_guess);
-        else
+        } else {
             has_guess ? refine(start) : search(start);
-
-        watching_.clear();
-        if (!points_.empty()) {
-            print();
-            if (followed_.empty())
-                draw_orbits(model, model.names(), model.defaults().from, points_, flags_.title(), picture);
-            else
-                draw_branch(model, model.names()[0], followed_, model.defaults().from, points_,
-                            flags_.title(), picture);
-            std::cerr << "wrote " << picture.string() << '\n';
+            watching_.clear();
+            for (const core::branch_point& each : points_) print(each);
+            if (!points_.empty())
+                draw_orbits(model, model.names(), model.defaults().from, points_, flags_.title(),
+                            picture_.path("orbit"));
         }
         if (!failure_.empty()) throw std::runtime_error(failure_);
     }
@@ -96,27 +97,19 @@ private:
                                                       .prove = prove}));
     }
 
-    template <class Result>
-    void note_failure(const Result& found) {
-        failure_ = found || !found.reason.empty() ? found.reason : to_string(found.outcome);
-    }
-
     void search(const core::start& start) {
         auto found = short_orbits(start, loops_, prove_);
         if (prove_ && found && !found.are_distinct)
             std::cerr << "note: it is not proved that these orbits all differ\n";
         for (auto& each : found.orbits) points_.push_back({std::move(each), furiko::orbit_kind::orbit, {}});
-        note_failure(found);
+        failure_ = found || !found.reason.empty() ? found.reason : to_string(found.outcome);
     }
 
     /// Without a guess it follows the shortest orbit that a search finds.
     void follow(core::start guess, bool has_guess) {
-        const furiko::exact end = examples::with_flag("--follow", [&] {
-            const std::size_t equals = follow_.find('=');
-            require(equals != std::string::npos, "it takes NAME=END");
-            followed_ = model_->parameter_name(follow_.substr(0, equals));
-            return core::evaluate(follow_.substr(equals + 1), app_.formula_bits());
-        });
+        std::tie(branch_.parameter, branch_.until) = flags_.parameter_end("--follow", follow_, *model_);
+        const std::size_t component =
+            examples::with_flag("--component", [&] { return model_->component(component_); });
 
         core::orbit_options first = options(period_.value_or(1));
         if (!has_guess) {
@@ -132,11 +125,18 @@ private:
                 first.period = *drive * std::lround((*first.period / *drive).as<double>());
             first.turns = shortest.turns;
         }
-        auto branch = core::follow_periodic_orbit(
-            *model_, guess, first, {.parameter = followed_, .until = end, .doublings = doublings_});
-        if (!branch.points[0]) throw std::runtime_error("no orbit was found: " + branch.reason);
-        points_ = std::move(branch.points);
-        note_failure(branch);
+        const auto found = core::follow_periodic_orbit(*model_, guess, first, branch_,
+                                                       [&](const core::branch_point& each) { print(each); });
+        watching_.clear();
+        if (!found.points[0]) throw std::runtime_error("no orbit was found: " + found.reason);
+
+        std::vector<branch_panel> panels{
+            {branch_.parameter, "least and largest " + model_->names()[component]}};
+        for (const core::branch_point& each : found.points)
+            panels[0].points.push_back(drawn(each, component));
+        if (const auto periods = period_panel(found.points, branch_.parameter)) panels.push_back(*periods);
+        draw_panels(panels, "Periodic orbits of " + flags_.title(), picture_.path("orbit"));
+        conclude(found);
     }
 
     /// That of the largest modulus as it is printed. Each of its two parts may be off, and hypot by its last
@@ -150,48 +150,45 @@ private:
         return examples::radius_text(examples::radius_of_text(modulus, core::real(radius)));
     }
 
-    void print() {
-        std::cout << "kind,parameter,period";
-        for (const std::string& name : model_->names()) std::cout << ',' << name;
-        std::cout << ",multiplier,radius,multiplier_radius,stability\n";
-        for (const core::branch_point& each : points_) {
-            std::cout << to_string(each.kind) << ',' << (followed_.empty() ? "" : to_string(each.parameter))
-                      << ',' << each.period;
-            const core::real proved = each.radius.value_or(core::real());
-            furiko::any_bits radius = examples::radius_of_text(each.period, proved);
-            for (const core::real& x : printed_part(*model_, each.state)) {
-                std::cout << ',' << x;
-                radius = fmax(radius, examples::radius_of_text(x, proved));
-            }
-            std::cout << ',' << largest_multiplier(each) << ','
-                      << (each.radius ? examples::radius_text(radius) : "") << ',' << multiplier_radius(each)
-                      << ','
-                      << (!each.is_stable   ? ""
-                          : *each.is_stable ? "stable"
-                                            : "unstable")
-                      << '\n';
-            const bool lacks_proof = prove_ && !each.radius && each.kind == furiko::orbit_kind::orbit;
-            if (lacks_proof && failure_.empty())
-                failure_ = "for the period " + to_string(each.period, 10) + ' ' + each.reason;
-            else if (each.is_far || (each.radius && !each.reason.empty()))
-                std::cerr << "note: " << each.reason << '\n';
-        }
-        std::cout.flush();
+    void print(const core::branch_point& each) {
+        watching_.clear_for_row();
+        if (!std::exchange(has_header_, true))
+            (row() << "kind"
+                   << "parameter"
+                   << "period" << model_->names() << "multiplier"
+                   << "radius"
+                   << "multiplier_radius"
+                   << "stability" << range_names(*model_) << eigenvalue_names(model_->size()) << "branch")
+                .print();
+        core::state covered = printed_part(*model_, each.state);
+        covered.insert(covered.begin(), each.period);
+        (row() << to_string(each.kind) << (branch_.until ? to_string(each.parameter) : "") << covered
+               << largest_multiplier(each) << radius_cell(covered, each.radius) << multiplier_radius(each)
+               << stability_cell(each.is_stable) << range_of(*model_, each) << each.multipliers
+               << (branch_.until ? std::to_string(each.branch) : ""))
+            .print();
+        const bool lacks_proof = prove_ && !each.radius && each.kind == furiko::orbit_kind::orbit;
+        if (lacks_proof && failure_.empty())
+            failure_ = "for the period " + to_string(each.period, 10) + ' ' + each.reason;
+        else if (each.is_far || (each.radius && !each.reason.empty()))
+            std::cerr << "note: " << each.reason << '\n';
     }
 
     examples::program& app_;
     model_flags flags_;
     watch watching_;
-    std::string period_text_, follow_, fixed_;
+    picture_flags picture_;
+    std::string period_text_, follow_, fixed_, component_ = "0";
+    core::branch_options branch_{.switches = 8};
     std::vector<furiko::exact> turns_;
     std::optional<furiko::exact> max_period_;
-    int loops_ = 6, doublings_ = 0;
+    int loops_ = 6;
     std::uint64_t steps_ = 200'000;
     bool prove_ = false;
 
     std::optional<core::model> model_;
     std::optional<furiko::exact> period_, drive_;
-    std::string followed_; ///< the name of the parameter
+    bool has_header_ = false;
     std::vector<core::branch_point> points_;
     std::string failure_;
 };
@@ -199,8 +196,7 @@ private:
 } // namespace
 
 job orbit(examples::program& app) {
-    const auto asked = std::make_shared<orbit_job>(app);
-    return [asked, &out = app.out()] { asked->run(out / "orbit.png"); };
+    return [asked = std::make_shared<orbit_job>(app)] { asked->run(); };
 }
 
 } // namespace command

@@ -1,11 +1,8 @@
 #pragma once
 
-#include "model_flags.hpp"
-#include "support/plot.hpp"
+#include "branch_rows.hpp"
 
 namespace command {
-
-using examples::plot;
 
 inline core::real largest_multiplier(const core::orbit_result& orbit) {
     const auto& [real, imag] = orbit.multipliers[0];
@@ -64,49 +61,7 @@ inline void draw_orbits(const core::model& system, const std::vector<std::string
         script += '$' + block + " every ::0::0 with points linetype 2 pointtype 7\n";
     }
     figure.save(path, script + "unset multiplot");
-}
-
-/// The highest value of the first component along each orbit, and the period, against the parameter.
-inline void draw_branch(const core::model& system, const std::string& component, const std::string& parameter,
-                        const furiko::exact& from, const std::vector<core::branch_point>& points,
-                        const std::string& title, const std::filesystem::path& path) {
-    plot figure(1400, 650);
-    std::vector<std::string> kinds;
-    for (const auto& each : points) {
-        double highest = -HUGE_VAL;
-        for (const orbit_sample& sample :
-             one_period(system.with_parameter(parameter, each.parameter.exact_value()), from, each))
-            highest = std::max(highest, sample.x[0]);
-        // One multiplier of an autonomous orbit is 1, but for rounding.
-        const std::string kind = each.kind != furiko::orbit_kind::orbit             ? to_string(each.kind)
-                                 : largest_multiplier(each).as<double>() > 1.000001 ? "unstable"
-                                                                                    : "stable";
-        for (const std::string& block : {std::string("branch"), kind})
-            figure.add(block, each.parameter, highest, each.period);
-        if (std::find(kinds.begin(), kinds.end(), kind) == kinds.end()) kinds.push_back(kind);
-    }
-    const auto panel = [&](const std::string& column) {
-        std::string command =
-            "plot $branch using 1:" + column + " with lines linecolor '#999999' linewidth 1 notitle";
-        for (const auto& [kind, name, style] :
-             {std::tuple{"stable", "stable", "1 pointtype 7"},
-              {"unstable", "unstable", "2 pointtype 6"},
-              {"fold", "fold", "7 pointtype 5 pointsize 2"},
-              {"period_doubling", "period doubling", "3 pointtype 9 pointsize 2.5"},
-              {"torus", "torus", "4 pointtype 13 pointsize 2.5"}})
-            if (std::find(kinds.begin(), kinds.end(), kind) != kinds.end())
-                command += std::string(", $") + kind + " using 1:" + column + " with points linetype " +
-                           style + " title '" + name + "'";
-        return command + '\n';
-    };
-    figure.save(path, "set multiplot layout 1,2 title " +
-                          plot::quote("A branch of periodic orbits of " + title) +
-                          " noenhanced font ',17'\n" +
-                          "set key at screen 0.5, 0.06 center top horizontal; set bmargin 6\n" +
-                          "set offsets graph 0.03, graph 0.03, graph 0.05, graph 0.05; set xlabel " +
-                          plot::quote(parameter) + " noenhanced\n" + "set ylabel " +
-                          plot::quote("highest " + component) + " noenhanced\n" + panel("2") +
-                          "unset key; set ylabel 'period'\n" + panel("3") + "unset multiplot");
+    std::cerr << "wrote " << path.string() << '\n';
 }
 
 } // namespace command

@@ -4,6 +4,7 @@
 #include "watch.hpp"
 
 #include <iostream>
+#include <numbers>
 
 namespace command {
 namespace {
@@ -56,13 +57,31 @@ private:
     std::string radius_;
 };
 
-void draw_section(const std::vector<core::event_hit>& crossings, const std::vector<std::string>& names,
-                  std::size_t component, const std::string& title, const std::filesystem::path& path) {
+std::string what_is_crossed(const core::poincare_options& options, const core::model& model) {
+    using furiko::crossing;
+    if (options.period) return " points, " + brief(*options.period) + " apart in time";
+    return " crossings of " + model.names()[*options.component] + " = " + brief(options.value) + ", " +
+           (options.direction == crossing::both ? "up (blue) and down (red)"
+            : options.direction == crossing::up ? "up"
+                                                : "down");
+}
+
+/// An angle is drawn between -pi and pi.
+void draw_section(const std::vector<core::event_hit>& crossings, const core::model& model,
+                  std::optional<std::size_t> component, const std::string& title,
+                  const std::filesystem::path& path) {
     using examples::plot;
-    const auto [across, up] = axes_for(component, names.size());
+    const std::vector<std::string>& names = model.names();
+    const auto [across, up] = component ? axes_for(*component, names.size())
+                                        : std::pair<std::size_t, std::size_t>(0, names.size() / 2);
+    const std::vector<bool> is_angle = model.angles();
+    const auto shown = [&](const core::state& x, std::size_t i) {
+        return is_angle[i] ? std::remainder(x[i].as<double>(), 2 * std::numbers::pi) : x[i].as<double>();
+    };
     plot figure(1000, 850);
     for (const auto& hit : crossings)
-        figure.add("points", hit.state[across], hit.state[up], hit.direction == furiko::crossing::up ? 1 : 2);
+        figure.add("points", shown(hit.state, across), shown(hit.state, up),
+                   hit.direction == furiko::crossing::up ? 1 : 2);
     figure.save(path,
                 "unset key; set title " + plot::quote(title) + " noenhanced; set xlabel " +
                     plot::quote(names[across]) + " noenhanced; set ylabel " + plot::quote(names[up]) +
@@ -81,24 +100,28 @@ job poincare(examples::program& app) {
         model_flags flags;
         span_flags span;
         watch watching;
+        picture_flags picture;
         furiko::exact value = 0;
-        std::string component = "0", direction = "both";
+        std::string component = "0", direction = "both", period{};
         bool enclose = false;
         std::optional<furiko::exact> radius{};
     };
-    const std::shared_ptr<request> asked(new request{model_flags(app), span_flags(app), watch(app)});
+    const std::shared_ptr<request> asked(new request{model_flags(app), span_flags(app, "the text's, or 1000"),
+                                                     watch(app), picture_flags(app)});
     app.text("--component", "NAME", asked->component,
              "The component that defines the plane: its name, or its number from 0");
     app.number("--value", asked->value, "Its value on the plane");
     app.choice("--direction", asked->direction, {"up", "down", "both"},
                "Which way it passes as time increases");
+    app.text("--period", "X", asked->period,
+             "In place of a plane: a stroboscopic section at the multiples of this time, such as 2*pi/w");
     app.count("--digits", asked->flags.digits, 1, 19000,
               "Give times and states this many right decimals; proved where that can be done");
     app.toggle("--enclose", asked->enclose, "Prove the crossings, at --bits");
     app.number("--radius", asked->radius,
                "For --enclose: widen every component of the start by this much, both ways");
 
-    return [asked, &out = app.out()] {
+    return [asked, &app] {
         using furiko::crossing;
         require(asked->flags.digits == 0 || !asked->enclose, "give --digits or --enclose, but not both");
         require(asked->enclose || !asked->radius, "--radius is for --enclose");
@@ -106,7 +129,15 @@ job poincare(examples::program& app) {
         const std::size_t component =
             examples::with_flag("--component", [&] { return model.component(asked->component); });
         auto options = asked->span.options<core::poincare_options>(model);
-        options.component = component;
+        if (app.has("--period")) {
+            app.refuse({"--component", "--value", "--direction"},
+                       "is for a plane, and --period takes its place");
+            options.period = examples::with_flag("--period", [&] {
+                return core::evaluate(asked->period, app.formula_bits(), model.parameters());
+            });
+        } else {
+            options.component = component;
+        }
         options.value = asked->value;
         options.digits = asked->flags.digits;
         options.enclose = asked->enclose;
@@ -135,12 +166,10 @@ job poincare(examples::program& app) {
         if (options.digits > 0 && !found.proved)
             std::cerr << "note: " << in_flags(found.execution.reason) << '\n';
         if (found || !found.crossings.empty())
-            draw_section(
-                found.crossings, model.names(), component,
-                asked->flags.title() + ": " + std::to_string(found.crossings.size()) + " crossings of " +
-                    model.names()[component] + " = " + brief(asked->value) + ", " +
-                    (options.direction == crossing::both ? "up (blue) and down (red)" : asked->direction),
-                out / "poincare.png");
+            draw_section(found.crossings, model, options.component,
+                         asked->flags.title() + ": " + std::to_string(found.crossings.size()) +
+                             what_is_crossed(options, model),
+                         asked->picture.path("poincare"));
         require_end(found);
     };
 }

@@ -2,7 +2,6 @@
 #include "support/plot.hpp"
 #include "watch.hpp"
 #include <boost/algorithm/string/join.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <iostream>
 
 namespace command {
@@ -10,19 +9,20 @@ namespace {
 
 class sweep_job {
 public:
-    explicit sweep_job(examples::program& app) : app_(app), flags_(app), watching_(app) {
+    explicit sweep_job(examples::program& app) : app_(app), flags_(app), watching_(app), picture_(app) {
         app.text("--vary", "NAME=FROM:TO:COUNT", vary_,
                  "The parameter, its first and last value, and how many");
         app.text("--component", "NAME", component_,
                  "The one to draw, by name or from 0 [the first; if driven, the last]");
         app.text("--period", "X", period_,
                  "That of the drive, such as 2*pi/w [found from its sines and cosines]");
-        app.number("--transient", transient_, "The time that each run has to settle [1000, or 200 periods]");
+        app.number("--transient", transient_,
+                   "The time that each run has to settle [as long as it needs, up to a limit]");
         app.number("--duration", duration_, "The time for which it is then watched [400, or 64 periods]");
         app.count("--threads", threads_, 1, 4096, "The number of threads [every core]");
     }
 
-    void run(const std::filesystem::path& picture) {
+    void run() {
         if (!app_.has("--vary")) throw examples::usage_error("--vary is required");
         require(transient_.value_or(0) >= 0, "--transient must not be negative");
         require(duration_.value_or(1) > 0, "--duration must be positive");
@@ -33,9 +33,9 @@ public:
                                     .duration = duration_,
                                     .period = period_,
                                     .threads = threads_};
-        examples::with_flag("--vary", [&] { read_values(model, options); });
-        require(!flags_.sets(options.parameter),
-                "--vary gives the values of " + options.parameter + ", so leave it out of --set");
+        const auto axis = flags_.axis(vary_, model, false);
+        options.parameter = axis.parameter;
+        for (std::size_t i = 0; i < axis.count; ++i) options.values.emplace_back(axis.value(i));
         if (app_.has("--component"))
             options.component =
                 examples::with_flag("--component", [&] { return model.component(component_); });
@@ -50,11 +50,15 @@ public:
         const auto print = [&](const core::sweep_point& point) {
             watching_.clear_for_row();
             if (!std::exchange(has_points, true))
-                std::cout << options.parameter << ",t," << boost::join(model.names(), ",") << '\n';
+                std::cout << options.parameter << ",t," << boost::join(model.names(), ",")
+                          << (transient_ ? "\n" : ",settled\n");
             std::cout << point.parameter << ',' << point.time;
             for (const core::real& each : printed_part(model, point.state)) std::cout << ',' << each;
-            std::cout << '\n';
-            figure.add("points", point.parameter, point.value);
+            std::cout << (transient_ ? "\n" : point.is_settled ? ",1\n" : ",0\n");
+            figure.add(point.is_settled ? "settled" : "unsettled", point.parameter, point.value);
+            if (!point.is_settled && (unsettled_.empty() || unsettled_.back() != point.parameter))
+                unsettled_.push_back(point.parameter);
+            has_settled_ = has_settled_ || point.is_settled;
         };
         const auto found = core::sweep(
             model, [&](const core::model& varied) { return flags_.start(varied, flags_.bits); },
@@ -66,55 +70,59 @@ public:
             std::cerr << "note: for " << found.without_maxima << " of the values " << name
                       << " has no maxima, so its last value is shown\n";
 
+        if (!unsettled_.empty()) note_unsettled(options.parameter);
         if (has_points)
             draw(figure, options,
-                 found.is_driven ? name + ", once in each period of the drive" : "maxima of " + name,
-                 picture);
+                 found.is_driven ? name + ", once in each period of the drive" : "maxima of " + name);
         if (!found)
             throw std::runtime_error(found.outcome == furiko::outcome::cancelled ? "cancelled"
                                                                                  : found.execution.cause);
     }
 
 private:
-    void read_values(const core::model& model, core::sweep_options& options) const {
-        std::vector<std::string> words;
-        boost::split(words, vary_, [](char letter) { return letter == '=' || letter == ':'; });
-        require(words.size() == 4 && vary_[words[0].size()] == '=', "it takes NAME=FROM:TO:COUNT");
-        options.parameter = model.parameter_name(words[0]);
-        const furiko::exact first = core::evaluate(words[1], app_.formula_bits()),
-                            last = core::evaluate(words[2], app_.formula_bits());
-        const std::int64_t count = examples::with_flag(
-            "COUNT", [&] { return examples::program::whole_number(words[3], 1, 1'000'000); });
-        for (std::int64_t i = 0; i < count; ++i)
-            options.values.emplace_back(i == 0 ? first : first + (last - first) * i / (count - 1));
+    void note_unsettled(const std::string& parameter) const {
+        std::cerr << "note: the run has not settled for " << parameter << " = ";
+        for (std::size_t k = 0; k < std::min<std::size_t>(unsettled_.size(), 10); ++k)
+            std::cerr << (k == 0 ? "" : ", ") << to_string(unsettled_[k], 8);
+        if (unsettled_.size() > 10) std::cerr << " and " << unsettled_.size() - 10 << " more";
+        std::cerr << "; a longer --transient gives it more time\n";
     }
 
-    void draw(const examples::plot& figure, const core::sweep_options& options, const std::string& label,
-              const std::filesystem::path& path) const {
+    void draw(const examples::plot& figure, const core::sweep_options& options,
+              const std::string& label) const {
         using examples::plot;
-        figure.save(path, "unset key; set offsets graph 0.01, graph 0.01, graph 0.03, graph 0.03; set "
+        const std::string dots = std::string(" with points pointtype 7 pointsize ") +
+                                 (options.values.size() < 100 ? "0.6" : "0.2");
+        const std::filesystem::path path = picture_.path("sweep");
+        figure.save(path, "set key below; set offsets graph 0.01, graph 0.01, graph 0.03, graph 0.03; set "
                           "autoscale noextend\nset title " +
                               plot::quote("Bifurcations of " + flags_.title()) + " noenhanced; set xlabel " +
                               plot::quote(options.parameter) + " noenhanced; set ylabel " +
-                              plot::quote(label) +
-                              " noenhanced\nplot $points with points pointtype 7 pointsize " +
-                              (options.values.size() < 100 ? "0.6" : "0.2"));
+                              plot::quote(label) + " noenhanced\nplot " +
+                              (has_settled_ ? "$settled" + dots + " linetype 1 notitle, " : "") +
+                              (unsettled_.empty() ? ""
+                                                  : "$unsettled" + dots +
+                                                        " linetype 2 notitle, keyentry with points linetype "
+                                                        "2 pointtype 7 title 'not settled'"));
         std::cerr << "wrote " << path.string() << '\n';
     }
 
     examples::program& app_;
     model_flags flags_;
     watch watching_;
+    picture_flags picture_;
     std::string vary_, component_, period_;
     std::optional<furiko::exact> transient_, duration_;
     int threads_ = 0;
+
+    core::state unsettled_; ///< the values of the parameter
+    bool has_settled_ = false;
 };
 
 } // namespace
 
 job sweep(examples::program& app) {
-    const auto asked = std::make_shared<sweep_job>(app);
-    return [asked, &out = app.out()] { asked->run(out / "sweep.png"); };
+    return [asked = std::make_shared<sweep_job>(app)] { asked->run(); };
 }
 
 } // namespace command

@@ -60,9 +60,9 @@ struct span_flags {
     std::optional<furiko::exact> until;
     furiko::exact transient = 0;
 
-    explicit span_flags(examples::program& app) {
+    span_flags(examples::program& app, const std::string& usual_end) {
         app.number("--t-end", until,
-                   "The time of the end; before the start, the run goes backward [the text's, or 1000]");
+                   "The time of the end; before the start, the run goes backward [" + usual_end + ']');
         app.number("--transient", transient, "How much of the run's beginning is left out");
     }
 

@@ -40,10 +40,18 @@ public:
         return quoted + "'";
     }
 
-    /// Runs the gnuplot commands in `script` on the data, and writes the picture as a PNG file.
+    /// Runs the gnuplot commands in `script` on the data, and writes the picture. It is a PNG file, unless
+    /// its name ends in .pdf or .svg.
     void save(const std::filesystem::path& path, const std::string& script) const {
-        std::string input = "set terminal pngcairo size " + std::to_string(width_) + ',' +
-                            std::to_string(height_) + " font 'sans,13' background 'white'\n" + style;
+        const std::string size = std::to_string(width_) + ',' + std::to_string(height_);
+        // A PDF's size is in inches, and its lines and letters are in points.
+        const std::string terminal = path.extension() == ".pdf"
+                                         ? "pdfcairo fontscale 0.5 linewidth 0.6 pointscale 0.5 size " +
+                                               std::to_string(width_) + "/144.," + std::to_string(height_) +
+                                               "/144."
+                                     : path.extension() == ".svg" ? "svg fontscale 1.3 size " + size
+                                                                  : "pngcairo size " + size;
+        std::string input = "set terminal " + terminal + " font 'sans,13' background 'white'\n" + style;
         for (const auto& [name, rows] : blocks_)
             input.append("$" + name).append(" << END\n" + rows + "END\n");
         furiko::write_file(path, run_gnuplot(input + script + '\n', path));
@@ -94,8 +102,8 @@ set title font ',15'
         const std::string command = "exec 2>" + name(errors) + "; gnuplot --default-settings " + name(input);
         file output(popen(command.c_str(), "r"), pclose);
         if (!output) throw std::system_error(errno, std::generic_category(), failure + "gnuplot");
-        std::string png = read_all(output.get());
-        if (pclose(output.release()) == 0 && png.starts_with("\x89PNG")) return png;
+        std::string picture = read_all(output.get());
+        if (pclose(output.release()) == 0 && !picture.empty()) return picture;
 
         std::rewind(errors.get());
         std::string reason = read_all(errors.get());

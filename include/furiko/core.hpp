@@ -2,6 +2,8 @@
 
 #include <furiko/analysis/digits.hpp>
 #include <furiko/analysis/enclose.hpp>
+#include <furiko/analysis/equilibrium.hpp>
+#include <furiko/analysis/equilibrium_branch.hpp>
 #include <furiko/analysis/finite_time.hpp>
 #include <furiko/analysis/horizon.hpp>
 #include <furiko/analysis/lyapunov.hpp>
@@ -11,6 +13,7 @@
 #include <furiko/analysis/poincare.hpp>
 #include <furiko/analysis/sensitivity.hpp>
 #include <furiko/analysis/solve.hpp>
+#include <furiko/analysis/survey.hpp>
 #include <furiko/catalogue/methods.hpp>
 #include <furiko/catalogue/models.hpp>
 #include <furiko/catalogue/sweep.hpp>

@@ -4,6 +4,8 @@
 
 #include <furiko/analysis/digits.hpp>
 #include <furiko/analysis/enclose.hpp>
+#include <furiko/analysis/equilibrium.hpp>
+#include <furiko/analysis/equilibrium_branch.hpp>
 #include <furiko/analysis/finite_time.hpp>
 #include <furiko/analysis/grid_map.hpp>
 #include <furiko/analysis/growth_rate.hpp>
@@ -15,6 +17,7 @@
 #include <furiko/analysis/poincare.hpp>
 #include <furiko/analysis/sensitivity.hpp>
 #include <furiko/analysis/solve.hpp>
+#include <furiko/analysis/survey.hpp>
 #include <furiko/basics/model.hpp>
 #include <furiko/basics/spread.hpp>
 #include <furiko/bin_bits.hpp>

@@ -1,6 +1,6 @@
 #include "chaos_support.hpp"
 #include "support/random_numbers.hpp"
-#include <furiko/detail/analysis/matrices.hpp>
+#include <furiko/detail/analysis/eigenvalues.hpp>
 
 #include <furiko/analysis/periodic_orbit.hpp>
 #include <furiko/models/arenstorf.hpp>
@@ -110,7 +110,7 @@ TEST_CASE("the eigenvalues' power sums are the traces of the matrix's powers") {
     }
     for (const wide_matrix& a : matrices) {
         const std::size_t n = a.size();
-        const auto values = furiko::detail::eigenvalue_finder::of(a).value();
+        const auto values = furiko::detail::eigenvalues_of(a).value();
         REQUIRE(values.size() == n);
         auto powers = values;
         wide_matrix power = a;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "job.hpp"
+#include <furiko/detail/io/player/film.hpp>
 #include <furiko/io/posture.hpp>
 
 // A first run, in double, that only measures how fast the picture changes.
@@ -61,12 +62,17 @@ inline sampling pilot_run(request& asked, const core::model& model) {
         settings.tolerance = settings.absolute = std::nullopt; // they may be beyond a double
     const auto span = asked.span().as<double>();
     pace scene, curves;
+    // The page of a text plots each component to a scale of its own.
+    const bool has_plots = !asked.html.empty() && !asked.flags.built_in;
+    std::vector<pace> plots(has_plots ? std::min(model.names().size(), furiko::detail::film::max_components)
+                                      : 0);
 
     // Adaptive steps crowd where the motion is quick, so the pilot watches steps, not a grid of times.
     const auto measure = [&](const core::state& state, const core::real& t) {
         const std::vector<double> x = in_double(state), rates = model(x, t.as<double>());
         if (!(asked.html + asked.vtk).empty())
             scene.add(furiko::posture_of(model.geometry(x)), furiko::posture_rates(model, x, rates));
+        for (std::size_t i = 0; i < plots.size(); ++i) plots[i].add({x[i]}, {rates[i]});
         const auto plotted = static_cast<std::ptrdiff_t>(std::min(model.names().size(), plotted_components));
         if (!asked.plot.empty()) curves.add({x.begin(), x.begin() + plotted}, rates);
     };
@@ -103,7 +109,8 @@ inline sampling pilot_run(request& asked, const core::model& model) {
         is_the_real_run ? std::abs(end.time.as<double>() - asked.t_start.as<double>()) / span : 1;
     // A run that ends early gets as many samples as any other.
     const double least = static_cast<double>(sampling::rows) / std::fmax(reached, 1e-9);
-    const double needed = span * std::fmax(scene.density(), curves.density());
+    double needed = span * std::fmax(scene.density(), curves.density());
+    for (const pace& each : plots) needed = std::fmax(needed, span * each.density());
     return sampling_within_limit(end.outcome == furiko::outcome::finished ? needed : std::fmax(needed, least),
                                  reached);
 }

@@ -67,12 +67,6 @@ inline std::string caption(const request& asked, const core::model& model, const
         assignments(
             names.size(), [&](std::size_t i) { return names[i]; }, [&](std::size_t i) { return values[i]; }) +
         '.';
-    if (!asked.flags.built_in) {
-        text += " The dot's position is (";
-        for (std::size_t i = 0; i < names.size() && i < 3; ++i)
-            text.append(i == 0 ? "" : ", ") += shortened(names[i], 40);
-        text += ").";
-    }
     return asked.flags.equations.empty() ? text
                                          : text + "\nEquations: " + shortened(asked.flags.equations, 4000);
 }

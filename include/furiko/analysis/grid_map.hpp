@@ -11,7 +11,7 @@
 namespace furiko {
 
 /// `count` evenly spaced values, both ends included, of a component of the start or of a named parameter.
-template <scalar T>
+template <class T>
 struct grid_axis {
     std::optional<std::size_t> component{};
     std::string parameter{};
@@ -21,6 +21,7 @@ struct grid_axis {
     exact value(std::size_t i) const {
         return count == 1 ? exact(from) : from + (to - from) * i / (count - 1);
     }
+    static void for_fields(auto& x, auto use) { use(x.component, x.parameter, x.from, x.to, x.count); }
 };
 
 template <state_vector State>
@@ -51,8 +52,8 @@ bool measure_points(std::size_t points, int threads, const core::precision& scal
                     const std::function<void(double)>& progress, const std::function<bool()>& cancelled,
                     const std::function<void(std::size_t)>& measure);
 
-template <class Model, scalar T>
-std::size_t checked_points(const std::vector<grid_axis<T>>& axes, const Model& model, std::size_t size) {
+template <class T>
+std::size_t checked_count(const std::vector<grid_axis<T>>& axes, std::size_t size) {
     constexpr std::size_t most = 1'000'000'000;
     require(!axes.empty(), "the grid has no axes");
     std::size_t points = 1;
@@ -66,14 +67,20 @@ std::size_t checked_points(const std::vector<grid_axis<T>>& axes, const Model& m
         require(axis->count > 0, "an axis needs a positive .count");
         require(axis->count <= most / points, "the grid has more than the limit of 1e9 points");
         points *= axis->count;
-        if (axis->component) continue;
+    }
+    return points;
+}
+
+template <class Model, scalar T>
+void check_parameters(const std::vector<grid_axis<T>>& axes, const Model& model) {
+    for (const grid_axis<T>& axis : axes) {
+        if (axis.component) continue;
         if constexpr (has_parameters<Model>)
-            for (const exact& end : {axis->value(0), axis->value(axis->count - 1)})
-                with_parameter(model, axis->parameter, end); // throws if the model refuses it
+            for (const exact& end : {axis.value(0), axis.value(axis.count - 1)})
+                with_parameter(model, axis.parameter, end); // throws if the model refuses it
         else
             require(false, "the model has no named parameters");
     }
-    return points;
 }
 
 } // namespace detail
@@ -91,7 +98,8 @@ map_grid(const Model& model, const Start& start, const grid_options<detail::stat
     using Exact = exact_state<state_t<Start>>;
     using Value = std::decay_t<std::invoke_result_t<Measure&, const Model&, const Exact&>>;
     const std::vector<exact> origin = in_core(start).exact_values();
-    const std::size_t points = checked_points(options.axes, model, origin.size());
+    const std::size_t points = checked_count(options.axes, origin.size());
+    check_parameters(options.axes, model);
 
     const auto measure_at = [&](std::size_t index) -> Value {
         std::vector<exact> x = origin;

@@ -6,12 +6,13 @@
 
 namespace furiko {
 
-/// The options of `lyapunov_spectrum`. Only `until` is required.
+/// The options of `lyapunov_spectrum`.
 template <class State>
 struct lyapunov_options {
     using time_type = exact_for<detail::value_t<State>>;
 
     time_type from = 0;
+    /// Without it, the run finds its own transient and length.
     std::optional<time_type> until{};
     /// How much of the run's beginning is left out of the measurement.
     time_type transient = 0;
@@ -59,12 +60,14 @@ struct [[nodiscard("a run may end early: check its outcome")]] lyapunov_result {
     std::vector<lyapunov_sample<detail::value_t<State>>> history{};
     std::vector<event_hit<State>> events{};
     furiko::execution execution{};
+    /// Only for a run that has found its own length.
+    std::optional<bool> is_settled{};
 
     explicit operator bool() const { return detail::ended_as_asked(outcome); }
     std::vector<detail::value_t<State>> value() const { return detail::checked_value(*this, exponents); }
     static void for_fields(auto& x, auto use) {
         use(x.time, x.state, x.outcome, x.exponents, x.uncertainties, x.kaplan_yorke_dimension, x.history,
-            x.events, x.execution);
+            x.events, x.execution, x.is_settled);
     }
 };
 
@@ -73,7 +76,7 @@ namespace core {
 using lyapunov_options = furiko::lyapunov_options<state>;
 using lyapunov_result = furiko::lyapunov_result<state>;
 
-lyapunov_result lyapunov_spectrum(const model& f, const start& first, const lyapunov_options& options);
+lyapunov_result lyapunov_spectrum(const model& f, const start& first, const lyapunov_options& options = {});
 
 } // namespace core
 
@@ -81,7 +84,7 @@ lyapunov_result lyapunov_spectrum(const model& f, const start& first, const lyap
 /// largest alone, at less cost.
 template <class Model, class Start, class State = detail::state_for<Start>>
 lyapunov_result<State> lyapunov_spectrum(const Model& model, const Start& start,
-                                         const lyapunov_options<detail::state_for<Start>>& options) {
+                                         const lyapunov_options<detail::state_for<Start>>& options = {}) {
     return detail::call_core<lyapunov_result<State>, core::lyapunov_options>(
         model, start, options, core::lyapunov_spectrum,
         detail::plain_taylor_for_tangents<detail::value_t<State>>);

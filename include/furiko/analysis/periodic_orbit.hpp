@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/analysis/eigenvalue.hpp>
 #include <furiko/detail/planning/tool_calls.hpp>
 #include <furiko/run/result.hpp>
 #include <furiko/system/ode_system.hpp>
@@ -18,7 +19,7 @@ struct orbit_options {
     std::vector<std::size_t> fixed{};
     bool fixed_period = false;
     int max_iterations = 60;
-    /// Gets the fraction that is done of each run over the period.
+
     std::function<void(double)> progress{};
     std::function<bool()> cancelled{};
     /// Derivatives pass through a `.reset`. A `.change` or a stop is refused.
@@ -42,19 +43,13 @@ enum class orbit_kind {
     fold,            ///< one passes through 1, and the parameter turns back
     period_doubling, ///< one passes through -1
     torus,           ///< a complex pair crosses the unit circle
+    branch,          ///< one passes through 1, and another branch crosses
 };
 
 inline std::string to_string(orbit_kind kind) {
-    return std::array{"orbit", "fold", "period_doubling", "torus"}.at(static_cast<std::size_t>(kind));
+    return std::array{"orbit", "fold", "period_doubling", "torus", "branch"}.at(
+        static_cast<std::size_t>(kind));
 }
-
-/// An eigenvalue of the monodromy matrix. std::complex takes only the built-in floats.
-template <class T>
-struct floquet_multiplier {
-    T real, imag;
-
-    static void for_fields(auto& x, auto use) { use(x.real, x.imag); }
-};
 
 /// It converts to true if an orbit was found. If not, it has the best attempt and no multipliers.
 template <class State>
@@ -88,13 +83,17 @@ struct [[nodiscard("there may be no orbit: check the outcome")]] orbit_result {
     std::optional<bool> is_stable{};
     /// Whether it is proved that the orbit does not close sooner.
     bool has_least_period = false;
+    /// How many multipliers lie outside the unit circle, by more than rounding explains.
+    int unstable = 0;
+    /// Of each component, over one period.
+    State least{}, largest{};
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
     State value() const { return detail::checked_value(*this, state); }
     static void for_fields(auto& x, auto use, auto&... more) {
         use(x.state, x.period, x.outcome, x.iterations, x.residual, x.monodromy, x.multipliers, x.events,
             x.turns, x.radius, x.is_far, x.reason, x.execution, x.multiplier_radius, x.is_stable,
-            x.has_least_period, more...);
+            x.has_least_period, x.unstable, x.least, x.largest, more...);
     }
 };
 
@@ -108,7 +107,7 @@ orbit_result find_periodic_orbit(const model& f, const start& guess, const orbit
 } // namespace core
 
 /// Refines a guess of a periodic orbit by Newton's method, with as many segments as the orbit's instability
-/// calls for. It computes with 64 bits more than the scalar has.
+/// calls for. It searches in double, and takes further bits only for the last digits.
 template <class Model, class Start, class State = detail::state_for<Start>>
 orbit_result<State> find_periodic_orbit(const Model& model, const Start& guess,
                                         const orbit_options<detail::state_for<Start>>& options) {
@@ -117,7 +116,8 @@ orbit_result<State> find_periodic_orbit(const Model& model, const Start& guess,
 }
 
 /// The least time after which a model's forcing repeats, to this many bits. It is missing unless the model
-/// reads the time only through sines and cosines whose frequencies come into step within 32 periods.
+/// reads the time only through sines, cosines and remainders whose frequencies come into step within 32
+/// periods.
 std::optional<exact> drive_period(const ode_system& system, int bits = 128);
 
 } // namespace furiko

@@ -6,7 +6,7 @@
 
 namespace furiko {
 
-/// The options of `poincare_section`. It needs `until`, and either `component` or `surface`.
+/// The options of `poincare_section`. It needs `until`, and one of `component`, `surface` and `period`.
 template <class State>
 struct poincare_options {
     using time_type = exact_for<detail::value_t<State>>;
@@ -33,10 +33,12 @@ struct poincare_options {
     /// starts.
     bool enclose = false;
     std::vector<exact_for<double>> radius{};
+    /// In place of a surface: a stroboscopic section, whose crossings are this time apart from the start on.
+    std::optional<time_type> period{};
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.transient, x.component, x.surface, x.value, x.direction, x.method, x.progress,
-            x.cancelled, x.events, x.max_steps, x.digits, x.enclose, x.radius);
+            x.cancelled, x.events, x.max_steps, x.digits, x.enclose, x.radius, x.period);
     }
 };
 

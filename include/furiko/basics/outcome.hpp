@@ -48,6 +48,8 @@ enum class warning_kind {
     missed_aim,     ///< `solve` has not reached the digits at which it aims
     no_proof,       ///< a proof was asked for, but there is none
     far_from_guess, ///< the orbit may be another than the one that was meant
+    branch_end,     ///< a branch has come to an end of its own, before the end of the parameter
+    not_settled,    ///< a run had not settled within its limit
 };
 
 /// Something that the caller should know about a result. The wording may change.

@@ -10,8 +10,8 @@ struct sweep_options {
     std::string parameter{};
     std::vector<exact_for<real>> values{};
     exact_for<real> from = 0;
-    /// The time that each run has to settle, by default 1000 or 200 periods, and for which it is then
-    /// watched, by default 400 or 64 periods.
+    /// The time that each run has to settle, and for which it is then shown, by default 400 or 64 periods.
+    /// Without a transient, each run takes as long as it needs, up to a limit.
     std::optional<exact_for<real>> transient{}, duration{};
     /// The one whose maxima are wanted: by default the first, and of a driven model the last.
     std::optional<std::size_t> component{};
@@ -21,7 +21,7 @@ struct sweep_options {
     int threads = 0;
     std::function<void(double)> progress{};
     std::function<bool()> cancelled{};
-    /// Of each run while it settles, and again while it is watched.
+    /// Of the run for each value.
     std::optional<std::uint64_t> max_steps{};
 };
 
@@ -29,6 +29,7 @@ struct sweep_point {
     real parameter, time;
     core::state state;
     real value; ///< of the component that is watched
+    bool is_settled;
 };
 
 /// It converts to true if every run has finished. If not, it has the points of those that have.
@@ -43,6 +44,8 @@ struct [[nodiscard("a run may end early: check the outcome")]] sweep_result {
     furiko::outcome outcome;
     /// Its cause names the first run that failed.
     furiko::execution execution;
+    /// For so many values the run has not settled.
+    std::size_t unsettled = 0;
 
     explicit operator bool() const { return outcome == furiko::outcome::finished; }
     std::vector<sweep_point> value() const { return detail::checked_value(*this, points); }

@@ -71,6 +71,9 @@ public:
     std::size_t component(std::string_view given) const;
     std::string parameter_name(std::string_view given) const;
 
+    /// For each component, whether the model reads it only as an angle, so that whole turns change nothing.
+    std::vector<bool> angles() const;
+
     /// That of its text or of the catalogue.
     core::start start(const precision& wanted) const;
     /// Throws if another start is impossible. Returns a remark if it is doubtful, and else nothing.

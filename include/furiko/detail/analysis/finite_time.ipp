@@ -10,23 +10,26 @@ namespace furiko::detail {
 /// rotation on either side.
 class frame_product final : public moving_frame {
 public:
-    wide_matrix product;
     any_bits elapsed = 0;
 
-    frame_product(std::size_t n, int bits) : moving_frame(n, bits), product(n, std::vector<any_bits>(n)) {
-        for (std::size_t i = 0; i < n; ++i) product[i][i] = 1;
+    frame_product(std::size_t n, int bits) : moving_frame(n, bits), n_(n), product_(n * n) {
+        for (std::size_t i = 0; i < n; ++i) product_[i * n + i] = 1;
+    }
+
+    wide_matrix rows() const {
+        return generate_state<wide_matrix>(n_, [&](std::size_t i) {
+            return copy_state<wide_vector>(std::span(product_).subspan(i * n_, n_));
+        });
     }
 
 private:
-    void stretched(const any_bits& now, const std::vector<any_bits>& r) override {
-        const std::size_t n = product.size();
-        for (std::size_t i = 0; i < n; ++i)
-            for (std::size_t j = i; j < n; ++j) {
-                product[i][j] *= r[i * n + i];
-                for (std::size_t k = i + 1; k <= j; ++k) product[i][j] += r[i * n + k] * product[k][j];
-            }
+    void stretched(const any_bits& now, const wide_vector& r) override {
+        multiply_triangles(r, product_, n_);
         elapsed = now;
     }
+
+    std::size_t n_;
+    wide_vector product_;
 };
 
 } // namespace furiko::detail
@@ -45,11 +48,11 @@ FURIKO_INLINE finite_time_result finite_time_exponents(const model& f, const sta
 
     frame_product frame(first.size(), line.bits);
     finite_time_result found{};
-    call.run(found, variational_system(call.system, first.size()),
-             frame.with_dense_frame(call.start, first.size()), frame);
+    call.run(found, variational_system(call.system, first.size()), call.with_dense_frame(first.size()),
+             frame);
     const bits_scope scope(line.bits);
     if (frame.elapsed != 0)
-        for (const any_bits& value : singular_values(frame.product))
+        for (const any_bits& value : singular_values(frame.rows()))
             found.exponents.emplace_back(log(value) / frame.elapsed, scalar);
     return found;
 }

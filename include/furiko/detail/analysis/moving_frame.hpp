@@ -1,27 +1,30 @@
 #pragma once
 
 #include <furiko/detail/analysis/matrices.hpp>
+#include <furiko/detail/analysis/state_range.hpp>
 #include <furiko/detail/loop/observers.hpp>
 #include <random>
 #include <vector>
 
 namespace furiko::detail {
 
+/// Orthonormal vectors in no special direction: a unit vector could lie in an invariant subspace, and miss
+/// the largest exponent.
+inline wide_vector dense_frame(std::size_t size, std::size_t tangents) {
+    std::mt19937 generator; // the same frame every time
+    auto frame = generate_state<wide_vector>(
+        size * tangents, [&](std::size_t /*i*/) { return 2 * static_cast<int>(generator() % 4096) - 4095; });
+    orthonormalise<any_bits>(frame, size);
+    return frame;
+}
+
 /// Makes the tangents of a variational system orthonormal again after every step. A Taylor step shrinks as
 /// the tangents' rates grow, so this is often enough for any model.
 class moving_frame : public observer_list {
 public:
-    moving_frame(std::size_t size, int bits) : size_(size), bits_(bits) { adjusts_steps = true; }
+    moving_frame(std::size_t size, int bits) : range(size), size_(size), bits_(bits) { adjusts_steps = true; }
 
-    /// x with a frame in no special direction: a unit vector could lie in an invariant subspace, and miss the
-    /// largest exponent.
-    std::vector<any_bits> with_dense_frame(std::vector<any_bits> x, std::size_t tangents) const {
-        std::mt19937 generator; // the same frame every time
-        for (std::size_t i = 0; i < size_ * tangents; ++i)
-            x.emplace_back(2 * static_cast<int>(generator() % 4096) - 4095);
-        orthonormalise_in(std::span(x));
-        return x;
-    }
+    state_range range;
 
 protected:
     /// Gets R of the frame's QR decomposition after each step, with element (i, j) at [i * tangents + j].
@@ -37,11 +40,16 @@ protected:
     }
 
 private:
-    bool adjust(const any_bits& elapsed, std::span<any_bits> state) final { return renew(elapsed, state); }
-    bool adjust(double elapsed, std::span<double> state) final { return renew(elapsed, state); }
+    bool adjust(std::size_t /*index*/, const any_bits& elapsed, std::span<any_bits> state) final {
+        return renew(elapsed, state);
+    }
+    bool adjust(std::size_t /*index*/, double elapsed, std::span<double> state) final {
+        return renew(elapsed, state);
+    }
 
     template <scalar T>
     bool renew(const T& elapsed, std::span<T> state) {
+        range.note(state);
         const std::vector<T> before(state.begin(), state.end());
         const std::vector<any_bits> r = orthonormalise_in(state);
         if (r.empty()) {

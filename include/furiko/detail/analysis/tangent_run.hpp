@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/analysis/moving_frame.hpp>
 #include <furiko/detail/limbs/dispatch.hpp>
 #include <furiko/detail/loop/variational.hpp>
 
@@ -27,6 +28,22 @@ public:
             start.push_back(job.scalar.rounded(value));
     }
 
+    const step_limits& method() const { return method_; }
+
+    /// The start with so many tangents.
+    wide_vector with_dense_frame(std::size_t tangents) const {
+        const bits_scope scope(job.line.bits);
+        wide_vector all = dense_frame(start.size(), tangents);
+        all.insert(all.begin(), start.begin(), start.end());
+        return all;
+    }
+
+    /// Another job in the same way.
+    member try_out(const run_job& other, const variational_system& tangents, wide_vector from,
+                   observer_list& observers) const {
+        return tangents.run(other, {method_, runners_}, std::move(from), observers);
+    }
+
     /// Gives the result the fields that all of these tools have, and returns the end with its tangents.
     template <class Result>
     member run(Result& found, const variational_system& tangents, std::vector<any_bits> from,
@@ -34,7 +51,7 @@ public:
         const bool is_plain = job.scalar.is_hardware();
         found.execution = {is_plain ? path::plain : path::engine, is_plain ? "" : limbs::chosen_kernel().name,
                            job.line.bits, "taylor, with tangent vectors"};
-        member end = tangents.run(job, method_, runners_, std::move(from), observers, tangents_follow_stop,
+        member end = tangents.run(job, {method_, runners_, tangents_follow_stop}, std::move(from), observers,
                                   &found.execution);
         found.time = {end.time, job.scalar};
         found.state = state_of(end.state, system.size(), job.scalar);

@@ -76,6 +76,13 @@ public:
         return eliminate(false, choose_largest, [](std::size_t, std::size_t) {});
     }
 
+    /// Of the matrix that has been factored.
+    T determinant() const {
+        T product = 1;
+        for (std::size_t i = 0; i < n_; ++i) product *= pivots_[i] == i ? (*this)(i, i) : -(*this)(i, i);
+        return product;
+    }
+
     /// Replaces b by the solution of a x = b.
     template <class Vector>
     void solve(Vector& b) const {

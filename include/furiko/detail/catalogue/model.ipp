@@ -1,5 +1,6 @@
 #pragma once
 
+#include <furiko/detail/analysis/orbits/periodicity.hpp>
 #include <furiko/detail/catalogue/description.hpp>
 #include <furiko/detail/numbers/text.hpp>
 #include <furiko/numbers/parse.hpp>
@@ -98,6 +99,11 @@ FURIKO_INLINE std::string model::parameter_name(std::string_view given) const {
     require(place < all.size(),
             "the model has no parameter " + in_quotes(trimmed(given)) + "; it has " + listed(all, ", "));
     return all[place];
+}
+
+FURIKO_INLINE std::vector<bool> model::angles() const {
+    const detail::core_scope scope(53);
+    return detail::angles_of(system().recorded(), start(53).held());
 }
 
 FURIKO_INLINE core::start model::start(const precision& wanted) const {

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <furiko/analysis/periodic_orbit.hpp>
 #include <furiko/catalogue/models.hpp>
 #include <furiko/catalogue/sweep.hpp>
+#include <furiko/detail/analysis/surveys/batches.hpp>
+#include <furiko/detail/analysis/surveys/settling.hpp>
 #include <furiko/io/formula.hpp>
-#include <furiko/methods/taylor.hpp>
-#include <furiko/run/ensemble.hpp>
 
 namespace furiko {
 namespace detail {
@@ -16,144 +15,101 @@ public:
                     const core::sweep_options& options,
                     const std::function<void(const core::sweep_point&)>& found)
         : model_(f), start_of_(start_of), options_(options), found_(found),
-          scalar_(start_of(f.with_parameter(options.parameter, options.values[0])).precision()) {
-        all_.is_driven = !options.period.empty() || drive_at(0);
+          problem_(f, start_of(model_at(0)), {}, {options.parameter}, options.from, options.max_steps) {
+        all_.is_driven = drive_at(0).has_value();
         // Of a driven oscillator that is the velocity, which stays bounded where an angle need not.
         all_.component = options.component.value_or(all_.is_driven ? f.names().size() - 1 : 0);
         require_component(all_.component, f.size(), "the component");
+        if (problem_.roles[all_.component] == component_role::passive)
+            problem_.roles[all_.component] = component_role::plain;
+        all_.execution = problem_.how();
     }
 
-    /// Values that share a period of the drive run together, in batches that keep the memory small. Members
-    /// in double share SIMD lanes, so each thread needs more of them.
     core::sweep_result run() {
-        const std::size_t count = options_.values.size(), batch = scalar_.is_double() ? 256 : 64;
-        for (std::size_t first = 0, last = 1; first < count && all_.outcome != outcome::cancelled;
-             first = last++) {
-            const std::optional<exact> drive = all_.is_driven ? drive_at(first) : std::nullopt;
+        const core_scope scope(problem_.shown);
+        const auto prepare = [&](std::size_t i) {
+            const std::optional<exact> drive = all_.is_driven ? drive_at(i) : std::nullopt;
             require(!all_.is_driven || drive,
-                    "the drive has no period at " + setting(first) + ": give its period");
-            while (last < count && last - first < batch && (!all_.is_driven || drive_at(last) == drive))
-                ++last;
-            run_batch(first, last, drive);
-        }
+                    "the drive has no period at " + setting(i) + ": give its period");
+            return std::pair(survey_run{member_at(start_of_(model_at(i)), 0, problem_.scalar.bits()).state,
+                                        {options_.values[i]}},
+                             drive);
+        };
+        const auto measure = [&](std::vector<survey_run> runs, const std::optional<exact>& drive,
+                                 const auto& stop) {
+            return shown(settling(problem_, plan_for(drive), std::move(runs), stop).run(),
+                         plan_for(drive).window);
+        };
+        const batch_work<survey_run, settled_run> work{
+            prepare, measure, [&](std::size_t i, const settled_run& run) { add(i, run); }};
+        if (!work.run(options_.values.size(), problem_.scalar.is_double() ? 64 : 4, options_.threads,
+                      problem_.scalar, controls(options_)))
+            all_.outcome = outcome::cancelled;
+        if (all_.unsettled > 0)
+            warn(all_.execution, warning_kind::not_settled,
+                 std::to_string(all_.unsettled) + " of the runs have not settled");
         return std::move(all_);
     }
 
 private:
     std::string setting(std::size_t i) const {
-        return options_.parameter + " = " + to_string(core::real(options_.values[i], scalar_));
+        return options_.parameter + " = " + to_string(core::real(options_.values[i], problem_.shown));
     }
-    ode_system system_at(std::size_t i) const {
-        return with_parameter(model_.system(), options_.parameter, options_.values[i]);
+    core::model model_at(std::size_t i) const {
+        return model_.with_parameter(options_.parameter, options_.values[i]);
     }
 
-    std::optional<exact> drive_at(std::size_t i) const {
-        if (options_.period.empty())
-            return model_.system().depends_on_time() ? drive_period(system_at(i), scalar_.bits())
-                                                     : std::nullopt;
-        const exact period = core::evaluate(options_.period, std::min(scalar_.bits() + 32, max_bits),
-                                            system_at(i).parameters());
+    std::optional<exact> drive_at(std::size_t i) {
+        if (options_.period.empty()) return problem_.drive_at({options_.values[i]});
+        const exact period = core::evaluate(options_.period, std::min(problem_.scalar.bits() + 32, max_bits),
+                                            model_at(i).parameters());
         require(period > 0, "the period must be positive");
         return period;
     }
 
-    void run_batch(std::size_t first, std::size_t last, const std::optional<exact>& drive) {
+    /// A transient that the caller has given is the only one.
+    settling_plan plan_for(const std::optional<exact>& drive) const {
         const exact transient = options_.transient.value_or(drive ? 200 * *drive : 1000);
-        const exact duration = options_.duration.value_or(drive ? 64 * *drive : 400);
-        const auto progress = [&](double from) {
-            return [=, this](double done) {
-                const double values =
-                    static_cast<double>(first) + (from + done / 2) * static_cast<double>(last - first);
-                if (options_.progress)
-                    options_.progress(values / static_cast<double>(options_.values.size()));
-            };
-        };
-        core::run_options run{.from = options_.from,
-                              .until = options_.from + transient,
-                              .threads = options_.threads,
-                              .progress = progress(0),
-                              .cancelled = options_.cancelled,
-                              .parameters = {{options_.parameter, {}}},
-                              .max_steps = options_.max_steps};
-        if (transient > 0) run.every = transient; // no samples are needed on the way
-        std::vector<core::start> starts;
-        for (std::size_t i = first; i < last; ++i) {
-            run.parameters[0].values.push_back(options_.values[i]);
-            starts.push_back(start_of_(model_.with_parameter(options_.parameter, options_.values[i])));
-        }
-        const core::ensemble_result settled =
-            core::integrate_ensemble(model_, taylor_method({}), starts, run);
-        for (std::size_t i = 0; i < starts.size(); ++i)
-            starts[i] = core::start::from_state(settled.members[i].state, scalar_);
-
-        run.from = *run.until;
-        run.until = run.from + duration;
-        run.progress = progress(0.5);
-        run.every.reset();
-        if (drive) {
-            require((transient + duration) / *drive <= 100'000'000 && duration / *drive <= 100'000,
-                    "a sweep has a limit of 100 000 samples for each value");
-            for (exact t = options_.from + fraction::make(fraction::truncated(transient / *drive)) * *drive;
-                 t <= *run.until; t += *drive)
-                if (t > run.from) run.times.emplace_back(t);
-            require(!run.times.empty(), "the duration must be at least one period of the drive");
-        } else {
-            run.every = duration;
-            run.events = {{.direction = crossing::down, .rate_of = all_.component}};
-        }
-        std::vector<std::pair<std::vector<core::state>, core::real>> samples;
-        const auto keep = [&](const std::vector<core::state>& members, const core::real& t) {
-            if (drive) samples.emplace_back(members, t);
-        };
-        const core::ensemble_result watched =
-            settled.outcome == outcome::cancelled
-                ? settled
-                : core::integrate_ensemble(model_, taylor_method({}), starts, run, {keep});
-        const std::string cause = all_.execution.cause;
-        all_.execution = watched.execution;
-        all_.execution.cause = cause;
-
-        for (std::size_t i = 0; i < starts.size(); ++i) {
-            const core::trajectory& end =
-                settled.members[i].outcome == outcome::finished ? watched.members[i] : settled.members[i];
-            if (end.outcome != outcome::finished || watched.outcome == outcome::cancelled) {
-                note_failure(first + i, end);
-            } else if (drive) {
-                for (const auto& [members, t] : samples) add_point(first + i, members[i], t);
-            } else {
-                add_maxima(first + i, end);
-            }
-        }
-        if (watched.outcome == outcome::cancelled) all_.outcome = outcome::cancelled;
+        const exact duration = options_.duration.value_or(drive ? 64 * *drive : 400),
+                    first = transient + duration;
+        return {transient, duration, options_.transient ? first : 64 * first,
+                4 * first, drive,    all_.component};
     }
 
-    void note_failure(std::size_t value, const core::trajectory& end) {
-        if (all_.outcome != outcome::finished || end.outcome == outcome::finished) return;
-        all_.outcome = end.outcome;
-        all_.execution.cause = "the run with " + setting(value) + " ended at t = " + to_string(end.time, 10) +
-                               ": " + to_string(end.outcome);
+    /// A later window is longer than the duration that is shown.
+    static std::vector<settled_run> shown(std::vector<settled_run> runs, const exact& duration) {
+        for (settled_run& run : runs) {
+            const any_bits first = run.time - duration * (1 - exact(1) / 1'000'000'000);
+            std::erase_if(run.returns, [&](const event_record& each) { return each.time < first; });
+        }
+        return runs;
     }
 
-    /// A component that an event of the model meets on its way up, as in a spike, has a maximum there too.
-    void add_maxima(std::size_t value, const core::trajectory& end) {
-        const ode_system system = system_at(value);
-        const bits_scope scope(scalar_.bits());
-        bool has_any = false;
-        for (const core::event_hit& hit : end.events)
-            if (hit.index == 0 || system(converted_to<std::vector<any_bits>>(hit.state),
-                                         hit.time.as<any_bits>())[all_.component] > 0) {
-                add_point(value, hit.state, hit.time);
-                has_any = true;
-            }
-        if (has_any) return;
-        add_point(value, end.state, end.time);
+    void add(std::size_t value, const settled_run& run) {
+        if (run.ending != outcome::finished) {
+            if (all_.outcome != outcome::finished) return;
+            all_.outcome = run.ending;
+            all_.execution.cause = "the run with " + setting(value) +
+                                   " ended at t = " + to_string(run.time, 10) + ": " + to_string(run.ending);
+            return;
+        }
+        const bool is_settled = run.kind != attractor_kind::none;
+        all_.unsettled += is_settled ? 0 : 1;
+        for (const event_record& each : run.returns) add_point(value, each.state, each.time, is_settled);
+        if (!run.returns.empty()) return;
+        add_point(value, run.state, run.time, is_settled);
         ++all_.without_maxima;
     }
 
-    void add_point(std::size_t value, const core::state& x, const core::real& t) {
-        core::sweep_point point{{options_.values[value], scalar_}, t, x, x[all_.component]};
+    void add_point(std::size_t value, const wide_vector& x, const any_bits& t, bool is_settled) {
+        const core::precision& scalar = problem_.shown;
+        core::sweep_point point{{options_.values[value], scalar},
+                                {t, scalar},
+                                reals(x, scalar),
+                                {x[all_.component], scalar},
+                                is_settled};
         if (found_)
-            found_(point);
+            in_callers_mode(scalar, found_, point);
         else
             all_.points.push_back(std::move(point));
     }
@@ -162,7 +118,7 @@ private:
     const std::function<core::start(const core::model&)>& start_of_;
     const core::sweep_options& options_;
     const std::function<void(const core::sweep_point&)>& found_;
-    core::precision scalar_;
+    survey_problem problem_;
     core::sweep_result all_{};
 };
 

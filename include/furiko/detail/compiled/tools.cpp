@@ -1,5 +1,8 @@
-// The adaptive methods in double, the default run, the chaos tools, periodic orbits and the catalogue.
+// The adaptive methods in double, the default run, the chaos tools, equilibria, periodic orbits, surveys and
+// the catalogue.
 
+#include <furiko/detail/analysis/equilibria/equilibrium.ipp>
+#include <furiko/detail/analysis/equilibria/equilibrium_branch.ipp>
 #include <furiko/detail/analysis/finite_time.ipp>
 #include <furiko/detail/analysis/horizon.ipp>
 #include <furiko/detail/analysis/lyapunov.ipp>
@@ -9,6 +12,7 @@
 #include <furiko/detail/analysis/poincare.ipp>
 #include <furiko/detail/analysis/sensitivity.ipp>
 #include <furiko/detail/analysis/solving/solve.ipp>
+#include <furiko/detail/analysis/surveys/survey.ipp>
 #include <furiko/detail/catalogue/methods.ipp>
 #include <furiko/detail/catalogue/model.ipp>
 #include <furiko/detail/catalogue/models.ipp>

@@ -69,7 +69,7 @@ public:
         const run_job job{.line = {problem_.line().from, problem_.line().until, bits_},
                           .caller = caller,
                           .max_steps = problem_.run.max_steps};
-        const member& end = end_ = system.run(job, {}, runners_for_digits, std::move(start), *this, true);
+        const member& end = end_ = system.run(job, {{}, runners_for_digits, true}, std::move(start), *this);
         if (end.ending == outcome::cancelled) return false;
         if (has_answer(end)) {
             note_cells(precision_estimate::cells, end.state, total_);
@@ -89,7 +89,7 @@ public:
 
 private:
     /// Scales the tangent back to about 1, and counts the bits by which it had grown.
-    bool adjust(const any_bits& elapsed, std::span<any_bits> state) override {
+    bool adjust(std::size_t /*index*/, const any_bits& elapsed, std::span<any_bits> state) override {
         const std::span direction = state.subspan(size_);
         const bit_size before = total_;
         if (const bit_size size = largest_size(direction); size != size_of_zero && size != 1) {

@@ -98,7 +98,7 @@ public:
         if (waits) return;
         const bool advances = step_end_ != at_.elapsed;
         commit(m);
-        if (sink_->adjusts_steps && !sink_->after_step(time_.rounded(at_.elapsed), at_.state))
+        if (sink_->adjusts_steps && !sink_->after_step(index_, time_.rounded(at_.elapsed), at_.state))
             m.ending = outcome::not_finite;
         if (sink_->wants_every_step && advances) sink_->take<T>(index_, 0, present_time(), own(at_.state));
         if (m.steps % 32 == 0 && lingers_ != nullptr) look_for_lingering(m);

@@ -2,7 +2,7 @@
 
 #include <functional>
 #include <furiko/detail/numbers/float_mode.hpp>
-#include <furiko/numbers/precision.hpp>
+#include <furiko/numbers/real.hpp>
 
 namespace furiko::detail {
 
@@ -37,5 +37,13 @@ private:
     std::function<bool()> cancelled_;
     int caller_bits_ = working_bits();
 };
+
+/// Gives a point to a function of the caller, as it is found.
+template <class Receiver, class Point>
+void in_callers_mode(const core::precision& scalar, const Receiver& found, const Point& point) {
+    const bits_scope scope(scalar.working_bits);
+    const host_float_mode mode;
+    found(point);
+}
 
 } // namespace furiko::detail

@@ -134,16 +134,20 @@ public:
 
     /// The hook after each adaptive step, if `adjusts_steps` is set. It may change the state, and returns
     /// false if the run cannot go on.
-    virtual bool adjust(const any_bits& /*elapsed*/, std::span<any_bits> /*state*/) { return true; }
-    virtual bool adjust(double /*elapsed*/, std::span<double> /*state*/) { return true; }
+    virtual bool adjust(std::size_t /*index*/, const any_bits& /*elapsed*/, std::span<any_bits> /*state*/) {
+        return true;
+    }
+    virtual bool adjust(std::size_t /*index*/, double /*elapsed*/, std::span<double> /*state*/) {
+        return true;
+    }
 
     template <scalar T>
-    bool after_step(const T& elapsed, std::vector<T>& state) {
+    bool after_step(std::size_t index, const T& elapsed, std::vector<T>& state) {
         if constexpr (std::same_as<T, double> || std::same_as<T, any_bits>) {
-            return adjust(elapsed, std::span(state));
+            return adjust(index, elapsed, std::span(state));
         } else {
             std::vector<any_bits> wide_state = widen_state(state);
-            const bool goes_on = adjust(widen(elapsed), std::span(wide_state));
+            const bool goes_on = adjust(index, widen(elapsed), std::span(wide_state));
             state = cast_state<std::vector<T>>(wide_state);
             return goes_on;
         }

@@ -44,7 +44,7 @@ FURIKO_INLINE variational_system::variational_system(const ode_system& system, s
                        : std::nullopt);
     }
     program_ = series_of({with_exact_divisors(system.recorded().rates), events_}, tangents);
-    if (!program_->watched.empty())
+    if (tangents > 0 && !program_->watched.empty())
         rules_ = std::make_shared<const tangent_rules>(
             tangent_rules{size_, tangents, program_, surfaces_of(*program_, size_), std::move(resets)});
 }
@@ -55,21 +55,26 @@ FURIKO_INLINE std::vector<any_bits> variational_system::with_unit_tangents(std::
     return x;
 }
 
-FURIKO_INLINE member variational_system::run(const run_job& job, const step_limits& method,
-                                             runner_maker runners, std::vector<any_bits> start,
-                                             observer_list& observers, bool tangents_follow_stop,
-                                             execution* how) const {
-    const adaptive_job steps{.line = job.line,
+FURIKO_INLINE runner_factory variational_system::runners(const timeline& line,
+                                                         const tangent_method& method) const {
+    const adaptive_job steps{.line = line,
                              .events = events_,
-                             .caller_bits = job.line.bits,
+                             .keeps_solution = method.keeps_solution,
+                             .caller_bits = line.bits,
                              .tangents = rules_,
-                             .tangents_follow_stop = tangents_follow_stop,
+                             .tangents_follow_stop = method.follows_stop,
                              .own_components = size_};
+    return method.runners({program_, method.limits, steps, method.lanes});
+}
+
+FURIKO_INLINE member variational_system::run(const run_job& job, const tangent_method& method,
+                                             std::vector<any_bits> start, observer_list& observers,
+                                             execution* how) const {
     std::vector<member> one{{std::move(start), precise_time(job.line.from, job.line.bits)}};
-    execution done = run_members(job,
-                                 {runners({program_, method, steps}),
-                                  how != nullptr ? remarks_.added_to(*how, job.line.bits) : execution()},
-                                 one, observers);
+    execution done = run_members(
+        job,
+        {runners(job.line, method), how != nullptr ? remarks_.added_to(*how, job.line.bits) : execution()},
+        one, observers);
     if (how != nullptr) *how = std::move(done);
     one[0].ending = one[0].ending.value_or(outcome::cancelled);
     return std::move(one[0]);

@@ -30,4 +30,14 @@ Result call_core(const Model& model, const Start& start, const Options& options,
         call(core::model(std::move(parts)), usable_start(start), converted_to<CoreOptions>(options)));
 }
 
+/// A function of the caller that gets points as they are found. Its type is not deduced.
+template <class Point>
+using receiver = std::type_identity_t<std::function<void(const Point&)>>;
+
+template <class CorePoint, class Point>
+std::function<void(const CorePoint&)> receiver_in_core(const std::function<void(const Point&)>& found) {
+    if (!found) return {};
+    return [&found](const CorePoint& point) { found(converted_to<Point>(point)); };
+}
+
 } // namespace furiko::detail

@@ -61,6 +61,7 @@ inline core::orbit_result orbit_result_of(const orbit_problem& problem, const or
     const std::size_t n = answer.start.size();
     core::orbit_result found{
         reals(answer.start, shown), {answer.period, shown}, answer.ending, answer.iterations};
+    found.least = found.largest = found.state;
     if (answer.residual) found.residual.emplace(*answer.residual, shown);
     found.events = hits_of(answer.events, n, shown);
     found.turns = answer.turns;
@@ -89,6 +90,9 @@ inline core::orbit_result orbit_result_of(const orbit_problem& problem, const or
     if (answer.radius) found.radius = radius_of(start_and_period, *answer.radius);
     if (answer.multiplier_radius) found.multiplier_radius = radius_of(parts, *answer.multiplier_radius);
     found.is_stable = answer.is_stable;
+    found.unstable = static_cast<int>(answer.unstable);
+    found.least = reals(answer.least, shown);
+    found.largest = reals(answer.largest, shown);
     found.has_least_period = answer.has_least_period;
     return found;
 }

@@ -1,11 +1,27 @@
 #pragma once
 
-#include <furiko/detail/analysis/orbits/proved_multipliers.hpp>
+#include <furiko/detail/analysis/orbits/periodicity.hpp>
 #include <furiko/detail/analysis/orbits/repetition.hpp>
 #include <furiko/detail/analysis/orbits/separation.hpp>
+#include <furiko/detail/analysis/proved_matrices.hpp>
 #include <furiko/detail/tape/rounded_constants.hpp>
 
 namespace furiko::detail {
+
+/// True if the flow damps every other direction, false if it magnifies one, and nothing if the radius leaves
+/// that open.
+inline std::optional<bool> proved_stability(const std::vector<wide_eigenvalue>& multipliers,
+                                            const proof::bound& radius, bool is_driven) {
+    std::size_t inside = 0;
+    for (const auto& [real, imag] : multipliers) {
+        const proof::ball a{real, radius}, b{imag, radius};
+        const int side = (a * a + b * b - proof::ball{1}).sign();
+        if (side > 0) return false;
+        inside += side < 0 ? 1 : 0;
+    }
+    // Without a drive, one multiplier is exactly 1.
+    return inside + (is_driven ? 0 : 1) == multipliers.size() ? std::optional(true) : std::nullopt;
+}
 
 /// Proves that a periodic orbit lies near an approximate one. docs/proofs.md has the argument.
 ///
@@ -47,8 +63,8 @@ private:
                          max_bits - 64)),
           spare_radii_(n_ + 1) {
         const bits_scope scope(given.bits() + 32);
-        const std::optional<ball> true_period =
-            repetition::period_near(orbit.period, what_must_repeat(), orbit.turns);
+        const std::optional<ball> true_period = repetition::period_near(
+            orbit.period, proof::simplified(what_must_repeat(flow_.system)), orbit.turns);
         if (!true_period ||
             !(proof::distance(*true_period, orbit.period) < proof::size_of(orbit.period) / 1024))
             throw no_proof{"the model does not repeat itself after this period and these turns, as far as "
@@ -62,21 +78,6 @@ private:
             if (j != held) unknowns_.push_back(j);
     }
 
-    /// The rates, and for each event its function and what its reset adds to the state.
-    tape what_must_repeat() const {
-        return proof::simplified(record([&](recording& session) {
-            session.builder().keeps = fidelity::verbatim();
-            const expressions inputs = session.inputs(n_ + 1);
-            expressions outputs = replay(flow_.system.rates, inputs);
-            for (const recorded_event& each : flow_.system.events) {
-                outputs.push_back(replay(each.when, inputs)[0]);
-                const expressions landed = after_reset(each, inputs, inputs);
-                for (std::size_t i = 0; i < n_; ++i) outputs.push_back(landed[i] - inputs[i]);
-            }
-            return outputs;
-        }));
-    }
-
     /// Returns the derivatives of x(T) over the box, by each component of the start that is an unknown.
     std::vector<proof::balls> prove(orbit_answer& orbit) const {
         proof::balls miss = flow_.end(spare_radii_, bits_);
@@ -84,8 +85,7 @@ private:
         for (std::size_t i = 0; i < n_; ++i)
             miss[i] = miss[i] - ball{orbit_.start[i]} - ball{orbit_.turns[i]} * turn;
         const wide_matrix c = approximate_inverse();
-        bound step = 0;
-        for (std::size_t i = 0; i < n_; ++i) step = proof::larger(step, product(c[i], miss).most());
+        const bound step = newton_step_bound(c, miss);
         if (!(step < 1)) refuse_singular();
 
         const exact reach = proof::exact_above(2 * step);
@@ -93,16 +93,13 @@ private:
         for (const std::size_t j : unknowns_) box[j] = reach;
         if (box[n_] >= flow_.centre[n_]) throw no_proof{"the period is not known to be positive"};
         std::vector<proof::balls> slopes(n_ + 1);
-        proof::bounds row_sums(n_, 0);
-        for (std::size_t k = 0; k < n_; ++k) {
-            const std::size_t j = unknowns_[k];
-            proof::balls column = slopes[j] =
-                flow_.slope(j, box, j < n_ ? multiplier_bits() : flow_.rough_bits());
+        std::vector<proof::balls> columns;
+        for (const std::size_t j : unknowns_) {
+            proof::balls& column = columns.emplace_back(
+                slopes[j] = flow_.slope(j, box, j < n_ ? multiplier_bits() : flow_.rough_bits()));
             if (j < n_) column[j] = column[j] - ball{1};
-            for (std::size_t i = 0; i < n_; ++i)
-                row_sums[i] += (ball{i == k ? 1 : 0} - product(c[i], column)).most();
         }
-        if (!(proof::up(proof::largest(row_sums)) <= 0.5)) refuse_singular();
+        if (!halves_distances(c, columns)) refuse_singular();
         orbit.radius = static_cast<any_bits>(proof::size_above(std::max(reach, spare_radii_[n_])));
         orbit.box = std::move(box);
         slopes.pop_back();

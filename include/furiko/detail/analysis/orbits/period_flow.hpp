@@ -2,15 +2,11 @@
 
 #include <furiko/analysis/enclose.hpp>
 #include <furiko/detail/analysis/orbits/shot.hpp>
+#include <furiko/detail/analysis/proved_matrices.hpp>
 #include <furiko/detail/digits/proof/formulas.hpp>
 #include <furiko/detail/digits/proving/enclosure.hpp>
 
 namespace furiko::detail {
-
-struct no_proof {
-    std::string reason;
-    bool is_cancelled = false;
-};
 
 /// Encloses a model over the period of an orbit. With t = from + T s the period becomes a parameter, and
 /// every run goes from s = 0 to 1. It throws `no_proof` if it cannot.
@@ -24,7 +20,7 @@ public:
 
     period_flow(const orbit_answer& orbit, const orbit_problem& given, const exact& parameter)
         : centre(copy_state<std::vector<exact>>(orbit.start)), system(*given.written),
-          growth(shot::growth_of(orbit.monodromy)), given_(given), n_(given.size()) {
+          growth(growth_in(orbit.monodromy)), given_(given), n_(given.size()) {
         centre.emplace_back(orbit.period);
         std::erase_if(system.events, [](const recorded_event& each) { return !each.reset; });
         for_tapes(system, [&](tape& function) {

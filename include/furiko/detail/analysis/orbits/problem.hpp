@@ -1,7 +1,7 @@
 #pragma once
 
 #include <furiko/analysis/periodic_orbit.hpp>
-#include <furiko/detail/analysis/matrices.hpp>
+#include <furiko/detail/analysis/eigenvalues.hpp>
 
 #include <furiko/detail/loop/variational.hpp>
 #include <furiko/methods/taylor.hpp>
@@ -33,6 +33,13 @@ struct orbit_problem {
     int bits() const { return scalar_bits + orbit_guard_bits; }
 };
 
+/// The tools need to know of the resets, also of those that the caller does not want listed.
+inline ode_system with_resets_listed(const ode_system& system) {
+    recorded_system changed = system.recorded();
+    for (recorded_event& each : changed.events) each.record = each.record || each.changes_state();
+    return {std::move(changed), system.parameters(), system.names()};
+}
+
 /// What is held keeps these exact values at every precision.
 struct orbit_guess {
     std::vector<exact> start;
@@ -43,14 +50,16 @@ struct orbit_guess {
 
 struct orbit_answer {
     std::vector<any_bits> start;
-    any_bits period;
+    any_bits period, parameter;
     std::vector<int> turns;
     outcome ending;
     int iterations = 0;
     std::optional<any_bits> residual{};
     std::vector<std::vector<any_bits>> monodromy{}; ///< by rows
-    std::vector<eigenvalue> multipliers{};
+    std::vector<wide_eigenvalue> multipliers{};
     std::vector<event_record> events{};
+    std::size_t unstable = 0;
+    wide_vector least{}, largest{};
     bool is_far = false;
     std::optional<any_bits> radius{}, multiplier_radius{};
     std::optional<bool> is_stable{};
@@ -60,12 +69,6 @@ struct orbit_answer {
     std::string reason{};
 
     void remark(const std::string& text) { reason += (reason.empty() ? "" : "; ") + text; }
-
-    /// The remark is empty if the orbit is near its guess.
-    void note_distance(const std::string& remark) {
-        is_far = !remark.empty();
-        if (is_far) reason = remark + (reason.empty() ? "" : "; " + reason);
-    }
 };
 
 struct found_orbits {
@@ -73,19 +76,6 @@ struct found_orbits {
     outcome ending;
     std::string reason{};
     bool are_distinct = false;
-};
-
-struct followed_branch {
-    using kind = orbit_kind;
-    struct point {
-        kind what;
-        exact parameter;
-        orbit_answer orbit;
-    };
-
-    std::vector<point> points;
-    outcome ending;
-    std::string reason{};
 };
 
 } // namespace furiko::detail

@@ -10,8 +10,8 @@
 namespace furiko::detail {
 
 /// Where a trajectory passes a section once in each loop. For a driven model that is once in each period of
-/// the drive. Otherwise it is at the maxima of the component that oscillates most regularly. It only gives
-/// guesses, so it computes in double.
+/// the drive. Otherwise it is at the maxima of the component that oscillates most regularly, or at the event
+/// that does. It only gives guesses, so it computes in double.
 class loop_section {
 public:
     using state = std::vector<double>;
@@ -25,27 +25,31 @@ public:
 
     loop_section(const orbit_problem& given, const std::vector<exact>& start,
                  const core::orbit_search_options& search)
-        : given_(given), drive_(search.drive_period), lowest_(given.size(), HUGE_VAL),
-          highest_(given.size(), -HUGE_VAL) {
+        : given_(given), drive_(search.drive_period), system_(with_resets_listed(given.system)),
+          lowest_(given.size(), HUGE_VAL), highest_(given.size(), -HUGE_VAL) {
         const std::uint64_t settling = std::max<std::uint64_t>(search.steps / 20, 1);
         run_options<state> pilot = options(given.from, settling);
-        const auto settled = integrate(given.system, taylor{}, exact_state<state>(start), pilot);
+        const auto settled = integrate(system_, taylor{}, exact_state<state>(start), pilot);
         if (has_failed(settled.outcome)) return;
 
         // A second short run shows the size of the attractor, and how each component oscillates.
         pilot = options(exact(settled.time), settling);
         for (std::size_t i = 0; !drive_ && i < std::min<std::size_t>(given.size(), 64); ++i)
             pilot.events.push_back(maxima_of(i));
-        const auto seen =
-            integrate(given.system, taylor{}, settled.state, pilot, [&](const state& x, double /*t*/) {
-                for (std::size_t i = 0; i < x.size(); ++i)
-                    std::tie(lowest_[i], highest_[i]) =
-                        std::pair(std::min(lowest_[i], x[i]), std::max(highest_[i], x[i]));
-            });
+        const auto note = [&](const state& x, double /*t*/) {
+            for (std::size_t i = 0; i < x.size(); ++i)
+                std::tie(lowest_[i], highest_[i]) =
+                    std::pair(std::min(lowest_[i], x[i]), std::max(highest_[i], x[i]));
+        };
+        const auto seen = integrate(system_, taylor{}, settled.state, pilot, note);
         if (has_failed(seen.outcome)) return;
+        for (const event_hit<state>& hit : seen.events) note(hit.state, hit.time);
         find_angles(seen.state);
-        if (!drive_) component_ = most_regular(seen.events, pilot.events.size());
-        if (drive_ || component_) passages = follow(seen.state, exact(seen.time), std::nullopt, search.steps);
+        if (!drive_) component_ = most_regular(seen.events, 0, pilot.events.size());
+        if (!drive_ && !component_)
+            event_ = most_regular(seen.events, pilot.events.size(), given.system.recorded().events.size());
+        if (drive_ || component_ || event_)
+            passages = follow(seen.state, exact(seen.time), std::nullopt, search.steps);
     }
 
     /// The passages of a run, for a length of time or a number of steps.
@@ -65,12 +69,12 @@ public:
         } else {
             asked.times = {from};
         }
-        const auto run = integrate(given_.system, taylor{}, start, asked, [&](const state& x, double t) {
+        const auto run = integrate(system_, taylor{}, start, asked, [&](const state& x, double t) {
             if (drive_) found.push_back({t, x});
         });
 
         for (const event_hit<state>& hit : run.events)
-            if (component_ && hit.index == 0) found.push_back({hit.time, hit.state});
+            if (hit.index == (component_ ? 0 : event_)) found.push_back({hit.time, hit.state});
         has_failed(run.outcome);
         return found;
     }
@@ -117,26 +121,21 @@ private:
     }
 
     void find_angles(const state& x) {
-        const tape& rates = given_.system.recorded().rates;
-        for (std::size_t i = 0; i < x.size(); ++i) {
-            std::vector<int> one_turn(x.size());
-            one_turn[i] = 1;
-            const bool may_turn = !given_.system.has_events() && rates.reads_inputs(i, 1);
-            is_angle_.push_back(may_turn && repeats(rates, widen_state(x), given_.from, 0, one_turn, 53));
+        is_angle_ = angles_of(given_.system.recorded(), widen_state(x));
+        for (std::size_t i = 0; i < x.size(); ++i)
             if (!is_angle_[i]) widest_ = std::max(widest_, highest_[i] - lowest_[i]);
-        }
     }
 
     /// That whose times between maxima scatter least. Of equals, as on a limit cycle, the one with the
     /// fewest.
     static std::optional<std::size_t> most_regular(const std::vector<event_hit<state>>& maxima,
-                                                   std::size_t components) {
+                                                   std::size_t first, std::size_t count) {
         std::optional<std::size_t> best;
         double least = HUGE_VAL;
-        for (std::size_t i = 0; i < components; ++i) {
+        for (std::size_t i = 0; i < count; ++i) {
             std::vector<double> times;
             for (const event_hit<state>& hit : maxima)
-                if (hit.index == i) times.push_back(hit.time);
+                if (hit.index == first + i) times.push_back(hit.time);
             if (times.size() < 4) continue;
             const auto gaps = static_cast<double>(times.size() - 1);
             const double mean = (times.back() - times.front()) / gaps;
@@ -151,7 +150,8 @@ private:
 
     const orbit_problem& given_;
     std::optional<exact> drive_;
-    std::optional<std::size_t> component_;
+    std::optional<std::size_t> component_, event_;
+    ode_system system_; ///< with all its resets listed
     state lowest_, highest_;
     double widest_ = 0;
     std::vector<bool> is_angle_;

@@ -11,7 +11,7 @@ class orbit_hunt {
 public:
     orbit_hunt(const orbit_problem& given, const std::vector<exact>& start,
                const core::orbit_search_options& search)
-        : given_(given), search_(search), corrector_(given), section_(given, start, search) {}
+        : given_(given), search_(search), curve_(given), newton_(curve_), section_(given, start, search) {}
 
     found_orbits run() {
         if (section_.ending != outcome::finished)
@@ -84,7 +84,8 @@ private:
             if (shadows(guess, orbits_, 2 * gap + same_place) ||
                 shadows(guess, in_vain, 2 * gap + same_place))
                 continue;
-            if (std::optional<cycle> found = closed(guess); found && !shadows(*found, orbits_, same_place))
+            if (std::optional<cycle> found = cycle_near(guess);
+                found && !shadows(*found, orbits_, same_place))
                 orbits_.push_back(std::move(*found));
             else
                 in_vain.push_back(guess);
@@ -133,16 +134,16 @@ private:
     }
 
     /// The orbit near a guess, to the digits of a double and with its least period.
-    std::optional<cycle> closed(const cycle& guess) {
+    std::optional<cycle> cycle_near(const cycle& guess) {
         const bits_scope scope(53);
-        shot best = first_shot(corrector_, past_passage(guess_at(guess, 0), guess.size() - 1));
-        const outcome ending = best.ending == outcome::finished ? corrector_.converge(best, 20) : best.ending;
+        const auto [best, ending, reason, origin] =
+            closed_at_working_bits(curve_, newton_, past_passage(guess_at(guess, 0), guess.size() - 1), 20);
         note(given_.caller.cancels() ? outcome::cancelled : ending);
         if (ending != outcome::finished) return {};
 
         const exact period(best.period());
-        cycle path =
-            section_.follow(cast_state<state>(best.start()), given_.from, period * 9 / 4, search_.steps);
+        cycle path = section_.follow(cast_state<state>(best.start()), curve_.pieces(best)[0].from,
+                                     period * 9 / 4, search_.steps);
         for (std::size_t loops = 1; loops < path.size() && std::cmp_less_equal(loops, search_.loops);
              ++loops) {
             if (section_.distance(path[0].x, path[loops].x) > same_place) continue;
@@ -162,16 +163,17 @@ private:
                                               [&](auto& a, auto& b) { return height(a) < height(b); });
         const orbit_guess guess = past_passage(
             guess_at(orbit, static_cast<std::size_t>(highest - orbit.begin())), orbit.size() - 1);
-        const bits_scope scope(53);
-        corrector_.iterations = 0;
-        const shot first = first_shot(corrector_, guess);
-        return first.ending == outcome::finished ? polished_answer(corrector_, first, guess)
-                                                 : answer_for(corrector_, first, first.ending);
+        newton_.iterations = 0;
+        const closed_shot found = closed(curve_, newton_, guess, given_.max_iterations);
+        return found.ending == outcome::finished
+                   ? polished_answer(curve_, newton_, found.best, 0)
+                   : failed_answer(newton_, found.best, found.ending, found.reason);
     }
 
     const orbit_problem& given_;
     const core::orbit_search_options& search_;
-    orbit_corrector corrector_;
+    orbit_curve curve_;
+    orbit_corrector newton_;
     loop_section section_;
     std::vector<cycle> orbits_;
     std::optional<outcome> halted_;

@@ -105,7 +105,7 @@ public:
     using base::put;
 
 private:
-    bool adjust(given elapsed, std::span<T> x) override {
+    bool adjust(std::size_t /*index*/, given elapsed, std::span<T> x) override {
         is_creeping_ = true;
         for (std::size_t i = 0; i < x.size(); ++i) {
             peaks[i] = std::max(peaks[i], size_of_value(x[i]));
@@ -147,7 +147,7 @@ public:
     }
 
 private:
-    bool adjust(given elapsed, std::span<T> x) override {
+    bool adjust(std::size_t /*index*/, given elapsed, std::span<T> x) override {
         const T h = elapsed - std::exchange(elapsed_, elapsed);
         if (noise_) {
             // The ends of a step may lie on switches, where the model has two branches.

@@ -61,7 +61,7 @@ private:
         });
     }
 
-    bool adjust(const any_bits& elapsed, std::span<any_bits> state) override {
+    bool adjust(std::size_t /*index*/, const any_bits& elapsed, std::span<any_bits> state) override {
         if (elapsed > elapsed_) probe(elapsed, state);
         before_.assign(state.begin(), state.end());
         elapsed_ = elapsed;

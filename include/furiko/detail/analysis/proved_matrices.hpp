@@ -1,10 +1,15 @@
 #pragma once
 
-#include <furiko/detail/analysis/orbits/shot.hpp>
+#include <furiko/detail/analysis/eigenvalues.hpp>
 #include <furiko/detail/basics/linear_algebra.hpp>
 #include <furiko/detail/digits/proof/ball.hpp>
 
 namespace furiko::detail {
+
+struct no_proof {
+    std::string reason;
+    bool is_cancelled = false;
+};
 
 inline proof::ball product(const wide_vector& row, const proof::balls& column) {
     proof::ball total;
@@ -27,6 +32,22 @@ inline std::optional<wide_matrix> inverse_of_transpose(const wide_matrix& column
     return rows;
 }
 
+/// Lemma 15: at least |C F|, by its largest component.
+inline proof::bound newton_step_bound(const wide_matrix& c, const proof::balls& miss) {
+    proof::bound step = 0;
+    for (const wide_vector& row : c) step = proof::larger(step, product(row, miss).most());
+    return step;
+}
+
+/// Lemma 15: whether |1 - C F'| is at most 1/2, for every F' within these columns.
+inline bool halves_distances(const wide_matrix& c, const std::vector<proof::balls>& columns) {
+    proof::bounds row_sums(c.size(), 0);
+    for (std::size_t k = 0; k < c.size(); ++k)
+        for (std::size_t i = 0; i < c.size(); ++i)
+            row_sums[i] += (proof::ball{i == k ? 1 : 0} - product(c[i], columns[k])).most();
+    return proof::up(proof::largest(row_sums)) <= 0.5;
+}
+
 /// Lemma 25: bounds the eigenvalues of a matrix of balls. In a basis V of approximate eigenvectors it is a
 /// normal matrix D plus a small rest, and Bauer and Fike's theorem says that the rest moves no eigenvalue by
 /// more than its norm.
@@ -35,9 +56,9 @@ public:
     /// Each true eigenvalue has one of its own among `values`, which is this near. `columns` enclose the
     /// matrix, and `rows` approximate it.
     static proof::bound of(const std::vector<proof::balls>& columns, const wide_matrix& rows,
-                           const std::vector<eigenvalue>& values) {
+                           const std::vector<wide_eigenvalue>& values) {
         eigenvalue_bound basis(rows);
-        for (const eigenvalue& each : values)
+        for (const wide_eigenvalue& each : values)
             if (each.imag >= 0 && !basis.add(each)) return infinity;
         return basis.vectors_.size() == rows.size() ? basis.radius(columns) : infinity;
     }
@@ -53,7 +74,7 @@ private:
     }
 
     /// By inverse iteration. A complex pair has two real vectors, which the matrix turns into each other.
-    bool add(const eigenvalue& value) {
+    bool add(const wide_eigenvalue& value) {
         lu_matrix<any_bits> singular(n_);
         wide_vector vector(n_);
         for (std::size_t j = 0; j < n_; ++j) {
@@ -109,20 +130,5 @@ private:
     wide_matrix vectors_;                                               ///< the columns of V
     std::vector<std::vector<std::pair<std::size_t, any_bits>>> images_; ///< those of D, without their zeros
 };
-
-/// True if the flow damps every other direction, false if it magnifies one, and nothing if the radius leaves
-/// that open.
-inline std::optional<bool> proved_stability(const std::vector<eigenvalue>& multipliers,
-                                            const proof::bound& radius, bool is_driven) {
-    std::size_t inside = 0;
-    for (const auto& [real, imag] : multipliers) {
-        const proof::ball a{real, radius}, b{imag, radius};
-        const int side = (a * a + b * b - proof::ball{1}).sign();
-        if (side > 0) return false;
-        inside += side < 0 ? 1 : 0;
-    }
-    // Without a drive, one multiplier is exactly 1.
-    return inside + (is_driven ? 0 : 1) == multipliers.size() ? std::optional(true) : std::nullopt;
-}
 
 } // namespace furiko::detail

@@ -1,0 +1,275 @@
+#pragma once
+
+#include <atomic>
+#include <furiko/analysis/survey.hpp>
+#include <furiko/detail/analysis/surveys/problem.hpp>
+#include <furiko/detail/analysis/surveys/recurrence.hpp>
+#include <furiko/detail/loop/run_model.hpp>
+
+namespace furiko::detail {
+
+/// How long runs are given to settle. A round is a transient and then a window, in which the run is watched.
+/// Each further round is as long as all before it.
+struct settling_plan {
+    exact transient, window; ///< of the first round
+    exact limit;             ///< no round ends later after the start
+    /// A transient may well be chaotic, so chaos counts only from this time on, and in two rounds in a row.
+    exact chaos_after;
+    /// The returns are at the multiples of a drive's period, or else at the maxima of the component.
+    std::optional<exact> drive;
+    std::size_t component;
+    /// For an angle that turns: its passages through whole turns take the place of maxima.
+    bool counts_turns = false;
+};
+
+struct settled_run {
+    outcome ending = outcome::finished;
+    attractor_kind kind = attractor_kind::none;
+    std::size_t loops = 0;
+    /// Those of the last window.
+    std::vector<event_record> returns{};
+    any_bits time{};
+    wide_vector state{};
+    state_metric metric{};
+};
+
+/// Runs the members of a batch until each has come to an equilibrium, a periodic orbit, a torus or chaos.
+class settling {
+public:
+    settling(const survey_problem& given, settling_plan plan, std::vector<survey_run> runs,
+             const std::atomic<bool>& stop)
+        : given_(given), plan_(std::move(plan)), runs_(std::move(runs)), stop_(stop), found_(runs_.size()),
+          progress_(runs_.size()) {
+        for (std::size_t k = 0; k < runs_.size(); ++k) {
+            active_.push_back(k);
+            found_[k].state = runs_[k].start;
+            for (const any_bits& each : runs_[k].start)
+                progress_[k].sizes.push_back(std::abs(static_cast<double>(each)));
+        }
+    }
+
+    std::vector<settled_run> run() {
+        exact reached = 0, end = plan_.transient + plan_.window, window = plan_.window;
+        while (!active_.empty() && !stop_) {
+            const bool is_last = end >= plan_.limit;
+            if (end - window > reached) take(advanced(active_, reached, end - window, false));
+            const std::size_t most = watch(end - window, end, is_last);
+            if (is_last) break;
+            // The limit may leave less than a whole round, which then joins the one before.
+            reached = std::exchange(end, 3 * end > plan_.limit ? plan_.limit : 2 * end);
+            window = std::min(most < most_returns / 2 ? 2 * window : window, end - reached);
+        }
+        return std::move(found_);
+    }
+
+private:
+    /// They are enough to tell a torus from chaos, and keep the memory small.
+    static constexpr std::size_t most_returns = 1024;
+    /// A run that has taken so many gets no further round.
+    static constexpr std::uint64_t enough_steps = 1'000'000;
+
+    struct progress {
+        std::vector<double> sizes{};
+        std::uint64_t steps = 0;
+        bool was_chaotic = false;
+    };
+
+    class watcher final : public observer_list {
+    public:
+        std::vector<state_range> ranges;
+        std::vector<std::vector<event_record>> samples;
+
+        watcher(const std::vector<member>& members, std::size_t size)
+            : ranges(members.size(), state_range(size)), samples(members.size()) {
+            adjusts_steps = true;
+            for (std::size_t k = 0; k < members.size(); ++k) ranges[k].note(std::span(members[k].state));
+        }
+
+    private:
+        void put(std::size_t index, std::size_t /*slot*/, const any_bits& time,
+                 std::span<const any_bits> x) override {
+            samples[index].push_back({0, 0, time, copy_state<wide_vector>(x)});
+        }
+        void put(std::size_t index, std::size_t /*slot*/, double time, std::span<const double> x) override {
+            samples[index].push_back({0, 0, time, widen_state(x)});
+        }
+        bool adjust(std::size_t index, const any_bits& /*elapsed*/, std::span<any_bits> x) override {
+            return ranges[index].note(x), true;
+        }
+        bool adjust(std::size_t index, double /*elapsed*/, std::span<double> x) override {
+            return ranges[index].note(x), true;
+        }
+    };
+
+    struct leg_end {
+        std::size_t run;
+        member end;
+        state_range range;
+    };
+
+    /// From their present states, or from these. The events of each that it returns are the returns.
+    std::vector<leg_end> advanced(const std::vector<std::size_t>& which, const exact& begin, const exact& end,
+                                  bool is_watched, const std::vector<wide_vector>& starts = {}) const {
+        if (which.empty()) return {};
+        core::run_options options{.from = given_.from + begin,
+                                  .until = given_.from + end,
+                                  .cancelled = [this] { return stop_.load(); },
+                                  .max_steps = given_.max_steps};
+        for (std::size_t p = 0; p < given_.parameters(); ++p) {
+            options.parameters.push_back({given_.system.parameters().name(p), {}});
+            for (const std::size_t k : which)
+                options.parameters[p].values.emplace_back(runs_[k].parameters[p]);
+        }
+        if (is_watched && !plan_.drive) options.events.push_back(section());
+        run_job job = job_of(options, given_.scalar);
+        if (is_watched && plan_.drive) job.samples = sample_times(drive_times(begin, end));
+
+        std::vector<member> members;
+        for (std::size_t k = 0; k < which.size(); ++k)
+            members.push_back(
+                {starts.empty() ? found_[which[k]].state : starts[k], given_.scalar.rounded(job.line.from)});
+        const ode_system system =
+            is_watched && !plan_.drive ? given_.system : given_.system.with_events_unlisted();
+        watcher seen(members, given_.size());
+        run_model({parts_for(system), taylor_method({}), given_.scalar, job.line, options, members, true},
+                  job, seen);
+
+        std::vector<leg_end> ends;
+        for (std::size_t k = 0; k < which.size(); ++k) {
+            if (plan_.drive)
+                members[k].events = std::move(seen.samples[k]);
+            else
+                std::erase_if(members[k].events,
+                              [&](const event_record& each) { return !is_maximum(each, which[k]); });
+            ends.push_back({which[k], std::move(members[k]), std::move(seen.ranges[k])});
+        }
+        return ends;
+    }
+
+    static model_parts parts_for(const ode_system& system) {
+        return {.parameters = system.parameters(),
+                .record = [&system](const recording_request& /*asked*/) { return system.recorded().rates; },
+                .system = &system,
+                .has_events = system.has_events(),
+                .give_parameters =
+                    [&system](std::vector<member>& members, const auto& varied) {
+                        give_checked_parameters(members, varied, system.parameters(), [](auto&&...) {});
+                    },
+                .plain_taylor = plain_taylor_in<double>};
+    }
+
+    core::event section() const {
+        if (!plan_.counts_turns) return {.direction = crossing::down, .rate_of = plan_.component};
+        core::event turn;
+        turn.when.recorded = [i = plan_.component](const expressions& x, const expression& /*t*/) {
+            return sin(x[i] / 2);
+        };
+        return turn;
+    }
+
+    std::vector<exact> drive_times(const exact& begin, const exact& end) const {
+        require(end / *plan_.drive <= 100'000'000 && (end - begin) / *plan_.drive <= 100'000,
+                "a run has a limit of 100 000 samples, and of 100 million periods");
+        std::vector<exact> times;
+        for (exact t = fraction::make(fraction::truncated(begin / *plan_.drive) + 1) * *plan_.drive; t <= end;
+             t += *plan_.drive)
+            times.push_back(given_.from + t);
+        require(!times.empty(), "the duration must be at least one period of the drive");
+        return times;
+    }
+
+    /// A component that an event of the model meets on its way up, as in a spike, has a maximum there too.
+    bool is_maximum(const event_record& hit, std::size_t run) const {
+        if (hit.index == 0) return true;
+        if (!rate_)
+            rate_.emplace(given_.system.recorded().rates.computing(
+                {&given_.system.recorded().rates.outputs[plan_.component], 1}));
+        wide_vector point = given_.with_parameters({hit.state, runs_[run].parameters});
+        point.insert(point.begin() + std::ssize(hit.state), hit.time);
+        rate_->run(cast_state<std::vector<double>>(point));
+        return !plan_.counts_turns && rate_->output(0) > 0;
+    }
+
+    /// Notes where each has got to. One that has failed is no longer active.
+    std::vector<leg_end> take(std::vector<leg_end> ends) {
+        for (leg_end& each : ends) {
+            settled_run& own = found_[each.run];
+            progress& so_far = progress_[each.run];
+            own.ending = (so_far.steps += each.end.steps) > given_.max_steps
+                             ? outcome::step_limit
+                             : each.end.ending.value_or(outcome::cancelled);
+            std::tie(own.time, own.state) = std::tie(each.end.time, each.end.state);
+            own.returns = std::move(each.end.events);
+            for (std::size_t i = 0; i < given_.size(); ++i)
+                so_far.sizes[i] = std::max(so_far.sizes[i], each.range.size(i));
+        }
+        std::erase_if(ends,
+                      [&](const leg_end& each) { return found_[each.run].ending != outcome::finished; });
+        std::erase_if(active_, [&](std::size_t k) { return found_[k].ending != outcome::finished; });
+        return ends;
+    }
+
+    /// Judges the runs by a window. Returns the most returns that one has had.
+    std::size_t watch(const exact& begin, const exact& end, bool is_last) {
+        std::map<std::size_t, wide_vector> before;
+        for (const std::size_t k : active_) before[k] = found_[k].state;
+        std::vector<std::size_t> wandering;
+        std::vector<wide_vector> twins;
+        std::size_t most = 0;
+        for (const leg_end& each : take(advanced(active_, begin, end, true))) {
+            settled_run& own = found_[each.run];
+            const auto returns =
+                generate_state<std::vector<recurrence::state>>(own.returns.size(), [&](std::size_t k) {
+                    return cast_state<recurrence::state>(own.returns[k].state);
+                });
+            const recurrence seen(returns, each.range, progress_[each.run].sizes, given_.roles);
+            most = std::max(most, returns.size());
+            own.metric = seen.metric;
+            own.loops = seen.is_at_rest() ? 0 : seen.loops();
+            own.kind = seen.is_at_rest() ? attractor_kind::equilibrium
+                       : own.loops > 0   ? attractor_kind::periodic
+                                         : attractor_kind::none;
+            if (own.kind != attractor_kind::none || !seen.may_be_chaotic()) continue;
+            if (seen.is_quasiperiodic()) own.kind = attractor_kind::quasiperiodic;
+            if (own.kind == attractor_kind::none && !is_last && 2 * end < plan_.chaos_after) continue;
+            wandering.push_back(each.run);
+            twins.push_back(twin_of(before[each.run], own.metric));
+        }
+
+        std::vector<bool> is_chaotic(runs_.size());
+        for (const leg_end& twin : advanced(wandering, begin, end, false, twins)) {
+            settled_run& own = found_[twin.run];
+            // Shear and a quick spike may part the two by some thousand times their first distance, but not
+            // by millions.
+            is_chaotic[twin.run] = own.metric(cast_state<recurrence::state>(twin.end.state),
+                                              cast_state<recurrence::state>(own.state)) > 0x1p-16;
+            if (is_chaotic[twin.run])
+                own.kind = is_last || progress_[twin.run].was_chaotic ? attractor_kind::chaotic
+                                                                      : attractor_kind::none;
+        }
+        for (const std::size_t k : active_) progress_[k].was_chaotic = is_chaotic[k];
+        std::erase_if(active_, [&](std::size_t k) {
+            return found_[k].kind != attractor_kind::none || progress_[k].steps > enough_steps;
+        });
+        return most;
+    }
+
+    /// An angle that has turned often has fewer bits left for the difference.
+    static wide_vector twin_of(wide_vector x, const state_metric& metric) {
+        const bits_scope scope(53);
+        for (std::size_t i = 0; i < x.size(); ++i)
+            x[i] += fmax(any_bits(metric.units[i] * 0x1p-40), ldexp(abs(x[i]), -50)) * scattered(i, 0);
+        return x;
+    }
+
+    const survey_problem& given_;
+    settling_plan plan_;
+    std::vector<survey_run> runs_;
+    const std::atomic<bool>& stop_;
+    std::vector<settled_run> found_;
+    std::vector<progress> progress_;
+    std::vector<std::size_t> active_;
+    mutable std::optional<tape_evaluator<double>> rate_; ///< of the component
+};
+
+} // namespace furiko::detail
