@@ -160,7 +160,8 @@ job poincare(examples::program& app) {
             return (options.transient > 0 && after - doubt < options.transient) ||
                    after + doubt > abs(*options.until - options.from);
         };
-        if (options.enclose && std::any_of(found.crossings.begin(), found.crossings.end(), is_in_doubt))
+        if (options.enclose && !options.period &&
+            std::any_of(found.crossings.begin(), found.crossings.end(), is_in_doubt))
             std::cerr << "note: a crossing may lie within the transient or past the end, so not every start "
                          "need have it\n";
         if (options.digits > 0 && !found.proved)

@@ -1,27 +1,29 @@
 #pragma once
 
 #include <furiko/detail/analysis/state_range.hpp>
-#include <numeric>
 
 namespace furiko::detail {
 
-/// The method of batch means, from the rates of growth in equal parts of a run. Parts that are much longer
-/// than the system's memory are nearly independent.
-inline double standard_error(const std::vector<double>& rates) {
-    if (rates.size() < 2) return HUGE_VAL;
-    const auto count = static_cast<double>(rates.size());
-    const double mean = std::accumulate(rates.begin(), rates.end(), 0.0) / count;
-    double squares = 0;
-    for (const double each : rates) squares += (each - mean) * (each - mean);
-    return std::isnan(squares) ? HUGE_VAL : std::sqrt(squares / (count * (count - 1)));
-}
+/// How far the logarithm of a growth has strayed from a steady rate, at the ends of the steps of a round.
+/// Divided by the length of the round, it bounds what the phase of a regular orbit does to its exponent. For
+/// chaos it comes to about two standard errors. With the rate of the round before, it also covers an exponent
+/// that falls like 1/t.
+struct growth_range {
+    double rate = 0, low = 0, high = 0;
+
+    void note(double elapsed, double logarithm) {
+        low = std::min(low, logarithm - rate * elapsed);
+        high = std::max(high, logarithm - rate * elapsed);
+    }
+};
 
 /// Judges the Lyapunov exponents of a run that goes on in rounds, each as long as all before it. The last
 /// round is the measurement, and the others are its transient.
 class exponent_settling {
 public:
     struct round {
-        std::vector<double> exponents, standard_errors;
+        std::vector<double> exponents;
+        std::vector<growth_range> strays;
         state_range range;
         double length, steps;
     };
@@ -36,29 +38,26 @@ public:
     explicit exponent_settling(double accuracy) : accuracy_(accuracy) {}
 
     void add(round now, const std::vector<component_role>& roles) {
-        uncertainties = now.standard_errors;
         for (std::size_t i = 0; i < roles.size(); ++i)
             if (roles[i] == component_role::plain) widest_ = std::max(widest_, now.range.extent(i));
-        if (last_) {
-            // An exponent that falls like 1/t is as far from its limit as from that of the round before. And
-            // a motion that still grows at some rate leaves an exponent of that size in doubt.
-            const double change = change_of_range(now.range, roles);
-            is_settled = change < 0.25;
-            for (std::size_t k = 0; k < uncertainties.size(); ++k) {
-                double& own = uncertainties[k];
-                own = std::max({own, std::abs(now.exponents[k] - last_->exponents[k]), change / now.length});
-                // An exponent near zero is compared with the pace of the model, which its steps show.
-                is_settled = is_settled && own <= accuracy_ * std::max(std::abs(now.exponents[k]),
-                                                                       now.steps / now.length / 20);
-            }
+        // A motion that still grows at some rate leaves an exponent of that size in doubt.
+        const double change = before_ ? change_of_range(now.range, roles) : 1;
+        is_settled = change < 0.25;
+        uncertainties.clear();
+        for (std::size_t k = 0; k < now.exponents.size(); ++k) {
+            const double own = uncertainties.emplace_back(
+                std::max(now.strays[k].high - now.strays[k].low, change) / now.length);
+            // An exponent near zero is compared with the pace of the model, which its steps show.
+            is_settled = is_settled &&
+                         own <= accuracy_ * std::max(std::abs(now.exponents[k]), now.steps / now.length / 50);
         }
-        last_ = std::move(now);
+        before_ = std::move(now.range);
     }
 
 private:
     /// As a share of the extents. A motion that has died down to a millionth no longer counts.
     double change_of_range(const state_range& now, const std::vector<component_role>& roles) const {
-        const state_range& before = last_->range;
+        const state_range& before = *before_;
         double most = 0;
         for (std::size_t i = 0; i < roles.size(); ++i) {
             const double moved =
@@ -71,7 +70,7 @@ private:
     }
 
     double accuracy_, widest_ = 0;
-    std::optional<round> last_;
+    std::optional<state_range> before_;
 };
 
 } // namespace furiko::detail

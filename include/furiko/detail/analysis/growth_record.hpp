@@ -1,8 +1,11 @@
 #pragma once
 
+#include <furiko/basics/spread.hpp>
+#include <furiko/detail/analysis/exponent_settling.hpp>
 #include <furiko/detail/analysis/moving_frame.hpp>
 #include <furiko/detail/checkpoints/snapshot.hpp>
 #include <furiko/detail/time/elapsed.hpp>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -29,6 +32,8 @@ class growth_record final : public moving_frame {
 public:
     std::vector<growth_mark> history, parts;
     growth_mark last;
+    /// If it is given one for each vector.
+    std::vector<growth_range> strays;
 
     growth_record(std::size_t size, std::size_t tangents, const timeline& line, const time_grid& grid)
         : moving_frame(size, line.bits), last{0, std::vector<any_bits>(tangents, 1)}, line_(line) {
@@ -51,6 +56,8 @@ private:
     void stretched(const any_bits& elapsed, const std::vector<any_bits>& r) override {
         last.elapsed = elapsed;
         last.grow(r);
+        for (std::size_t i = 0; i < strays.size(); ++i)
+            strays[i].note(static_cast<double>(elapsed), log10_size(last.factors[i]) * std::numbers::ln10);
     }
 
     void put(std::size_t /*index*/, std::size_t /*slot*/, const any_bits& /*time*/,

@@ -4,8 +4,20 @@
 #include <furiko/detail/analysis/exponent_settling.hpp>
 #include <furiko/detail/analysis/growth_record.hpp>
 #include <furiko/detail/analysis/tangent_run.hpp>
+#include <numeric>
 
 namespace furiko::detail {
+
+/// The method of batch means, from the rates of growth in equal parts of a run. Parts that are much longer
+/// than the system's memory are nearly independent.
+inline double standard_error(const std::vector<double>& rates) {
+    if (rates.size() < 2) return HUGE_VAL;
+    const auto count = static_cast<double>(rates.size());
+    const double mean = std::accumulate(rates.begin(), rates.end(), 0.0) / count;
+    double squares = 0;
+    for (const double each : rates) squares += (each - mean) * (each - mean);
+    return std::isnan(squares) ? HUGE_VAL : std::sqrt(squares / (count * (count - 1)));
+}
 
 /// The dimension at which a volume would neither grow nor shrink. An exponent that cannot be told from zero
 /// counts as zero, since the dimension jumps there.
@@ -39,6 +51,7 @@ public:
         require(history.intervals() <= 10'000'000, "the history would pass the limit of 10 million entries");
 
         growth_record growth(n_, count_, line, history);
+        for (const double rate : rates_) growth.strays.push_back({rate});
         call_.job.samples = sample_times(growth.times());
         call_.job.settings = {"method = exponents by taylor" + call_.method().text(),
                               "exponents = " + std::to_string(count_),
@@ -48,8 +61,16 @@ public:
         const bool is_complete = found.outcome == outcome::finished;
         if (!growth.parts.empty() && (is_complete || growth.last.elapsed > growth.parts[0].elapsed))
             take(growth, history, is_complete);
-        return {converted_to<std::vector<double>>(found.exponents), found.uncertainties,
-                std::move(growth.range), measured.span().as<double>(), static_cast<double>(end.steps)};
+        exponent_settling::round done{converted_to<std::vector<double>>(found.exponents),
+                                      {},
+                                      std::move(growth.range),
+                                      measured.span().as<double>(),
+                                      static_cast<double>(end.steps)};
+        for (std::size_t k = 0; is_complete && k < rates_.size(); ++k) {
+            rates_[order_[k]] = done.exponents[k];
+            done.strays.push_back(growth.strays[order_[k]]);
+        }
+        return done;
     }
 
     void settle(const core::lyapunov_options& options) {
@@ -57,7 +78,8 @@ public:
         const std::vector<component_role> roles = roles_of(call_.system.recorded(), call_.start);
         const double limit = options.max_steps ? static_cast<double>(*options.max_steps) : usual_limit;
         exact length = std::max<exact>(options.transient / 8, time_of_first_steps());
-        exponent_settling judge(0.005);
+        exponent_settling judge(0.01);
+        rates_.resize(count_);
         std::vector<core::event_hit> events;
         double steps = 0, last_steps = 0;
         job.line.until = options.from;
@@ -120,25 +142,25 @@ private:
     }
 
     void take(const growth_record& growth, const time_grid& history, bool is_complete) {
-        // The frame sorts itself in the long run, but equal exponents can come out in either order.
+        // The frame sorts itself in the long run, but equal exponents can come out in either order_.
         const core::precision& scalar = call_.job.scalar;
         const bits_scope scope(call_.job.line.bits);
         const growth_mark& begun = growth.parts[0];
-        std::vector<std::size_t> order(count_);
-        std::iota(order.begin(), order.end(), 0);
-        std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+        order_.resize(count_);
+        std::iota(order_.begin(), order_.end(), 0);
+        std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
             return growth.last.factors[a] / begun.factors[a] > growth.last.factors[b] / begun.factors[b];
         });
         const auto rates_between = [&](const growth_mark& earlier, const growth_mark& later) {
             return generate_state<core::state>(count_, [&](std::size_t i) {
-                return core::real(later.rate_since(earlier, order[i]), scalar);
+                return core::real(later.rate_since(earlier, order_[i]), scalar);
             });
         };
         found.exponents = rates_between(begun, is_complete ? growth.parts.back() : growth.last);
         found.uncertainties = generate_state<std::vector<double>>(count_, [&](std::size_t i) {
             return standard_error(
                 generate_state<std::vector<double>>(growth.parts.size() - 1, [&](std::size_t p) {
-                    return static_cast<double>(growth.parts[p + 1].rate_since(growth.parts[p], order[i]));
+                    return static_cast<double>(growth.parts[p + 1].rate_since(growth.parts[p], order_[i]));
                 }));
         });
         found.history.clear();
@@ -152,6 +174,8 @@ private:
     std::size_t n_, count_;
     variational_system tangents_;
     wide_vector state_;
+    std::vector<std::size_t> order_; ///< of the frame's vectors, by their exponents
+    std::vector<double> rates_;      ///< of each vector in the round before
 };
 
 } // namespace furiko::detail

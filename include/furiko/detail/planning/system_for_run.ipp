@@ -110,24 +110,45 @@ FURIKO_INLINE model_identity recorded_identity(const model_parts& model, std::si
     return {&model, size, scalar.bits(), rates_at, recorded, !events.empty() || model.has_events};
 }
 
-FURIKO_INLINE tape series_input(const recorded_system& system, std::size_t tangents) {
+/// The rates of the tangents are derivatives along each of them, or else products with the Jacobian.
+inline tape with_tangent_rates(const recorded_system& system, std::size_t tangents, bool uses_jacobian) {
     const std::size_t n = system.size(), size = n + system.parameters();
-    tape all = record([&](recording& session) {
+    const tape all = record([&](recording& session) {
         const expressions x = session.inputs(size);
         const expressions v = session.inputs(size * tangents);
         expressions inputs = x;
         inputs.insert(inputs.begin() + static_cast<std::ptrdiff_t>(n), session.input());
         expressions f = replay(system.rates, inputs);
         f.resize(size);
+        const expressions slopes = uses_jacobian ? jacobian(f, x) : expressions();
         expressions outputs = f;
-        for (std::size_t j = 0; j < tangents; ++j)
-            for (const expression& rate : tangent(f, x, std::span(v).subspan(j * size, size)))
-                outputs.push_back(rate);
+        for (std::size_t j = 0; j < tangents; ++j) {
+            const auto own = std::span(v).subspan(j * size, size);
+            expressions rates = uses_jacobian ? expressions(size) : tangent(f, x, own);
+            for (std::size_t k = 0; k < slopes.size(); ++k) rates[k / size] += slopes[k] * own[k % size];
+            outputs.insert(outputs.end(), rates.begin(), rates.end());
+        }
         for (const recorded_event& each : system.events) outputs.push_back(replay(each.when, inputs)[0]);
         return outputs;
     });
     require(all.failure.empty(), all.failure);
     return series_shortcuts::applied_to(all, true);
+}
+
+FURIKO_INLINE tape series_input(const recorded_system& system, std::size_t tangents) {
+    tape along = with_tangent_rates(system, tangents, false);
+    // The Jacobian costs as much as one tangent for each component, and its products their cube.
+    if (const std::size_t n = system.size(); tangents < 2 || 2 * tangents < n || n > 64) return along;
+    const auto products = [](const tape& function) {
+        const std::vector<bool> varies = function.dependent_on(function.inputs);
+        return std::count_if(function.nodes.begin(), function.nodes.end(), [&](const node& each) {
+            return (each.op == operation::divide ||
+                    (each.op == operation::multiply && varies[each.args[0]])) &&
+                   varies[each.args[1]];
+        });
+    };
+    tape shared = with_tangent_rates(system, tangents, true);
+    return products(shared) < products(along) ? std::move(shared) : std::move(along);
 }
 
 FURIKO_INLINE std::shared_ptr<const series_program> series_of(const recorded_system& system,

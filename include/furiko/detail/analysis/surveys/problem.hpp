@@ -62,7 +62,7 @@ public:
 
     /// About the time of one step, which is the median for some runs. It is a power of two.
     exact usual_step(const std::vector<survey_run>& runs, std::size_t tangents) const {
-        constexpr int steps = 256;
+        constexpr int steps = 128;
         const variational_system pilot(system, tangents);
         std::vector<std::int64_t> sizes;
         for (const survey_run& each : runs) {

@@ -181,13 +181,39 @@ private:
     /// A component that an event of the model meets on its way up, as in a spike, has a maximum there too.
     bool is_maximum(const event_record& hit, std::size_t run) const {
         if (hit.index == 0) return true;
-        if (!rate_)
-            rate_.emplace(given_.system.recorded().rates.computing(
-                {&given_.system.recorded().rates.outputs[plan_.component], 1}));
-        wide_vector point = given_.with_parameters({hit.state, runs_[run].parameters});
-        point.insert(point.begin() + std::ssize(hit.state), hit.time);
-        rate_->run(cast_state<std::vector<double>>(point));
-        return !plan_.counts_turns && rate_->output(0) > 0;
+        return !plan_.counts_turns && rates_at(run, hit.state, hit.time).output(plan_.component) > 0;
+    }
+
+    const tape_evaluator<double>& rates_at(std::size_t run, const wide_vector& x,
+                                           const any_bits& time) const {
+        wide_vector point = given_.with_parameters({x, runs_[run].parameters});
+        point.insert(point.begin() + std::ssize(x), time);
+        rates_.run(cast_state<std::vector<double>>(point));
+        return rates_;
+    }
+
+    /// The maxima of a run that has all but come to rest are those of its rounding, and very slow to find. So
+    /// a run without a drive goes through its window first without them, and only then with them if it still
+    /// moves.
+    std::vector<leg_end> through_window(const exact& begin, const exact& end) const {
+        std::vector<leg_end> all = advanced(active_, begin, end, plan_.drive.has_value());
+        if (plan_.drive) return all;
+        std::vector<std::size_t> moving;
+        std::erase_if(all, [&](const leg_end& each) {
+            const std::vector<double>& sizes = progress_[each.run].sizes;
+            const tape_evaluator<double>& rates = rates_at(each.run, each.end.state, each.end.time);
+            const double least = *std::max_element(sizes.begin(), sizes.end()) / 1000,
+                         length = (end - begin).as<double>();
+            bool moves = false;
+            for (std::size_t i = 0; i < sizes.size(); ++i)
+                moves = moves || (given_.roles[i] != component_role::passive &&
+                                  !(std::abs(rates.output(i)) * length <= 1e-7 * (sizes[i] + least)));
+            if (!moves || each.end.ending != outcome::finished) return false;
+            moving.push_back(each.run);
+            return true;
+        });
+        for (leg_end& each : advanced(moving, begin, end, true)) all.push_back(std::move(each));
+        return all;
     }
 
     /// Notes where each has got to. One that has failed is no longer active.
@@ -216,7 +242,7 @@ private:
         std::vector<std::size_t> wandering;
         std::vector<wide_vector> twins;
         std::size_t most = 0;
-        for (const leg_end& each : take(advanced(active_, begin, end, true))) {
+        for (const leg_end& each : take(through_window(begin, end))) {
             settled_run& own = found_[each.run];
             const auto returns =
                 generate_state<std::vector<recurrence::state>>(own.returns.size(), [&](std::size_t k) {
@@ -269,7 +295,7 @@ private:
     std::vector<settled_run> found_;
     std::vector<progress> progress_;
     std::vector<std::size_t> active_;
-    mutable std::optional<tape_evaluator<double>> rate_; ///< of the component
+    mutable tape_evaluator<double> rates_{given_.system.recorded().rates};
 };
 
 } // namespace furiko::detail

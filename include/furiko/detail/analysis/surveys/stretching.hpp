@@ -24,40 +24,40 @@ public:
     struct record {
         std::int64_t shift = 0; ///< the true tangents are 2^shift times those of the state
         state_range range{};
-        wide_vector lengths{}; ///< at the samples
+        growth_range stray{};
     };
     std::vector<record> records;
 
-    /// The tangents follow `first` components, of which the range of `watched` is noted.
+    /// The tangents follow `first` components, of which the range of `watched` is noted. If there are none,
+    /// neither is the growth.
     tangent_sizes(std::size_t runs, std::size_t first, std::size_t watched, const std::atomic<bool>& stop)
         : records(runs, {0, state_range(watched)}), first_(first), stop_(stop) {
         adjusts_steps = true;
     }
 
 private:
-    void put(std::size_t index, std::size_t /*slot*/, const any_bits& /*time*/,
-             std::span<const any_bits> state) override {
-        records[index].lengths.push_back(length_of(state.subspan(first_)));
-    }
-    void put(std::size_t index, std::size_t /*slot*/, double /*time*/,
-             std::span<const double> state) override {
-        const std::span tangents = state.subspan(first_);
-        records[index].lengths.push_back(
-            ldexp(any_bits(std::sqrt(dot<double>(tangents, tangents))), records[index].shift));
-    }
+    void put(std::size_t /*index*/, std::size_t /*slot*/, const any_bits& /*time*/,
+             std::span<const any_bits> /*state*/) override {}
+    void put(std::size_t /*index*/, std::size_t /*slot*/, double /*time*/,
+             std::span<const double> /*state*/) override {}
 
-    bool adjust(std::size_t index, const any_bits& /*elapsed*/, std::span<any_bits> state) override {
+    bool adjust(std::size_t index, const any_bits& elapsed, std::span<any_bits> state) override {
         records[index].range.note(state);
+        records[index].stray.note(static_cast<double>(elapsed),
+                                  log10_size(length_of(state.subspan(first_))) * std::numbers::ln10);
         return !stop_;
     }
-    bool adjust(std::size_t index, double /*elapsed*/, std::span<double> state) override {
+    bool adjust(std::size_t index, double elapsed, std::span<double> state) override {
         record& own = records[index];
+        const std::span tangents = state.subspan(first_);
+        const double square = dot<double>(tangents, tangents);
         own.range.note(state);
-        double largest = 0;
-        for (const double each : state.subspan(first_)) largest = std::max(largest, std::abs(each));
-        if (largest > 0x1p200 || (largest < 0x1p-200 && largest != 0)) {
-            const int shift = std::ilogb(largest);
-            for (double& each : state.subspan(first_)) each = std::ldexp(each, -shift);
+        if (!own.range.low.empty())
+            own.stray.note(elapsed,
+                           std::log(square) / 2 + static_cast<double>(own.shift) * std::numbers::ln2);
+        if (square > 0x1p400 || (square < 0x1p-400 && square != 0)) {
+            const int shift = std::ilogb(square) / 2;
+            for (double& each : tangents) each = std::ldexp(each, -shift);
             own.shift += shift;
         }
         return !stop_.load(std::memory_order_relaxed);
@@ -70,8 +70,10 @@ private:
 /// The largest exponent of each run of a batch.
 class exponent_survey {
 public:
-    exponent_survey(const survey_problem& given, std::size_t tangents)
-        : given_(given), stride_(given.size() + given.parameters()), system_(given.system, tangents) {
+    /// Each run tries the usual step first.
+    exponent_survey(const survey_problem& given, std::size_t tangents, const exact& usual_step)
+        : given_(given), first_step_(usual_step.as<any_bits>()), stride_(given.size() + given.parameters()),
+          system_(given.system, tangents) {
         const bits_scope scope(given.scalar.bits());
         const wide_vector frame = dense_frame(given.size(), tangents);
         for (std::size_t k = 0; k < frame.size(); ++k) {
@@ -87,7 +89,7 @@ public:
         const bits_scope scope(line.bits);
         std::vector<member> members = members_at(runs, line);
         tangent_sizes sizes(members.size(), stride_, 0, stop);
-        advance(members, line, {}, sizes);
+        advance(members, line, sizes);
         std::vector<measured_exponent> found(members.size());
         const auto span = line.span().as<any_bits>();
         for (std::size_t k = 0; k < members.size(); ++k) {
@@ -107,22 +109,22 @@ public:
     /// The rounds end at these times. With `may_end_early`, a run ends once it has settled.
     std::vector<measured_exponent> long_run(std::vector<survey_run> runs, const std::vector<exact>& ends,
                                             bool may_end_early, const std::atomic<bool>& stop) const {
-        constexpr int parts = 16;
+
         const bits_scope scope(given_.scalar.bits());
         timeline line{given_.from, given_.from, given_.scalar.bits()};
         std::vector<member> members = members_at(runs, line);
         std::vector<measured_exponent> found(members.size());
-        std::vector<exponent_settling> judges(members.size(), exponent_settling(0.01));
+        std::vector<exponent_settling> judges(members.size(), exponent_settling(0.05));
         std::vector<std::uint64_t> steps(members.size());
         for (std::size_t round = 0; round < ends.size() && !stop; ++round) {
             line = {line.until, ends[round], line.bits};
-            const auto times = generate_state<std::vector<exact>>(
-                parts + 1, [&](std::size_t k) { return line.time_at(line.span() * k / parts); });
             tangent_sizes sizes(members.size(), stride_, given_.size(), stop);
             const auto is_running = generate_state<std::vector<char>>(
                 members.size(), [&](std::size_t k) { return !members[k].ending; });
             if (std::count(is_running.begin(), is_running.end(), 1) == 0) break;
-            advance(members, line, times, sizes);
+            for (std::size_t k = 0; k < members.size(); ++k)
+                sizes.records[k].stray.rate = static_cast<double>(found[k].value.value_or(0));
+            advance(members, line, sizes);
 
             const auto length = line.span().as<any_bits>();
             for (std::size_t k = 0; k < members.size(); ++k) {
@@ -131,14 +133,12 @@ public:
                 if (found[k] = {is_too_long ? outcome::step_limit : *members[k].ending};
                     found[k].ending != outcome::finished)
                     continue;
-                const wide_vector& lengths = sizes.records[k].lengths;
-                const any_bits exponent = log(lengths.back() / lengths[0]) / length;
-                const auto rates = generate_state<std::vector<double>>(parts, [&](std::size_t p) {
-                    return log10_size(lengths[p + 1] / lengths[p]) * std::numbers::ln10 * parts /
-                           static_cast<double>(length);
-                });
+                const std::span tangent = std::span(members[k].state).subspan(stride_);
+                const any_bits size = length_of(tangent),
+                               exponent = log(ldexp(size, sizes.records[k].shift)) / length;
+                for (any_bits& each : tangent) each /= size;
                 judges[k].add({{static_cast<double>(exponent)},
-                               {standard_error(rates)},
+                               {sizes.records[k].stray},
                                std::move(sizes.records[k].range),
                                static_cast<double>(length),
                                static_cast<double>(members[k].steps)},
@@ -146,7 +146,9 @@ public:
                 found[k] = {outcome::finished, exponent, judges[k].uncertainties[0], judges[k].is_settled};
                 if (may_end_early && judges[k].is_settled && round + 1 >= exponent_settling::fewest_rounds)
                     continue;
-                members[k] = {std::move(members[k].state), std::move(members[k].time)};
+                members[k] = {.state = std::move(members[k].state),
+                              .time = members[k].time,
+                              .next_step = members[k].next_step};
             }
         }
         return found;
@@ -160,17 +162,17 @@ private:
             wide_vector& state = members[k].state = given_.with_parameters(runs[k]);
             state.insert(state.end(), frame_.begin(), frame_.end());
             members[k].time = time;
+            members[k].next_step = first_step_;
         }
         return members;
     }
 
-    void advance(std::vector<member>& members, const timeline& line, std::span<const exact> times,
-                 sample_sink& sink) const {
+    void advance(std::vector<member>& members, const timeline& line, sample_sink& sink) const {
         tangent_method method = given_.method();
         method.follows_stop = true;
         executor lanes({}, nullptr);
         lanes.use(system_.runners(line, method));
-        const segment whole{line.until, times, 0, std::nullopt, false, given_.max_steps};
+        const segment whole{line.until, {}, 0, std::nullopt, false, given_.max_steps};
         lanes.advance(members, {&whole, 1}, sink);
     }
 
@@ -183,6 +185,7 @@ private:
     }
 
     const survey_problem& given_;
+    any_bits first_step_;
     std::size_t stride_;
     variational_system system_;
     wide_vector frame_;

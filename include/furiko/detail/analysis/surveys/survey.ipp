@@ -62,7 +62,7 @@ private:
     }
 
     bool finite_time() {
-        const exponent_survey tangents(problem_, problem_.size());
+        const exponent_survey tangents(problem_, problem_.size(), problem_.usual_step(grid_.some_runs(), 1));
         return in_batches<measured_exponent>(
             512,
             [&](std::vector<survey_run> runs, const auto& /*drive*/, const auto& stop) {
@@ -72,6 +72,7 @@ private:
     }
 
     bool long_run() {
+        const exact step = problem_.usual_step(grid_.some_runs(), 1);
         std::vector<exact> ends;
         if (options_.until) {
             const exact span = *options_.until - options_.from,
@@ -80,11 +81,10 @@ private:
             ends.emplace_back(*options_.until);
         } else {
             // The last of these rounds has about a quarter of a million steps.
-            const exact first = std::max<exact>(options_.transient.value_or(0) / 8,
-                                                256 * problem_.usual_step(grid_.some_runs(), 1));
+            const exact first = std::max<exact>(options_.transient.value_or(0) / 8, 256 * step);
             for (int round = 0; round < 12; ++round) ends.push_back(options_.from + first * (1 << round));
         }
-        const exponent_survey tangent(problem_, 1);
+        const exponent_survey tangent(problem_, 1, step);
         return in_batches<measured_exponent>(
             128,
             [&](std::vector<survey_run> runs, const auto& /*drive*/, const auto& stop) {
