@@ -64,7 +64,7 @@ private:
         {"stable equilibrium", "lines linecolor '#222222' linewidth 3"},
         {"unstable equilibrium", "lines linecolor '#222222' linewidth 2 dashtype (8, 7)"},
         {"stable orbit", "lines linecolor '#0072b2' linewidth 3"},
-        {"unstable orbit", "lines linecolor '#56b4e9' linewidth 2 dashtype (8, 7)"},
+        {"unstable orbit", "lines linecolor '#0072b2' linewidth 2 dashtype (8, 7)"},
         {"folds", "lines linecolor '#009e73' linewidth 3"},
         {"supercritical Hopf points", "lines linecolor '#d55e00' linewidth 3"},
         {"subcritical Hopf points", "lines linecolor '#d55e00' linewidth 2 dashtype (8, 7)"},

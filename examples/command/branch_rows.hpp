@@ -82,8 +82,14 @@ inline std::optional<branch_panel> period_panel(const std::vector<core::branch_p
                                                 const std::string& parameter) {
     branch_panel panel{parameter, "period"};
     double shortest = HUGE_VAL, longest = 0;
-    for (const core::branch_point& each : orbits) {
+    int part = 0; // the line breaks where the period doubles
+    for (std::size_t k = 0; k < orbits.size(); ++k) {
+        const core::branch_point& each = orbits[k];
+        if (k > 0 && (each.branch != orbits[k - 1].branch ||
+                      each.period.as<double>() > 1.9 * orbits[k - 1].period.as<double>()))
+            ++part;
         panel.points.push_back(drawn(each, {}));
+        panel.points.back().branch = part;
         shortest = std::min(shortest, each.period.as<double>());
         longest = std::max(longest, each.period.as<double>());
     }

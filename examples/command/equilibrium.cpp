@@ -194,7 +194,7 @@ private:
     }
 
     void draw_eigenvalues(const std::vector<core::equilibrium_result>& all) const {
-        plot figure(1000, 750);
+        plot figure(1300, 750);
         const std::size_t count = std::min<std::size_t>(all.size(), 14);
         std::string curves;
         for (std::size_t k = 0; k < count; ++k) {
@@ -211,7 +211,7 @@ private:
         const std::filesystem::path path = picture_.path("equilibrium");
         figure.save(path, "set title " + plot::quote("Eigenvalues at the equilibria of " + flags_.title()) +
                               R"( noenhanced
-            set xlabel 'real part'; set ylabel 'imaginary part'; set key below; set yzeroaxis linetype 7 linewidth 1
+            set xlabel 'real part'; set ylabel 'imaginary part'; set key outside right top spacing 2; set yzeroaxis linetype 7 linewidth 1
             set offsets graph 0.1, graph 0.1, graph 0.1, graph 0.1; set xrange [*<0:0<*]
             plot)" + curves);
         std::cerr << "wrote " << path.string() << '\n';

@@ -42,8 +42,11 @@ public:
         const auto found = core::survey(
             model, start, watching_.on(options_),
             [&](const core::survey_point& point) {
+                const std::size_t met = attractors_.size();
                 print(model, point);
-                picture.add(point);
+                const bool names_place = point.attractor == furiko::attractor_kind::equilibrium &&
+                                         point.basin && !start_of && attractors_.size() > met;
+                picture.add(point, names_place ? listed(model.names(), *point.state, 2) : "");
             },
             start_of);
         watching_.clear();
@@ -130,10 +133,15 @@ private:
                                   listed(model.names(), *point.state));
     }
 
-    static std::string listed(const std::vector<std::string>& names, const core::state& values) {
+    /// The first few. One that is a billionth of another is what a transient has left of a zero.
+    static std::string listed(const std::vector<std::string>& names, const core::state& values,
+                              std::size_t most = 6) {
+        double largest = 0;
+        for (const core::real& each : values) largest = std::max(largest, std::abs(each.as<double>()));
         std::string text;
-        for (std::size_t i = 0; i < std::min<std::size_t>(names.size(), 6); ++i)
-            text += (i == 0 ? "" : ", ") + names[i] + " = " + to_string(values[i], 6);
+        for (std::size_t i = 0; i < std::min(names.size(), most); ++i)
+            text += (i == 0 ? "" : ", ") + names[i] + " = " +
+                    (std::abs(values[i].as<double>()) < 1e-9 * largest ? "0" : to_string(values[i], 5));
         return text;
     }
 

@@ -15,7 +15,8 @@ public:
     survey_picture(std::vector<axis> axes, std::vector<std::string> names, furiko::survey_measure measure)
         : axes_(std::move(axes)), names_(std::move(names)), measure_(measure) {}
 
-    void add(const core::survey_point& point) {
+    /// `place` says where an equilibrium is.
+    void add(const core::survey_point& point, const std::string& place) {
         using furiko::attractor_kind;
         cell& made =
             cells_.emplace_back(cell{point.value ? point.value->as<double>() : NAN,
@@ -33,9 +34,10 @@ public:
                     : point.attractor == attractor_kind::equilibrium ? 0
                     : point.loops > 0                                ? point.loops
                                                                      : 7 + static_cast<int>(point.attractor);
-        kinds_.try_emplace(made.kind, is_long       ? "over 8 loops"
-                                      : point.basin ? std::to_string(*point.basin) + ": " + motion
-                                                    : motion);
+        kinds_.try_emplace(made.kind, is_long        ? "over 8 loops"
+                                      : !point.basin ? motion
+                                                     : std::to_string(*point.basin) + ": " +
+                                                           (place.empty() ? motion : place));
     }
 
     void save(const std::string& title, const std::filesystem::path& path) {
@@ -88,7 +90,8 @@ private:
         std::string tics;
         std::map<int, int> heights;
         for (const auto& [kind, name] : kinds_) {
-            tics += (tics.empty() ? "'" : ", '") + name + "' " + std::to_string(heights.size());
+            tics += (tics.empty() ? "" : ", ") + examples::plot::quote(name) + ' ' +
+                    std::to_string(heights.size());
             heights.emplace(kind, static_cast<int>(heights.size()));
         }
         const bool by_kind = shows_kinds();
@@ -104,7 +107,8 @@ private:
         }
         return label("x", names_[along]) + label("y", by_kind ? "attractor" : quantity()) +
                "set offsets graph 0.02, graph 0.02, graph 0.06, graph 0.06; set key below\n" +
-               (by_kind ? "set ytics (" + tics + "); set yrange [-1:" + std::to_string(heights.size()) + "]\n"
+               (by_kind ? "set ytics noenhanced (" + tics +
+                              "); set yrange [-1:" + std::to_string(heights.size()) + "]\n"
                         : "set xzeroaxis linetype 7 linewidth 1\n") +
                (by_kind ? "plot $all using 1:(-2) notitle, $all with points"
                         : "plot $all with linespoints linewidth 1.2") +
@@ -112,6 +116,18 @@ private:
                (has_unsettled ? ", $unsettled using 1:(valid(2) ? $2 : -0.7) with points linetype 2 "
                                 "pointtype 6 title 'not settled'"
                               : "");
+    }
+
+    /// On a line that the flow never leaves, the exponent may be several times that of any ridge.
+    std::string scale_without_outliers() const {
+        std::vector<double> values;
+        for (const cell& each : cells_)
+            if (std::isfinite(each.value)) values.push_back(each.value);
+        std::sort(values.begin(), values.end());
+        const double top = values[values.size() * 97 / 100], room = (top - values[0]) / 3;
+        if (!(room > 0 && values.back() > top + room)) return {};
+        return "set cbrange [*:" + furiko::to_string(top + room) + "]\n" +
+               label("cb", quantity() + " (the top colour also stands for any above)");
     }
 
     std::string map(examples::plot& figure) {
@@ -135,18 +151,21 @@ private:
                      std::string(cells_.size() > 4000 ? "0.3" : "0.8") + " title 'not settled'";
         }
         std::string script = label("x", names_[0]) + label("y", names_[1]) + label("cb", quantity()) +
-                             "unset grid; set border 15; set key below maxcols 6\n";
+                             "unset grid; set border 15; set key " +
+                             (by_kind ? "outside right top spacing 1.3 noenhanced\n" : "below\n");
         // Order is blue and chaos red, and zero lies between them.
         if (measure_ == furiko::survey_measure::lyapunov && least < 0 && largest > 0)
             script += "least = " + furiko::to_string(least) + "; largest = " + furiko::to_string(largest) +
                       R"(; set cbrange [least:largest]
                 set palette defined (least '#053061', least/2. '#4393c3', 0 '#f7f7f7', largest/2. '#f4a582', largest '#b2182b')
 )";
+        if (!by_kind && measure_ == furiko::survey_measure::ftle) script += scale_without_outliers();
         if (!by_kind) return script + "plot $map with image notitle" + others;
         for (auto each = kinds_.begin();
              each != kinds_.end() && std::distance(kinds_.begin(), each) < std::ssize(colours); ++each)
             others += ", keyentry with boxes fillstyle solid fillcolor rgb " +
-                      std::to_string(colour_of(each->first)) + " title '" + each->second + "'";
+                      std::to_string(colour_of(each->first)) + " title " +
+                      examples::plot::quote(each->second);
         return script + "plot $map with rgbimage notitle" + others;
     }
 

@@ -117,10 +117,11 @@ public:
     }
 
     [[noreturn]] void end(const std::string& why, outcome how) const {
+        const any_bits& value = present_.unknowns.back();
+        const any_bits shown = abs(value) < ldexp(newton_.parameter_unit, -task_.locating_bits) ? 0 : value;
         throw branch_end{how, how == outcome::cancelled
                                   ? to_string(how)
-                                  : "at " + task_.parameter + " = " +
-                                        to_string(present_.unknowns.back(), 10) + ' ' + why};
+                                  : "at " + task_.parameter + " = " + to_string(shown, 10) + ' ' + why};
     }
 
 private:

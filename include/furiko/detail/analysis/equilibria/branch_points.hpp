@@ -50,18 +50,26 @@ public:
 
     core::equilibrium_point ordinary(const root& at, const std::vector<exact>& held) const {
         const bool needs_all_bits = given_.is_small() || given_.scalar.bits() > 53 || given_.written;
-        equilibrium_answer answer(given_, rates_, at.unknowns, given_.bits() - 24, needs_all_bits);
+        equilibrium_answer answer(given_, rates_, at.unknowns, given_.bits() - 24, 0, needs_all_bits);
         answer.prove(held);
         return point_of(answer, equilibrium_kind::equilibrium);
     }
 
-    /// `unknowns` has the components and the parameters, of which the last may be `held`.
-    std::pair<core::equilibrium_point, critical_point>
-    bifurcation(equilibrium_kind kind, const wide_vector& unknowns, const std::vector<exact>& held) {
+    /// `unknowns` has the components and the parameters, of which the last may be `held`. A curve of Hopf
+    /// points ends at a
+    /// `double_zero`.
+    std::pair<core::equilibrium_point, critical_point> bifurcation(equilibrium_kind kind,
+                                                                   const wide_vector& unknowns,
+                                                                   const std::vector<exact>& held,
+                                                                   bool double_zero = false) {
         const bits_scope scope(given_.bits());
-        equilibrium_answer answer(given_, rates_, unknowns, locating_bits() - 8);
+        equilibrium_answer answer(given_, rates_, unknowns, locating_bits() - 8,
+                                  kind != equilibrium_kind::hopf ? 1
+                                  : double_zero                  ? 2
+                                                                 : 0);
         critical_point critical{answer.point, answer.jacobian, {}};
-        if (kind == equilibrium_kind::hopf) critical.frequency = frequency_of(answer.eigenvalues);
+        if (kind == equilibrium_kind::hopf)
+            critical.frequency = double_zero ? 0 : frequency_of(answer.eigenvalues);
         if (given_.written && answer.result && kind != equilibrium_kind::branch)
             prove(answer, critical, held);
         core::equilibrium_point made = point_of(answer, kind);
@@ -74,14 +82,12 @@ public:
     }
 
 private:
-    /// Of the pair that is nearest to the imaginary axis. It is 0 at the end of a curve of Hopf points.
-    any_bits frequency_of(const std::vector<wide_eigenvalue>& values) const {
-        any_bits size = 0, frequency = 0, least = wide::nan();
-        for (const auto& [real, imag] : values) size = fmax(size, abs(real) + abs(imag));
+    /// Of the pair that is nearest to the imaginary axis.
+    static any_bits frequency_of(const std::vector<wide_eigenvalue>& values) {
+        any_bits frequency = 0, least = wide::nan();
         for (const auto& [real, imag] : values)
-            if (imag > ldexp(size, 8 - locating_bits() / 2) && !(abs(real) >= least))
-                std::tie(least, frequency) = std::pair(abs(real), imag);
-        return least <= ldexp(size, -locating_bits() / 2) ? frequency : 0;
+            if (imag > 0 && !(abs(real) >= least)) std::tie(least, frequency) = std::pair(abs(real), imag);
+        return frequency;
     }
 
     /// A further equation takes the place of the gauge.

@@ -28,7 +28,7 @@ inline void follow_curves(const equilibrium_problem& given, const branch_task& r
         wide_vector sizes = start->sizes;
         sizes.resize(2 * n, 1);
         if (is_hopf) sizes.push_back(first.unknowns[2 * n]);
-        sizes.push_back(abs(range.until - range.first).as<any_bits>() / 2);
+        sizes.push_back(abs(range.until - range.first).as<any_bits>() / 16);
         curve.sizes = component_sizes(sizes, 0);
 
         wide_vector last;

@@ -70,9 +70,10 @@ public:
     std::vector<wide_eigenvalue> eigenvalues;
     core::equilibrium_result result{};
 
-    /// The point is right to `bits`. Parts of eigenvalues that these do not tell from zero become zero.
+    /// The point is right to `bits`. Parts of eigenvalues that these do not tell from zero become zero, and
+    /// so do the `zeros` smallest eigenvalues.
     equilibrium_answer(const equilibrium_problem& given, const root_curve& rates, wide_vector unknowns,
-                       int bits, bool needs_all_bits = true)
+                       int bits, std::size_t zeros = 0, bool needs_all_bits = true)
         : point(std::move(unknowns)), given_(given) {
         const bits_scope scope(given.bits());
         for (any_bits& each : point) each = wide::rounded(each, bits); // so a multiple root may become exact
@@ -92,6 +93,10 @@ public:
         for (auto& [real, imag] : eigenvalues)
             for (any_bits* part : {&real, &imag})
                 if (abs(*part) <= noise) *part = 0;
+        std::stable_sort(eigenvalues.begin(), eigenvalues.end(), [](const auto& a, const auto& b) {
+            return hypot(a.real, a.imag) < hypot(b.real, b.imag);
+        });
+        std::fill_n(eigenvalues.begin(), std::min(zeros, eigenvalues.size()), wide_eigenvalue{0, 0});
         sort_by_growth(eigenvalues, false);
         for (const auto& [real, imag] : eigenvalues) {
             result.eigenvalues.push_back({{real, given.scalar}, {imag, given.scalar}});
