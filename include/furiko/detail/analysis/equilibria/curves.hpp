@@ -36,7 +36,9 @@ inline void follow_curves(const equilibrium_problem& given, const branch_task& r
             last = at.unknowns;
             last.erase(last.begin() + static_cast<std::ptrdiff_t>(n), last.end() - 2);
             core::equilibrium_point made =
-                points.bifurcation(is_hopf ? equilibrium_kind::hopf : equilibrium_kind::fold, last, held)
+                points
+                    .bifurcation(is_hopf ? equilibrium_kind::hopf : equilibrium_kind::fold, last, held,
+                                 is_hopf && at.unknowns[2 * n] == 0)
                     .first;
             made.branch = number;
             take(std::move(made));
