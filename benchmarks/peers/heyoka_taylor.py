@@ -2,6 +2,7 @@
 
 A request gives `model`, `bits` (53 is double), and `until` or a number of `steps`. Compiling is not timed.
 With `lanes`, it runs `members` in batch mode, and each has `offset` more in its first component.
+With `rows` too, it surveys the finite-time exponents of the double gyre.
 """
 
 import functools
@@ -74,22 +75,51 @@ def batch_integrator(model: str, lanes: int) -> Any:
     return hy.taylor_adaptive_batch(equations, np.zeros((len(equations), lanes)), force_avx512=lanes == 8)
 
 
+def propagate(run: Any, states: Any, until: float) -> float:
+    """Replaces each row by its end, and returns the CPU time."""
+    began = time.process_time()
+    for batch in np.split(states, len(states) // run.batch_size):
+        run.set_time(0.0)
+        run.state[:] = batch.T
+        run.propagate_until(until)
+        batch[:] = run.state.T
+    return time.process_time() - began
+
+
 def in_batches(asked: dict[str, str]) -> dict[str, object]:
     lanes, members = int(asked["lanes"]), int(asked["members"])
     run = batch_integrator(asked["model"], lanes)
     states = np.tile(start(asked["model"], 53), (members, 1))
     states[:, 0] += float(asked["offset"]) * np.arange(members)
-    began = time.process_time()
-    for batch in np.split(states, members // lanes):
-        run.set_time(0.0)
-        run.state[:] = batch.T
-        run.propagate_until(float(asked["until"]))
-        batch[:] = run.state.T
-    spent = time.process_time() - began
+    spent = propagate(run, states, float(asked["until"]))
     return {"cpu": spent, "state": ",".join(str(Decimal(float(x))) for x in states[0])}
 
 
+@functools.cache
+def gyre_integrator(lanes: int) -> Any:
+    x, y = hy.make_vars("x", "y")
+    sway = 0.25 * hy.sin(math.pi / 5 * hy.time)
+    f, speed = sway * x**2 + (1 - 2 * sway) * x, math.pi / 10
+    flow = [(x, -speed * hy.sin(math.pi * f) * hy.cos(math.pi * y)),
+            (y, speed * hy.cos(math.pi * f) * hy.sin(math.pi * y) * (2 * sway * x + 1 - 2 * sway))]
+    return hy.taylor_adaptive_batch(hy.var_ode_sys(flow, hy.var_args.vars), np.zeros((2, lanes)),
+                                    force_avx512=lanes == 8)
+
+
+def gyre_survey(asked: dict[str, str]) -> dict[str, object]:
+    """Only the integration is timed, and not the singular values."""
+    lanes, rows, until = int(asked["lanes"]), int(asked["rows"]), float(asked["until"])
+    run = gyre_integrator(lanes)
+    states = np.array([[x, y, 1, 0, 0, 1] for x in np.linspace(0, 2, 2 * rows) for y in np.linspace(0, 1, rows)])
+    spent = propagate(run, states, until)
+    slopes = states[rows * rows:rows * rows + rows, 2:].reshape(-1, 2, 2)
+    exponents = np.log(np.linalg.norm(slopes, 2, axis=(1, 2))) / until
+    return {"cpu": spent, "state": ",".join(str(Decimal(float(x))) for x in exponents)}
+
+
 def answer(asked: dict[str, str]) -> dict[str, object]:
+    if "rows" in asked:
+        return gyre_survey(asked)
     if "lanes" in asked:
         return in_batches(asked)
     bits = int(asked["bits"])

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from . import (compiling, controlled, costs, default_run, examples, googol, large_stiff, operations, proofs,
-               rk4, scaling, studies, taylor, thousands)
+from . import (compiling, controlled, costs, default_run, diagrams, examples, googol, large_stiff, operations,
+               proofs, rk4, scaling, studies, taylor, thousands)
 from .bench import Bench
 from .report import Report, Row, markdown
 
@@ -19,7 +19,8 @@ PARTS: dict[str, Callable[[Bench, Report], None]] = {
     "methods": costs.methods, "digits": costs.digits, "operations": operations.operations,
     "controlled": controlled.controlled, "bruss": large_stiff.bruss,
     "text": studies.text, "sweep": studies.sweep,
-    "orbits": studies.orbits, "proofs": proofs.proofs, "solve": default_run.default_run,
+    "orbits": studies.orbits, "neuron": diagrams.neuron, "gyre": diagrams.gyre,
+    "proofs": proofs.proofs, "solve": default_run.default_run,
     "compile": compiling.compile_times, "examples": examples.examples}
 BY_NAME = ("records", "examples")
 TARGET_COLUMNS = ["Target", "Goal", "Measured", "Met"]
@@ -79,7 +80,8 @@ def main() -> None:
     flags = read_flags()
     flags.out.mkdir(parents=True, exist_ok=True)
     if flags.needs:
-        print("needs:", "peers" if {"taylor", "truth", "operations"} & set(flags.parts) else "", *flags.parts)
+        with_peers = {"taylor", "batch", "gyre", "truth", "operations"}
+        print("needs:", "peers" if with_peers & set(flags.parts) else "", *flags.parts)
     elif not run_parts(flags):
         sys.exit(1)
 

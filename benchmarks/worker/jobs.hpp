@@ -19,6 +19,8 @@ reply default_run(const request& asked);
 reply with_events(const request& asked);
 reply from_text(const request& asked);
 reply lorenz_orbits(const request& asked);
+reply neuron_study(const request& asked);
+reply gyre_survey(const request& asked);
 reply verlet_on_springs(const request& asked);
 reply lorenz_spectrum(const request& asked);
 reply derive_chain(const request& asked);

@@ -22,6 +22,8 @@ bench::reply answer(const bench::request& asked) {
                                                                        {"solve", default_run},
                                                                        {"events", with_events},
                                                                        {"orbits", lorenz_orbits},
+                                                                       {"neuron", neuron_study},
+                                                                       {"gyre", gyre_survey},
                                                                        {"springs", verlet_on_springs},
                                                                        {"spectrum", lorenz_spectrum},
                                                                        {"derive", derive_chain},

@@ -178,7 +178,7 @@ private:
         branch_panel panel{branch_.parameter, branch_.curve};
         for (const core::equilibrium_point& each : curves) {
             const bool is_fold = each.kind == equilibrium_kind::fold,
-                       is_first = panel.points.empty() || panel.points.back().branch != each.branch;
+                       is_first = *each.curve_parameter == *curves[0].curve_parameter;
             const bool is_end = !is_fold && !is_first && !each.lyapunov_coefficient;
             panel.points.push_back({each.branch,
                                     is_fold  ? "folds"

@@ -43,7 +43,8 @@ job lyapunov(examples::program& app) {
     return [asked] {
         const core::model model = asked->flags.read();
         auto options = asked->span.options<core::lyapunov_options>(model);
-        if (!asked->span.until) options.until.reset();
+        options.settle = !asked->span.until;
+        if (options.settle) options.until.reset();
         options.count = asked->count == 0 ? model.names().size() : asked->count;
         const auto found =
             core::lyapunov_spectrum(model, asked->flags.start(model), asked->watching.on(options));

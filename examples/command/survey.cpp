@@ -141,7 +141,7 @@ private:
         std::string text;
         for (std::size_t i = 0; i < std::min(names.size(), most); ++i)
             text += (i == 0 ? "" : ", ") + names[i] + " = " +
-                    (std::abs(values[i].as<double>()) < 1e-9 * largest ? "0" : to_string(values[i], 5));
+                    (std::abs(values[i].as<double>()) < 1e-9 * largest ? "0" : to_string(values[i], 7));
         return text;
     }
 

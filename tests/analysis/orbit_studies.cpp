@@ -194,7 +194,8 @@ TEST_CASE("a torus is born where a complex pair leaves the circle") {
     // Here two real multipliers have the product 1 at a = 0.3, and one passes through 1 with no fold at a =
     // 0.2.
     const auto plain = follow("u'=(a-0.2)*u; v'=-0.1*v");
-    CHECK((plain && of_kind(plain, orbit_kind::orbit).size() == plain.points.size()));
+    CHECK((plain && of_kind(plain, orbit_kind::orbit).size() + 1 == plain.points.size()));
+    CHECK_THAT(of_kind(plain, orbit_kind::branch).at(0).parameter, WithinAbs(0.2, 1e-16));
 }
 
 TEST_CASE("a branch goes over to the doubled orbit") {

@@ -38,8 +38,9 @@ class Orbits(unittest.TestCase):
 
     def test_the_21_lorenz_orbits_are_proved(self) -> None:
         rows = self.table("orbit", "lorenz", "--prove", "--bits", 128)
-        self.assertEqual(list(rows[0]), ["kind", "parameter", "period", "x", "y", "z", "multiplier", "radius",
-                                         "multiplier_radius", "stability"])
+        self.assertEqual(",".join(rows[0]), "kind,parameter,period,x,y,z,multiplier,radius,multiplier_radius,"
+                         "stability,least_x,largest_x,least_y,largest_y,least_z,largest_z,"
+                         "real_0,imag_0,real_1,imag_1,real_2,imag_2,branch")
         self.assertEqual({row["stability"] for row in rows}, {"unstable"})
         self.assertEqual(len(rows), 21)
         self.assertLess(max(float(row["radius"]) for row in rows), 1e-35)

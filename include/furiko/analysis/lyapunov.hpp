@@ -6,13 +6,13 @@
 
 namespace furiko {
 
-/// The options of `lyapunov_spectrum`.
+/// The options of `lyapunov_spectrum`. It needs `until` or `settle`.
 template <class State>
 struct lyapunov_options {
     using time_type = exact_for<detail::value_t<State>>;
 
     time_type from = 0;
-    /// Without it, the run finds its own transient and length.
+
     std::optional<time_type> until{};
     /// How much of the run's beginning is left out of the measurement.
     time_type transient = 0;
@@ -27,10 +27,12 @@ struct lyapunov_options {
     std::vector<event<State>> events{};
     std::optional<furiko::checkpoint> checkpoint{};
     std::optional<std::uint64_t> max_steps{};
+    /// In place of `until`: the run finds its own transient and length.
+    bool settle = false;
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.transient, x.every, x.count, x.method, x.progress, x.cancelled, x.events,
-            x.checkpoint, x.max_steps);
+            x.checkpoint, x.max_steps, x.settle);
     }
 };
 
@@ -76,7 +78,7 @@ namespace core {
 using lyapunov_options = furiko::lyapunov_options<state>;
 using lyapunov_result = furiko::lyapunov_result<state>;
 
-lyapunov_result lyapunov_spectrum(const model& f, const start& first, const lyapunov_options& options = {});
+lyapunov_result lyapunov_spectrum(const model& f, const start& first, const lyapunov_options& options);
 
 } // namespace core
 
@@ -84,7 +86,7 @@ lyapunov_result lyapunov_spectrum(const model& f, const start& first, const lyap
 /// largest alone, at less cost.
 template <class Model, class Start, class State = detail::state_for<Start>>
 lyapunov_result<State> lyapunov_spectrum(const Model& model, const Start& start,
-                                         const lyapunov_options<detail::state_for<Start>>& options = {}) {
+                                         const lyapunov_options<detail::state_for<Start>>& options) {
     return detail::call_core<lyapunov_result<State>, core::lyapunov_options>(
         model, start, options, core::lyapunov_spectrum,
         detail::plain_taylor_for_tangents<detail::value_t<State>>);

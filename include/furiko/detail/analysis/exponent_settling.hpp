@@ -41,8 +41,10 @@ public:
         for (std::size_t i = 0; i < roles.size(); ++i)
             if (roles[i] == component_role::plain) widest_ = std::max(widest_, now.range.extent(i));
         // A motion that still grows at some rate leaves an exponent of that size in doubt.
-        const double change = before_ ? change_of_range(now.range, roles) : 1;
-        is_settled = change < 0.25;
+        const double change =
+            before_ ? std::max(change_of_range(now.range, roles), growth_of_seeds(now.range, roles, false))
+                    : 1;
+        is_settled = change < 0.25 && growth_of_seeds(now.range, roles, true) < 1e-3;
         uncertainties.clear();
         for (std::size_t k = 0; k < now.exponents.size(); ++k) {
             const double own = uncertainties.emplace_back(
@@ -65,6 +67,20 @@ private:
             if (roles[i] == component_role::plain && moved > 0)
                 most = std::max(most, moved / (std::max(now.extent(i), before.extent(i)) + 1e-6 * widest_ +
                                                1e-12 * now.size(i)));
+        }
+        return most;
+    }
+
+    /// The logarithm of the most by which a component has grown, however small it is. It may be leaving an
+    /// unstable equilibrium. Rounding stays far below the other components, and does not grow steadily.
+    double growth_of_seeds(const state_range& now, const std::vector<component_role>& roles,
+                           bool steady_ones) const {
+        double most = 0;
+        for (std::size_t i = 0; i < roles.size(); ++i) {
+            const bool is_steady = now.low[i] > before_->high[i] || now.high[i] < before_->low[i];
+            if (roles[i] == component_role::plain && before_->size(i) > 0 &&
+                (steady_ones ? is_steady : now.size(i) > 1e-13 * widest_))
+                most = std::max(most, std::log(now.size(i) / before_->size(i)));
         }
         return most;
     }

@@ -187,12 +187,12 @@ FURIKO_INLINE lyapunov_result lyapunov_spectrum(const model& f, const start& fir
     using namespace detail;
     const core_scope caller(first.precision());
     require(options.transient >= 0, "the transient must not be negative, also for a run backward");
-    require(options.until || (!options.every && !options.checkpoint),
-            "a run that finds its own length takes neither .every nor a .checkpoint: give .until");
+    require(!options.settle || (!options.until && !options.every && !options.checkpoint),
+            "a run that is to .settle takes no .until, .every or .checkpoint");
     lyapunov_options asked = options;
-    asked.until = options.until.value_or(options.from);
+    if (options.settle) asked.until = options.from;
     spectrum_run run(f, first, asked);
-    if (options.until)
+    if (!options.settle)
         run.measure(options.transient, options.every);
     else
         run.settle(options);

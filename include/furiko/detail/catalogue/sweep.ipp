@@ -80,7 +80,8 @@ private:
     static std::vector<settled_run> shown(std::vector<settled_run> runs, const exact& duration) {
         for (settled_run& run : runs) {
             const any_bits first = run.time - duration * (1 - exact(1) / 1'000'000'000);
-            std::erase_if(run.returns, [&](const event_record& each) { return each.time < first; });
+            std::erase_if(run.returns,
+                          [&](const event_record& each) { return run.counts_turns || each.time < first; });
         }
         return runs;
     }

@@ -22,6 +22,21 @@ ode_system system_for_run(const model_parts& model, std::size_t size, const std:
                           const core::precision& scalar, const std::string& need,
                           const std::vector<std::string>& free = {});
 
+/// Some tools need to know of the resets, also of those that the caller does not want listed.
+inline ode_system with_resets_listed(const ode_system& system) {
+    recorded_system changed = system.recorded();
+    for (recorded_event& each : changed.events) each.record = each.record || each.changes_state();
+    return {std::move(changed), system.parameters(), system.names()};
+}
+
+/// Where an angle passes through a whole turn.
+template <class State>
+event<State> whole_turns_of(std::size_t i) {
+    event<State> turn;
+    turn.when.recorded = [i](const expressions& x, const expression& /*t*/) { return sin(x[i] / 2); };
+    return turn;
+}
+
 /// For a run that only ever records its model. It refers to the model and the events.
 model_identity recorded_identity(const model_parts& model, std::size_t size,
                                  const std::vector<core::event>& events, const core::precision& scalar);

@@ -152,7 +152,8 @@ FURIKO_INLINE node_id tape_builder::simplified(operation op, node_id a, node_id 
         break;
 
     case operation::select:
-        if (is_constant(a) || b == c) return a == zero ? c : b;
+        // A proof has to see the condition, whose operands may have no value.
+        if (is_constant(a) || (b == c && !(keeps_rounded_ && keeps.keeps_domains))) return a == zero ? c : b;
         break;
     case operation::sin:
         if (is_negation(a)) return negate(simplified(op, operand(a), 0, 0));

@@ -116,7 +116,15 @@ public:
         linear_model model = linearised(at, &earlier);
         for (equation& each : model.equations) each.wanted = 0;
         model.equations.back().wanted = 1;
-        if (known != nullptr) model.equations.push_back(model.along(*known));
+        if (known == nullptr) return normalised(at, model.solved(0));
+        // All slopes of an equation may vanish there, so its weight is that of a point nearby.
+        if (const point nearby = moved(at, *known, 0x1p-8); nearby.ending == outcome::finished) {
+            const wide_vector weights = linearised(nearby, &earlier).weights;
+            for (std::size_t i = 0; i < weights.size(); ++i)
+                for (auto& [j, slope] : model.equations[i].slopes)
+                    slope *= fmin(weights[i] / model.weights[i], 1);
+        }
+        model.equations.push_back(model.along(*known));
         return normalised(at, model.solved(0));
     }
 
@@ -193,8 +201,9 @@ private:
             auto& [slopes, wanted] = model.equations[i];
             any_bits squares = 0;
             for (auto& [j, slope] : slopes) squares += pow(slope *= all[j], 2);
-            const any_bits& weight =
-                model.weights.emplace_back(squares == 0 ? any_bits(1) : 1 / sqrt(squares));
+            // Without slopes, no move would mend a miss.
+            if (squares == 0) squares = i < at.miss.size() && at.miss[i] != 0 ? pow(at.miss[i], 2) : 1;
+            const any_bits& weight = model.weights.emplace_back(1 / sqrt(squares));
             for (auto& [j, slope] : slopes) slope *= model.units[j] == 0 ? 0 : weight;
             if (i < at.miss.size()) wanted = -weight * at.miss[i];
         }

@@ -40,6 +40,13 @@ inline bool is_same_place(const wide_vector& a, const wide_vector& b) {
     return true;
 }
 
+/// A point with all its digits.
+struct refined_point {
+    /// Numbers that tell it from any other.
+    wide_vector place;
+    std::function<void()> give_to_caller;
+};
+
 /// Follows a branch, and then the branches that cross it. Each begins with the curve as it was at its first
 /// point. A branch that meets a bifurcation which is known already would retrace its own way or another's, so
 /// it ends there.
@@ -48,9 +55,8 @@ class diagram {
 public:
     using point = typename Curve::point;
 
-    /// Refines a point as a `branch_follower` asks, and gives it to the caller. Returns numbers that tell it
-    /// from any other, or nothing if it fails.
-    using reporter = std::function<std::optional<wide_vector>(
+    /// Refines a point as a `branch_follower` asks. Returns nothing if that fails.
+    using reporter = std::function<std::optional<refined_point>(
         orbit_kind, const point&, const wide_vector* direction, const Curve&, corrector<Curve>&)>;
 
     /// Of the branch points, the first `switches` are left in both directions.
@@ -84,14 +90,15 @@ public:
 
     /// Those that cross the branches so far, and then those that cross these.
     void follow_crossing_branches() {
-        for (; next_ < crossings_.size(); ++next_) {
-            const crossing& here = crossings_[next_];
-            if (here.is_crossed || switches_-- <= 0) continue;
+        for (std::size_t k = 0; k < met_.size(); ++k) { // NOLINT(modernize-loop-convert): the list grows
+            const bifurcation& here = met_[k];
+            if (!here.crossing || switches_-- <= 0) continue;
             for (const int side : {1, -1}) {
-                if (here.is_crossed || record_.is_cancelled()) break;
-                record_.add(walk(here.curve, task_, next_, [&](branch_follower<Curve>& follower) {
-                    const wide_vector other = follower.other_direction(here.at, here.direction);
-                    follower.leave(here.at, plus_multiple(wide_vector(other.size()), side, other));
+                if (!here.crossing || record_.is_cancelled()) break;
+                record_.add(walk(here.crossing->curve, task_, &here, [&](branch_follower<Curve>& follower) {
+                    const wide_vector other =
+                        follower.other_direction(here.crossing->at, here.crossing->direction);
+                    follower.leave(here.crossing->at, plus_multiple(wide_vector(other.size()), side, other));
                 }));
             }
         }
@@ -101,29 +108,42 @@ public:
     const branch_task& task() const { return task_; }
 
 private:
-    struct crossing {
+    struct departure {
         Curve curve;
         point at;
-        wide_vector direction, place;
-        bool is_crossed = false; ///< both of its branches have been followed
+        wide_vector direction; ///< of the branch that has found it
+    };
+    struct bifurcation {
+        wide_vector place;
+        /// Of a branch point whose other branch has yet to be followed.
+        std::optional<departure> crossing{};
     };
 
     template <class Begin>
-    branch_end walk(Curve curve, const branch_task& task, std::optional<std::size_t> origin,
-                    const Begin& begin) {
+    branch_end walk(Curve curve, const branch_task& task, const bifurcation* origin, const Begin& begin) {
         ++record_.branches;
         std::optional<branch_follower<Curve>> follower;
         follower.emplace(curve, task, [&](orbit_kind kind, const point& at, const wide_vector* direction) {
-            if (kind == orbit_kind::orbit)
-                return report_(kind, at, direction, curve, follower->newton()).has_value();
-            const std::optional<wide_vector> place = report_(kind, at, direction, curve, follower->newton());
-            if (!place) return false;
-            if (&task != &task_) widen_walls(exact(at.unknowns.back()));
-            if (kind == orbit_kind::branch ? is_origin({curve, at, *direction, *place}, origin)
-                                           : is_known(*place))
+            const std::optional<refined_point> found =
+                report_(kind, at, direction, curve, follower->newton());
+            if (!found) return false;
+            if (kind == orbit_kind::orbit) return found->give_to_caller(), true;
+            const auto known = std::find_if(met_.begin(), met_.end(), [&](const bifurcation& each) {
+                return is_same_place(found->place, each.place);
+            });
+            if (known != met_.end()) {
+                // A branch passes through any branch point but the one from which it came.
+                if (kind == orbit_kind::branch) known->crossing.reset();
+                if (kind == orbit_kind::branch && &*known != origin) return true;
                 follower->end("the branch has joined itself or an earlier one", outcome::finished);
+            }
+            found->give_to_caller();
+            met_.push_back({found->place});
+            if (kind == orbit_kind::branch && follower->is_simple())
+                met_.back().crossing.emplace(departure{curve, at, *direction});
+            if (&task != &task_) widen_walls(exact(at.unknowns.back()));
             if constexpr (requires { curve.doubled(at, *direction); })
-                if (kind == orbit_kind::period_doubling && doublings_-- > 0) {
+                if (kind == orbit_kind::period_doubling && follower->is_simple() && doublings_-- > 0) {
                     const auto [twice, onward] = curve.doubled(at, *direction);
                     follower->leave(twice, follower->other_direction(twice, onward));
                 }
@@ -138,31 +158,11 @@ private:
             if (each.side * (parameter - each.value) > 0) each.value = parameter;
     }
 
-    bool is_known(const wide_vector& place) {
-        const auto is_here = [&](const wide_vector& other) { return is_same_place(place, other); };
-        if (std::any_of(places_.begin(), places_.end(), is_here)) return true;
-        places_.push_back(place);
-        return false;
-    }
-
-    /// Notes a branch point. A branch passes through any but the one from which it came.
-    bool is_origin(crossing met, std::optional<std::size_t> origin) {
-        for (std::size_t k = 0; k < crossings_.size(); ++k) {
-            if (!is_same_place(met.place, crossings_[k].place)) continue;
-            crossings_[k].is_crossed = true;
-            return k == origin;
-        }
-        crossings_.push_back(std::move(met));
-        return false;
-    }
-
     branch_task task_;
     diagram_record& record_;
     reporter report_;
     int switches_, doublings_;
-    std::deque<crossing> crossings_;
-    std::size_t next_ = 0;
-    std::vector<wide_vector> places_; ///< of all other bifurcations
+    std::deque<bifurcation> met_;
 };
 
 template <class Options>

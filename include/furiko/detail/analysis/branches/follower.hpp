@@ -54,16 +54,19 @@ public:
     using reporter = std::function<bool(orbit_kind, const point&, const wide_vector* direction)>;
 
     branch_follower(Curve& curve, const branch_task& task, reporter report)
-        : curve_(curve), task_(task), report_(std::move(report)), newton_(curve), bits_(task.stepping_bits) {
-        const any_bits range = abs(task.until - task.first).as<any_bits>();
-        newton_.parameter_unit = range;
+        : curve_(curve), task_(task), report_(std::move(report)), newton_(curve), bits_(task.stepping_bits),
+          range_(abs(task.until - task.first).as<any_bits>()) {
+        newton_.parameter_unit = range_;
         // The steps have to tell a narrow range of the parameter apart.
         if (task.first != 0)
-            if (const std::int64_t lost = wide::top(task.first.as<any_bits>()) - wide::top(range); lost > 20)
+            if (const std::int64_t lost = wide::top(task.first.as<any_bits>()) - wide::top(range_); lost > 20)
                 bits_ = std::max(bits_, 64) + static_cast<int>(lost);
     }
 
     corrector<Curve>& newton() { return newton_; }
+
+    /// Whether only one real eigenvalue crosses at the bifurcation that is being reported.
+    bool is_simple() const { return is_simple_; }
 
     /// Begins at a point of the branch, which is not reported, and towards the end of the parameter.
     void begin(point first) {
@@ -129,6 +132,7 @@ private:
         orbit_kind kind;
         point at;
         any_bits distance;
+        bool is_simple;
     };
 
     // In the units of the unknowns. That of the parameter is its range.
@@ -149,7 +153,11 @@ private:
         return how == outcome::finished;
     }
     double parameter_share(const wide_vector& direction) const {
-        return static_cast<double>(abs(direction.back()) / newton_.parameter_unit);
+        return static_cast<double>(abs(direction.back()) / range_);
+    }
+    /// Whether this is a family of solutions at one value of the parameter.
+    bool keeps_parameter() const {
+        return before_ && before_->neutral() > 0 && parameter_share(direction_) < 1e-8;
     }
 
     void take_step() {
@@ -200,6 +208,7 @@ private:
         for (bifurcation& each : found) {
             if (!stays_within_walls(each.at, true)) return false;
             present_ = std::move(each.at);
+            is_simple_ = each.is_simple;
             report(each.kind, &direction_);
             if (is_leaving_) return true;
             end_on_wall();
@@ -210,18 +219,17 @@ private:
             step_ * (is_leaving_ || is_corner ? 1 : std::min(was_easy ? 2 : 1.0, Curve::usual_turn / angle));
         // A mode that nears its crossing is met in shorter steps, or it might cross and return within one.
         if (before_)
-            wanted = std::min(
-                wanted, std::max(1.2 * step_ * after->steps_to_crossing(*before_), Curve::least_feature));
+            wanted = std::min(wanted, std::max(step_ * after->safe_stretch(*before_), Curve::least_feature));
         bend_ = is_leaving_ || is_corner ? wide_vector()
                                          : plus_multiple(wide_vector(turn.size()), 1 / step_, turn);
         std::tie(present_, direction_, before_, step_) =
             std::tuple(std::move(next), onward, std::move(after), wanted);
         is_leaving_ = false;
-        arrive();
+        arrive(length);
         return true;
     }
 
-    void arrive() {
+    void arrive(double length) {
         report(orbit_kind::orbit, &direction_);
         const auto done =
             static_cast<double>((present_.unknowns.back() - task_.first) / (task_.until - task_.first));
@@ -229,12 +237,28 @@ private:
         if (const branch_end last = curve_.natural_end(present_, parameter_share(direction_));
             !last.remark.empty())
             end(last.remark, last.how);
+        if constexpr (Curve::has_cheap_points) watch_parameter(length);
+        // That is some forty steps, in which it has grown a thousandfold.
+        if ((family_length_ = keeps_parameter() ? family_length_ + length : 0) > 4)
+            end("the branch is a family that keeps its parameter", outcome::finished);
         if (curve_.settle(present_, direction_)) {
             bend_.clear();
             if (present_.ending == outcome::finished) direction_ = newton_.tangent(present_, direction_);
         } else {
             direction_ = newton_.normalised(present_, direction_);
         }
+    }
+
+    /// The parameter may go on falling by orders of magnitude, as in an explosion, and a fold may still
+    /// follow. So its unit falls with it, until its changes are lost in its rounding or are far too small to
+    /// matter.
+    void watch_parameter(double length) {
+        const any_bits pace = abs(direction_.back()), size = abs(present_.unknowns.back()),
+                       least = ldexp(range_, -80);
+        newton_.parameter_unit = fmin(range_, fmax(fmax(size, 64 * pace), least));
+        const bool has_stopped = pace < fmax(least, ldexp(size, -bits_ * 3 / 5)) && !keeps_parameter();
+        if ((still_length_ = has_stopped ? still_length_ + length : 0) > 0.1)
+            end("the branch goes off to infinity", outcome::finished);
     }
 
     bool report(orbit_kind kind, const wide_vector* direction) {
@@ -246,7 +270,7 @@ private:
 
     /// Those before the next point, in their order. Returns false if a shorter step should look for them.
     bool find_bifurcations(const point& next, const stability& after, std::vector<bifurcation>& found) {
-        const std::vector<bifurcation_test> tests = after.changed_since(*before_);
+        const std::vector<bifurcation_test> tests = after.changed_since(*before_, keeps_parameter());
         const bool has_real = !tests.empty() && tests[0].kind != orbit_kind::torus;
         if (has_real && tests.back().kind == orbit_kind::torus && step_ > careful_step) return false;
         for (const bifurcation_test& test : tests) {
@@ -267,7 +291,7 @@ private:
             const bool is_twin =
                 test.kind == orbit_kind::torus && !found.empty() &&
                 ((has_real && kind != test.kind) || abs(distance - found.back().distance) < shortest_step);
-            if (!is_twin) found.push_back({kind, std::move(at), std::move(distance)});
+            if (!is_twin) found.push_back({kind, std::move(at), std::move(distance), kind == test.kind});
         }
         std::sort(found.begin(), found.end(),
                   [](const auto& a, const auto& b) { return a.distance < b.distance; });
@@ -321,13 +345,15 @@ private:
     reporter report_;
     corrector<Curve> newton_;
     int bits_;
+    any_bits range_; ///< of the parameter
 
     point present_;
     wide_vector direction_, bend_;
     std::optional<stability> before_; ///< of the present point
     double step_ = Curve::first_step;
+    double family_length_ = 0, still_length_ = 0; ///< over which the parameter has stayed
     int attempts_ = 0, points_ = 1;
-    bool is_leaving_ = false;
+    bool is_leaving_ = false, is_simple_ = true;
 };
 
 } // namespace furiko::detail

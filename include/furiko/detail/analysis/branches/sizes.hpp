@@ -14,6 +14,8 @@ public:
         for (const any_bits& each : x) largest_ = fmax(largest_, sizes_.emplace_back(abs(each)));
     }
 
+    void set_least_share(double share) { least_share_ = share; }
+
     /// One that has always been zero shows no size of its own.
     any_bits operator[](std::size_t i) const {
         if (sizes_[i] != 0) return fmax(sizes_[i], least_share_ * largest_);

@@ -72,10 +72,12 @@ public:
     }
 
     /// Those whose sign has changed. It says nothing where an eigenvalue stays critical but for rounding, as
-    /// along a family of orbits of a Hamiltonian system.
-    std::vector<bifurcation_test> changed_since(const stability& earlier) const {
+    /// along a family of orbits of a Hamiltonian system. A family that keeps its parameter does have branch
+    /// points, as that of van der Pol's circles.
+    std::vector<bifurcation_test> changed_since(const stability& earlier, bool keeps_parameter) const {
         const auto has_changed = [&](orbit_kind kind) {
-            return !(is_critical(kind) && earlier.is_critical(kind)) &&
+            const bool counts = kind == orbit_kind::branch && keeps_parameter;
+            return (counts || !(is_critical(kind) && earlier.is_critical(kind))) &&
                    (value({kind}) < 0) != (earlier.value({kind}) < 0);
         };
         std::vector<bifurcation_test> found;
@@ -104,16 +106,24 @@ public:
         return of_orbit_ && crossing.real < 0 ? orbit_kind::period_doubling : orbit_kind::branch;
     }
 
-    /// After how many more such steps the next mode would change its stability, if it kept its pace.
-    double steps_to_crossing(const stability& earlier) const {
-        double least = HUGE_VAL;
-        for (std::size_t k = 0; k < growths_.size(); ++k) {
-            const any_bits &now = growths_[k], &before = earlier.growths_[k];
+    /// By what factor the next step may be longer than this one, if the modes keep their pace. It may pass
+    /// one crossing, but it only goes half the way to two that could hide each other: those of two modes in
+    /// opposite directions, or those of a complex pair that nears the critical point.
+    double safe_stretch(const stability& earlier) const {
+        const auto steps_to_zero = [&](const any_bits& now, const any_bits& before) {
+            return abs(now) > noise_ && before / now > 1 ? static_cast<double>(now / (before - now))
+                                                         : HUGE_VAL;
+        };
+        std::array<double, 2> crossing{HUGE_VAL, HUGE_VAL};
+        for (std::size_t k = 0; k < growths_.size(); ++k)
             // A large multiplier falls exponentially, and would hold every step back.
-            if (abs(now) > noise_ && before / now > 1 && !(of_orbit_ && now > 1000))
-                least = std::min(least, static_cast<double>(now / (before - now)));
-        }
-        return least;
+            if (double& own = crossing[growths_[k] > 0 ? 1 : 0]; !(of_orbit_ && growths_[k] > 1000))
+                own = std::min(own, steps_to_zero(growths_[k], earlier.growths_[k]));
+        const auto [first, second] = std::minmax(crossing[0], crossing[1]);
+        double most = first * (second < 2 * first ? 0.5 : 1.2);
+        for (const orbit_kind kind : {orbit_kind::fold, orbit_kind::period_doubling})
+            most = std::min(most, steps_to_zero(nearest_pair(kind), earlier.nearest_pair(kind)) / 2);
+        return most;
     }
 
     std::size_t count_above(const any_bits& growth) const {
@@ -121,13 +131,23 @@ public:
                                                       [&](const any_bits& each) { return each > growth; }));
     }
     std::size_t unstable() const { return count_above(noise_); }
-    std::size_t neutral() const { return count_above(-noise_) - unstable(); }
+    std::size_t neutral() const {
+        return static_cast<std::size_t>(std::count_if(
+            growths_.begin(), growths_.end(), [&](const any_bits& each) { return abs(each) <= noise_; }));
+    }
     /// Whether a mode has a growth below this in size.
     bool has_growth_within(double reach) const { return count_above(-reach) > count_above(reach); }
 
 private:
     int critical(orbit_kind kind) const {
         return !of_orbit_ ? 0 : kind == orbit_kind::period_doubling ? -1 : 1;
+    }
+    /// Its distance from the critical point, or NaN if there is no complex pair.
+    any_bits nearest_pair(orbit_kind kind) const {
+        any_bits least = wide::nan();
+        for (const wide_eigenvalue& each : values)
+            if (each.imag > 0) least = fmin(least, hypot(each.real - critical(kind), each.imag));
+        return least;
     }
     bool is_critical(orbit_kind kind) const {
         return std::any_of(values.begin(), values.end(), [&](const wide_eigenvalue& each) {

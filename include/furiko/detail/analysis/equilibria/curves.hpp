@@ -32,36 +32,32 @@ inline void follow_curves(const equilibrium_problem& given, const branch_task& r
         curve.sizes = component_sizes(sizes, 0);
 
         wide_vector last;
-        const auto give = [&](const root& at, const std::vector<exact>& held, int number) {
-            last = at.unknowns;
-            last.erase(last.begin() + static_cast<std::ptrdiff_t>(n), last.end() - 2);
-            core::equilibrium_point made =
-                points
-                    .bifurcation(is_hopf ? equilibrium_kind::hopf : equilibrium_kind::fold, last, held,
-                                 is_hopf && at.unknowns[2 * n] == 0)
-                    .first;
-            made.branch = number;
-            take(std::move(made));
-            return last;
-        };
-        const auto report = [&](root at, const wide_vector* direction, const root_curve& own,
-                                root_corrector& newton, int number) {
+        const int number = record.branches;
+        const auto report = [&](orbit_kind /*kind*/, root at, const wide_vector* direction,
+                                const root_curve& own,
+                                root_corrector& newton) -> std::optional<refined_point> {
             std::vector<exact> held;
             // The end of a curve of Hopf points has been located, and would move.
             const bool is_end = is_hopf && at.unknowns[2 * n] == 0;
             if (is_end && given.written) held.emplace_back(at.unknowns.back());
-            if (!is_end && !points.refine(own, newton, at, direction, held))
-                return std::optional<wide_vector>();
-            return std::optional(
-                give(is_end ? with_zeros(newton, at, points.locating_bits() - 8, true) : at, held, number));
+            if (!is_end && !points.refine(own, newton, at, direction, held)) return {};
+            last = is_end ? with_zeros(newton, at, points.locating_bits() - 8, true).unknowns : at.unknowns;
+            last.erase(last.begin() + static_cast<std::ptrdiff_t>(n), last.end() - 2);
+            return refined_point{last, [&, held, is_end] {
+                                     core::equilibrium_point made =
+                                         points
+                                             .bifurcation(is_hopf ? equilibrium_kind::hopf
+                                                                  : equilibrium_kind::fold,
+                                                          last, held, is_end)
+                                             .first;
+                                     made.branch = number;
+                                     take(std::move(made));
+                                 }};
         };
         root_corrector newton(curve);
-        report(first, nullptr, curve, newton, record.branches);
-        diagram<root_curve> along(
-            task, record,
-            [&](orbit_kind /*kind*/, const root& at, const wide_vector* direction, const root_curve& own,
-                root_corrector& its) { return report(at, direction, own, its, record.branches - 1); },
-            0);
+        if (const auto refined = report(orbit_kind::orbit, first, nullptr, curve, newton))
+            refined->give_to_caller();
+        diagram<root_curve> along(task, record, report, 0);
         record.add(along.follow_within_walls(curve, first));
 
         const auto is_reached = [&](critical_point other) {

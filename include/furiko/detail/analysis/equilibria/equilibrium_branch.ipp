@@ -18,7 +18,7 @@ public:
 
     equilibrium_branches(const equilibrium_problem& given, const core::equilibrium_branch_options& asked,
                          diagram_record& record, receiver take)
-        : given_(given), points_(given), record_(record), take_(std::move(take)) {
+        : given_(given), points_(given), record_(record), take_(std::move(take)), is_angle_(given.angles()) {
         range = points_.task(*asked.until, asked.max_points);
         equilibrium_finder finder(given, range.first);
         root first;
@@ -27,8 +27,10 @@ public:
             take_({std::move(*failure), equilibrium_kind::equilibrium, {range.first, given.scalar}});
             return;
         }
-        if (!report(orbit_kind::orbit, first, nullptr, finder.curve, finder.newton))
-            give(points_.ordinary(first, {range.first}));
+        if (const auto refined = report(orbit_kind::orbit, first, nullptr, finder.curve, finder.newton))
+            refined->give_to_caller();
+        else
+            give(points_.ordinary(first, {as_printed(first.unknowns.back(), given.scalar)}));
         if (range.first == range.until) return;
         if (!finder.described(first).second) {
             record.add({outcome::not_converged,
@@ -52,33 +54,33 @@ private:
         if (point) take_(std::move(point));
     }
 
-    std::optional<wide_vector> report(orbit_kind kind, root at, const wide_vector* direction,
-                                      const root_curve& curve, root_corrector& newton) {
+    std::optional<refined_point> report(orbit_kind kind, root at, const wide_vector* direction,
+                                        const root_curve& curve, root_corrector& newton) {
         if (kind == orbit_kind::orbit) {
             std::vector<exact> held;
             if (!points_.refine(curve, newton, at, direction, held)) return {};
-            give(points_.ordinary(at, held));
-            return at.unknowns;
+            return refined_point{{}, [=, this] { give(points_.ordinary(at, held)); }};
         }
         at = with_zeros(newton, std::move(at), points_.locating_bits() - 8, true);
-        auto [point, start] = points_.bifurcation(kind == orbit_kind::fold    ? equilibrium_kind::fold
-                                                  : kind == orbit_kind::torus ? equilibrium_kind::hopf
-                                                                              : equilibrium_kind::branch,
-                                                  at.unknowns, {});
-        give(std::move(point));
-        start.sizes = curve.sizes.as_seen();
-        const auto is_here = [&](const critical_point& other) {
-            return is_same_place(at.unknowns, other.point);
-        };
-        if (kind != orbit_kind::branch && std::none_of(critical.begin(), critical.end(), is_here))
-            critical.push_back(std::move(start));
-        return at.unknowns;
+        const equilibrium_kind own = kind == orbit_kind::fold    ? equilibrium_kind::fold
+                                     : kind == orbit_kind::torus ? equilibrium_kind::hopf
+                                                                 : equilibrium_kind::branch;
+        wide_vector place = at.unknowns;
+        for (std::size_t i = 0; i < given_.size; ++i)
+            if (is_angle_[i]) place.push_back(cos(std::exchange(place[i], sin(place[i]))));
+        return refined_point{std::move(place), [=, this, sizes = curve.sizes.as_seen()] {
+                                 auto [point, start] = points_.bifurcation(own, at.unknowns, {});
+                                 give(std::move(point));
+                                 start.sizes = sizes;
+                                 if (own != equilibrium_kind::branch) critical.push_back(std::move(start));
+                             }};
     }
 
     const equilibrium_problem& given_;
     equilibrium_points points_;
     diagram_record& record_;
     receiver take_;
+    std::vector<bool> is_angle_;
 };
 
 } // namespace detail

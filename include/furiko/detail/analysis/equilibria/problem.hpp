@@ -2,6 +2,7 @@
 
 #include <furiko/analysis/equilibrium.hpp>
 #include <furiko/detail/analysis/equilibria/root_curve.hpp>
+#include <furiko/detail/analysis/orbits/periodicity.hpp>
 #include <furiko/detail/loop/controls.hpp>
 #include <furiko/detail/planning/system_for_run.hpp>
 #include <furiko/detail/tape/limits.hpp>
@@ -27,6 +28,8 @@ public:
     /// proof.
     tape rates;
     std::optional<tape> written;
+    /// A parameter that an event sets is a component, and has a rounded value. No proof covers that.
+    bool has_rounded_setting = false;
 
     equilibrium_problem(const core::model& f, const core::start& first, const equilibrium_options& options,
                         const std::vector<std::string>& free = {})
@@ -42,8 +45,11 @@ public:
                 "the model depends on the time, so it has no equilibria: set its drive to zero, or look for "
                 "periodic orbits");
         rates = without_time(with_exact_divisors(system.recorded().rates));
-        if (options.prove)
-            written = without_time(f.parts().record({first.size(), free, fidelity::verbatim()}));
+        if (!options.prove) return;
+        written = without_time(f.parts().record({first.size(), free, fidelity::verbatim()}));
+        const std::vector<exact_ball> meant = first.balls()(bits());
+        for (std::size_t i = size; i < start.size(); ++i)
+            has_rounded_setting = has_rounded_setting || meant[i].radius != 0 || meant[i].centre != start[i];
     }
 
     std::size_t parameters() const { return system.parameters().size(); }
@@ -51,6 +57,8 @@ public:
     int bits() const { return 2 * scalar.bits() + 64; }
     /// A small model steps with bits to spare, since they cost nothing and a stiff one needs them.
     bool is_small() const { return size <= 16; }
+
+    std::vector<bool> angles() const { return angles_of(system.recorded(), copy_state<wide_vector>(start)); }
 
     /// The unknowns are the components and the parameters. Without any, a last one stands in.
     root_curve curve() const {

@@ -129,6 +129,8 @@ public:
         const bits_scope scope(given_.bits() + 32);
         std::string missing = "there is no proof";
         try {
+            if (given_.has_rounded_setting)
+                throw no_proof{"a parameter that an event sets has a rounded value"};
             root_proof found(written, equations, centre);
             if (is_meant && !is_meant(found.radius)) throw no_proof{"the frequency may be zero"};
             result.radius = radius_around(point, found.radius);

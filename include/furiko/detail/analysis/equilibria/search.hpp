@@ -1,7 +1,6 @@
 #pragma once
 
 #include <furiko/detail/analysis/equilibria/refine.hpp>
-#include <furiko/detail/analysis/orbits/periodicity.hpp>
 #include <furiko/detail/loop/monitor.hpp>
 #include <furiko/detail/loop/variational.hpp>
 #include <random>
@@ -54,7 +53,7 @@ public:
     }
 
     core::equilibrium_search_result search() {
-        is_angle_ = angles_of(given_.system.recorded(), copy_state<wide_vector>(given_.start));
+        is_angle_ = given_.angles();
         monitor caller(given_.caller);
         // Each guess costs at least the square of the size.
         const std::size_t count = std::clamp<std::size_t>(2400 / given_.size, 24, 600);
@@ -139,9 +138,19 @@ private:
         curve.sizes.renew(best.unknowns);
         if (is_known(best.unknowns, 30)) return;
         if (has_continuum_ && !is_isolated(curve, newton, best)) return;
-        if (polish(given_, curve, newton, best) != outcome::finished ||
-            is_known(best.unknowns, given_.scalar.bits() - 4))
-            return;
+        // In double, a rate may underflow or lose a tiny term. Finding that out is slow, so it is done only
+        // once.
+        const auto is_here = [&](const root& other) {
+            return newton.norm(best, newton.chord(best, other)) < 0x1p-20;
+        };
+        if (std::any_of(in_vain_.begin(), in_vain_.end(), is_here)) return;
+        {
+            const bits_scope more(128);
+            if (!(newton.nudge(best, nullptr) < 0x1p-16)) return;
+        }
+        if (polish(given_, curve, newton, best) != outcome::finished)
+            return in_vain_.push_back(std::move(best));
+        if (is_known(best.unknowns, given_.scalar.bits() - 4)) return;
         auto [answer, is_alone] = described(best);
         if (!answer.result || (!is_alone && std::exchange(has_continuum_, true))) return;
         answer.prove({});
@@ -154,6 +163,7 @@ private:
     std::mt19937 random_; // the same guesses every time
     std::vector<bool> is_angle_;
     std::vector<wide_vector> roots_;
+    std::vector<root> in_vain_;
     std::vector<core::equilibrium_result> found_;
     bool has_continuum_ = false; ///< of which one point is listed
 };

@@ -47,18 +47,17 @@ public:
         return polished_answer(curve, newton, std::move(at), parameter);
     }
 
-    std::optional<wide_vector> operator()(orbit_kind kind, const shot& at, const wide_vector* direction,
-                                          const orbit_curve& curve, orbit_corrector& newton) const {
+    std::optional<refined_point> operator()(orbit_kind kind, const shot& at, const wide_vector* direction,
+                                            const orbit_curve& curve, orbit_corrector& newton) const {
         const orbit_answer orbit = kind == orbit_kind::orbit ? refined(curve, newton, at, direction)
                                                              : answer_for(curve, newton, at, true);
         if (orbit.ending != outcome::finished) return {};
-        give(kind, orbit);
         // These do not depend on where the orbit begins, unless an angle turns.
         wide_vector place{orbit.parameter, orbit.period};
         for (std::size_t i = 0; i < at.size(); ++i)
             place.insert(place.end(), {at.turns[i] != 0 ? at.turns[i] : orbit.least[i],
                                        at.turns[i] != 0 ? 0 : orbit.largest[i]});
-        return place;
+        return refined_point{std::move(place), [=, this] { give(kind, orbit); }};
     }
 
 private:

@@ -64,7 +64,8 @@ private:
         for (std::size_t k = 0; k < resets.size(); ++k) {
             const double gap = (k + 1 < resets.size() ? resets[k + 1] : resets[0] + 1) - resets[k];
             if (4 * gap * static_cast<double>(resets.size()) < 1) continue;
-            const double margin = std::min(gap / 3, 0.1), from = resets[k] + margin,
+            // A round number might be the time of a switch.
+            const double margin = std::min(gap / 3.07, 0.0937), from = resets[k] + margin,
                          until = resets[k] + gap - margin;
             clearings_.insert(clearings_.end(), {{from, until, margin}, {from - 1, until - 1, margin}});
         }
@@ -101,8 +102,10 @@ private:
             const double wanted = effort * part / parts;
             while (effort_after(own, step + 1) < wanted) ++step;
             const double before = effort_after(own, step), begun = step == 0 ? 0 : own.growth[step - 1].first;
-            const double time = std::lerp(begun, own.growth[step].first,
-                                          (wanted - before) / (effort_after(own, step + 1) - before));
+            // A step may end on a switch, where the rates have two values.
+            const double part_of_step =
+                std::clamp((wanted - before) / (effort_after(own, step + 1) - before), 0.23, 0.79);
+            const double time = std::lerp(begun, own.growth[step].first, part_of_step);
             add(std::lerp(starts_[segment], starts_[segment + 1], time / own.growth.back().first));
         }
     }

@@ -43,7 +43,7 @@ public:
         return {std::move(unknowns), guess.turns, cycle};
     }
     void expect(const wide_vector& sizes, const any_bits& period) {
-        sizes_ = component_sizes(sizes, 1.0 / 128);
+        sizes_ = component_sizes(sizes, 1); // a guess does not show how its components differ in size
         shortest_period_ = period_unit_ = period;
     }
     /// Changes are measured against the size and the period of this shot from now on.
@@ -193,11 +193,16 @@ public:
 
     bool settle(shot& orbit, wide_vector& direction) {
         if (orbit.ending != outcome::finished) return false;
+        sizes_.set_least_share(1.0 / 128);
         take_units(orbit);
         shortest_period_ = fmin(shortest_period_, period_unit_);
         if (amplitude(orbit) < 1) widest_ = std::max(widest_, amplitude(orbit));
         if (!checks_drive_) checks_drive_ = is_driven_ && repeats_at(orbit);
-        return remesh(orbit, direction, resets_among(orbit.events, orbit), true);
+        std::vector<double> resets = resets_among(orbit.events, orbit);
+        // The rates at the ends say what a change of the period does, and a pulse often begins right at the
+        // start.
+        if (is_driven_ && has_corners() && pace(orbit.parameter())[1] != 0) resets.push_back(-orbit.delay);
+        return remesh(orbit, direction, std::move(resets), true);
     }
 
     /// A longer one might pass through the equilibrium at which the orbits are born.

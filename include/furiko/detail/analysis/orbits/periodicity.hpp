@@ -87,7 +87,9 @@ inline bool has_wave_of(const tape& function, std::size_t input) {
 
 /// Which components a system reads only as angles, judged near the state x and at parameters that have no
 /// pattern.
-inline std::vector<bool> angles_of(const recorded_system& system, const std::vector<any_bits>& x) {
+inline std::vector<bool> angles_of(const recorded_system& system, std::vector<any_bits> x) {
+    // Where a rate is zero, its rounding would count as a difference.
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] += abs(scattered(i, 1)) / 64;
     const auto values = generate_state<std::vector<exact>>(
         system.parameters(), [](std::size_t k) { return abs(scattered(k, 0)); });
     const tape function =

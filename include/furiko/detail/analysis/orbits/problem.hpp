@@ -33,13 +33,6 @@ struct orbit_problem {
     int bits() const { return scalar_bits + orbit_guard_bits; }
 };
 
-/// The tools need to know of the resets, also of those that the caller does not want listed.
-inline ode_system with_resets_listed(const ode_system& system) {
-    recorded_system changed = system.recorded();
-    for (recorded_event& each : changed.events) each.record = each.record || each.changes_state();
-    return {std::move(changed), system.parameters(), system.names()};
-}
-
 /// What is held keeps these exact values at every precision.
 struct orbit_guess {
     std::vector<exact> start;

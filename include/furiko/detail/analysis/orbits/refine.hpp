@@ -26,11 +26,13 @@ inline closed_shot closed_at_working_bits(orbit_curve& curve, orbit_corrector& n
         curve.take_units(best);
         // The period may be too short to reach a reset that belongs to it.
         shooter::piece longer = curve.pieces(best)[0];
-        longer.until += guess.period / 10;
+        longer.until += guess.period / 4;
         const auto events =
             curve.problem().system.has_events() ? curve.shots().run(longer).events : best.events;
         wide_vector none(best.unknowns.size());
-        curve.remesh(best, none, curve.resets_among(events, best), best.growth() > 20);
+        std::vector<double> resets = curve.resets_among(events, best);
+        for (double& each : resets) each = std::min(each, 1.0);
+        curve.remesh(best, none, std::move(resets), best.growth() > 20);
     }
     if (const outcome ending = best.ending; ending != outcome::finished)
         return {std::move(best), ending, "the guess cannot be followed for a period: " + to_string(ending)};

@@ -48,6 +48,10 @@ public:
         if (!drive_) component_ = most_regular(seen.events, 0, pilot.events.size());
         if (!drive_ && !component_)
             event_ = most_regular(seen.events, pilot.events.size(), given.system.recorded().events.size());
+        if (const auto angle = std::find(is_angle_.begin(), is_angle_.end(), true);
+            !drive_ && !component_ && !event_ && angle != is_angle_.end())
+            std::tie(component_, turns_) =
+                std::pair(static_cast<std::size_t>(angle - is_angle_.begin()), true);
         if (drive_ || component_ || event_)
             passages = follow(seen.state, exact(seen.time), std::nullopt, search.steps);
     }
@@ -58,7 +62,7 @@ public:
         run_options<state> asked = options(from, steps);
         if (length) asked.until = from + *length;
         std::vector<passage> found;
-        if (component_) asked.events = {maxima_of(*component_)};
+        if (component_) asked.events = {turns_ ? whole_turns_of<state>(*component_) : maxima_of(*component_)};
         if (drive_) {
             const exact first =
                 given_.from +
@@ -154,6 +158,7 @@ private:
     ode_system system_; ///< with all its resets listed
     state lowest_, highest_;
     double widest_ = 0;
+    bool turns_ = false; ///< the component is an angle without maxima, whose whole turns count
     std::vector<bool> is_angle_;
 };
 

@@ -29,7 +29,8 @@ public:
                    const std::optional<std::uint64_t>& most_steps)
         : shown(first.precision()), scalar(std::max(checked_bits(shown.bits()), 53)),
           system(system_for_run(f.parts(), first.size(), events, scalar,
-                                "a survey needs a model that can be recorded", varied)),
+                                "a survey needs a model that can be recorded", varied)
+                     .with_events_unlisted()),
           from(std::move(begin)), max_steps(most_steps.value_or(UINT64_MAX)),
           roles(roles_of(system.recorded(), first.held())),
           frequencies_(frequency_tape(what_must_repeat(system.recorded()), first.size())) {}

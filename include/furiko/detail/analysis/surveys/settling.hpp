@@ -18,8 +18,6 @@ struct settling_plan {
     /// The returns are at the multiples of a drive's period, or else at the maxima of the component.
     std::optional<exact> drive;
     std::size_t component;
-    /// For an angle that turns: its passages through whole turns take the place of maxima.
-    bool counts_turns = false;
 };
 
 struct settled_run {
@@ -31,6 +29,8 @@ struct settled_run {
     any_bits time{};
     wide_vector state{};
     state_metric metric{};
+    /// An angle without maxima returns where it passes through a whole turn.
+    bool counts_turns = false;
 };
 
 /// Runs the members of a batch until each has come to an equilibrium, a periodic orbit, a torus or chaos.
@@ -49,14 +49,17 @@ public:
     }
 
     std::vector<settled_run> run() {
-        exact reached = 0, end = plan_.transient + plan_.window, window = plan_.window;
+        // The limit may leave less than a whole round, which then joins the one before.
+        const auto within_limit = [&](const exact& end) {
+            return 3 * end > 2 * plan_.limit ? plan_.limit : end;
+        };
+        exact reached = 0, end = within_limit(plan_.transient + plan_.window), window = end - plan_.transient;
         while (!active_.empty() && !stop_) {
             const bool is_last = end >= plan_.limit;
             if (end - window > reached) take(advanced(active_, reached, end - window, false));
             const std::size_t most = watch(end - window, end, is_last);
             if (is_last) break;
-            // The limit may leave less than a whole round, which then joins the one before.
-            reached = std::exchange(end, 3 * end > plan_.limit ? plan_.limit : 2 * end);
+            reached = std::exchange(end, within_limit(2 * end));
             window = std::min(most < most_returns / 2 ? 2 * window : window, end - reached);
         }
         return std::move(found_);
@@ -105,6 +108,7 @@ private:
         std::size_t run;
         member end;
         state_range range;
+        bool counts_turns;
     };
 
     /// From their present states, or from these. The events of each that it returns are the returns.
@@ -120,7 +124,10 @@ private:
             for (const std::size_t k : which)
                 options.parameters[p].values.emplace_back(runs_[k].parameters[p]);
         }
-        if (is_watched && !plan_.drive) options.events.push_back(section());
+        if (is_watched && !plan_.drive) {
+            options.events.push_back({.direction = crossing::down, .rate_of = plan_.component});
+            if (has_angle()) options.events.push_back(whole_turns_of<core::state>(plan_.component));
+        }
         run_job job = job_of(options, given_.scalar);
         if (is_watched && plan_.drive) job.samples = sample_times(drive_times(begin, end));
 
@@ -129,19 +136,26 @@ private:
             members.push_back(
                 {starts.empty() ? found_[which[k]].state : starts[k], given_.scalar.rounded(job.line.from)});
         const ode_system system =
-            is_watched && !plan_.drive ? given_.system : given_.system.with_events_unlisted();
+            is_watched && !plan_.drive ? with_resets_listed(given_.system) : given_.system;
         watcher seen(members, given_.size());
         run_model({parts_for(system), taylor_method({}), given_.scalar, job.line, options, members, true},
                   job, seen);
 
         std::vector<leg_end> ends;
         for (std::size_t k = 0; k < which.size(); ++k) {
+            std::vector<event_record>& returns = members[k].events;
+            const auto is_no_maximum = [&](const event_record& each) { return !is_maximum(each, which[k]); };
+            const bool counts_turns =
+                has_angle() && std::all_of(returns.begin(), returns.end(), is_no_maximum);
             if (plan_.drive)
-                members[k].events = std::move(seen.samples[k]);
+                returns = std::move(seen.samples[k]);
             else
-                std::erase_if(members[k].events,
-                              [&](const event_record& each) { return !is_maximum(each, which[k]); });
-            ends.push_back({which[k], std::move(members[k]), std::move(seen.ranges[k])});
+                std::erase_if(returns, [&](const event_record& each) {
+                    return counts_turns ? each.index != 1 : is_no_maximum(each);
+                });
+            for (const event_record& each : returns) seen.ranges[k].note(std::span(each.state));
+            ends.push_back(
+                {which[k], std::move(members[k]), std::move(seen.ranges[k]), counts_turns && !plan_.drive});
         }
         return ends;
     }
@@ -158,14 +172,7 @@ private:
                 .plain_taylor = plain_taylor_in<double>};
     }
 
-    core::event section() const {
-        if (!plan_.counts_turns) return {.direction = crossing::down, .rate_of = plan_.component};
-        core::event turn;
-        turn.when.recorded = [i = plan_.component](const expressions& x, const expression& /*t*/) {
-            return sin(x[i] / 2);
-        };
-        return turn;
-    }
+    bool has_angle() const { return given_.roles[plan_.component] == component_role::angle; }
 
     std::vector<exact> drive_times(const exact& begin, const exact& end) const {
         require(end / *plan_.drive <= 100'000'000 && (end - begin) / *plan_.drive <= 100'000,
@@ -181,7 +188,8 @@ private:
     /// A component that an event of the model meets on its way up, as in a spike, has a maximum there too.
     bool is_maximum(const event_record& hit, std::size_t run) const {
         if (hit.index == 0) return true;
-        return !plan_.counts_turns && rates_at(run, hit.state, hit.time).output(plan_.component) > 0;
+        return !(has_angle() && hit.index == 1) &&
+               rates_at(run, hit.state, hit.time).output(plan_.component) > 0;
     }
 
     const tape_evaluator<double>& rates_at(std::size_t run, const wide_vector& x,
@@ -206,8 +214,11 @@ private:
                          length = (end - begin).as<double>();
             bool moves = false;
             for (std::size_t i = 0; i < sizes.size(); ++i)
-                moves = moves || (given_.roles[i] != component_role::passive &&
-                                  !(std::abs(rates.output(i)) * length <= 1e-7 * (sizes[i] + least)));
+                if (const double size = sizes[i] + least;
+                    given_.roles[i] != component_role::passive &&
+                    !(std::abs(rates.output(i)) * length <= 1e-7 * size))
+                    moves =
+                        moves || each.end.crossings > 0 || each.range.extent(i) > recurrence::settled * size;
             if (!moves || each.end.ending != outcome::finished) return false;
             moving.push_back(each.run);
             return true;
@@ -226,6 +237,7 @@ private:
                              : each.end.ending.value_or(outcome::cancelled);
             std::tie(own.time, own.state) = std::tie(each.end.time, each.end.state);
             own.returns = std::move(each.end.events);
+            own.counts_turns = each.counts_turns;
             for (std::size_t i = 0; i < given_.size(); ++i)
                 so_far.sizes[i] = std::max(so_far.sizes[i], each.range.size(i));
         }
@@ -239,6 +251,7 @@ private:
     std::size_t watch(const exact& begin, const exact& end, bool is_last) {
         std::map<std::size_t, wide_vector> before;
         for (const std::size_t k : active_) before[k] = found_[k].state;
+        const std::vector<progress> earlier = progress_;
         std::vector<std::size_t> wandering;
         std::vector<wide_vector> twins;
         std::size_t most = 0;
@@ -251,10 +264,13 @@ private:
             const recurrence seen(returns, each.range, progress_[each.run].sizes, given_.roles);
             most = std::max(most, returns.size());
             own.metric = seen.metric;
-            own.loops = seen.is_at_rest() ? 0 : seen.loops();
-            own.kind = seen.is_at_rest() ? attractor_kind::equilibrium
-                       : own.loops > 0   ? attractor_kind::periodic
-                                         : attractor_kind::none;
+            // Steps may go from one reset to the next, and then all end alike.
+            const bool is_at_rest = seen.is_at_rest() && each.end.crossings == 0;
+            own.loops = is_at_rest ? 0 : seen.loops();
+            own.kind = attractor_kind::none;
+            if (has_seed(each, before[each.run], earlier[each.run].sizes, own.metric)) continue;
+            if (is_at_rest || own.loops > 0)
+                own.kind = is_at_rest ? attractor_kind::equilibrium : attractor_kind::periodic;
             if (own.kind != attractor_kind::none || !seen.may_be_chaotic()) continue;
             if (seen.is_quasiperiodic()) own.kind = attractor_kind::quasiperiodic;
             if (own.kind == attractor_kind::none && !is_last && 2 * end < plan_.chaos_after) continue;
@@ -278,6 +294,22 @@ private:
             return found_[k].kind != attractor_kind::none || progress_[k].steps > enough_steps;
         });
         return most;
+    }
+
+    /// Whether a component that is too small to count is growing, as when the run leaves an unstable
+    /// equilibrium. Rounding neither grows steadily, nor comes near the size of other components.
+    bool has_seed(const leg_end& window, const wide_vector& first, const std::vector<double>& sizes,
+                  const state_metric& metric) const {
+        const double largest = *std::max_element(sizes.begin(), sizes.end());
+        for (std::size_t i = 0; i < sizes.size(); ++i) {
+            if (given_.roles[i] == component_role::passive || window.range.extent(i) > metric.units[i] / 1000)
+                continue;
+            const double from = std::abs(static_cast<double>(first[i])),
+                         to = std::abs(static_cast<double>(window.end.state[i]));
+            const bool is_steady = from > 0 && to > from * (1 + 1e-6) && window.range.extent(i) == to - from;
+            if (is_steady || window.range.size(i) > 1.01 * sizes[i] + 1e-13 * largest) return true;
+        }
+        return false;
     }
 
     /// An angle that has turned often has fewer bits left for the difference.

@@ -110,8 +110,7 @@ private:
                            0,
                            1000 * unit,
                            drive,
-                           component,
-                           !options_.component && plain == problem_.roles.end()};
+                           component};
         plan.limit =
             options_.until ? *options_.until - options_.from : std::max(32768 * unit, 4 * plan.transient);
         if (plan.transient + plan.window <= plan.limit) return plan;
