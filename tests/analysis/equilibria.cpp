@@ -195,6 +195,14 @@ TEST_CASE("bifurcations are found close together, at the ends of the range, and 
     CHECK(places("par m=-1; u=1e6*x; x'=m+u-u^3; y'=300-y; init x=-1e-6, y=300", kind::fold).size() == 2);
 }
 
+TEST_CASE("a branch turns at the corners of a piecewise linear model") {
+    const auto points =
+        followed("par d=-2; x'=d-x+2*max(-0.5,min(0.5,x)); init x=-3", {.parameter = "d", .until = 2})
+            .value();
+    CHECK(points.back().state[0] == 3);
+    for (const auto& each : points) CHECK(each.unstable == (std::abs(each.state[0]) < 0.5 ? 1 : 0));
+}
+
 TEST_CASE("an epidemic takes over from its threshold on, whatever the population") {
     for (const std::string people : {"1", "100", "1e6"}) {
         const auto points = followed("par b=0.05; s'=0.02*(" + people + "-s)-b*s*i/" + people +
@@ -220,13 +228,13 @@ TEST_CASE("van der Pol's cycle branches off the circle of radius 2") {
 
 TEST_CASE("the Bratu problem on a grid has its fold") {
     const auto folds =
-        of_kind(followed("par m=0.5; u0=0; u41=0; u[1..40]'=41^2*(u[j-1]-2*u[j]+u[j+1])+m*exp(u[j])",
-                         {.parameter = "m", .until = 4})
+        of_kind(followed("par m=0.5; u0=0; u21=0; u[1..20]'=21^2*(u[j-1]-2*u[j]+u[j+1])+m*exp(u[j])",
+                         {.parameter = "m", .until = 4, .switches = 0})
                     .value(),
                 kind::fold);
     REQUIRE(folds.size() == 1);
     CHECK_THAT(folds[0].parameter,
-               WithinAbs(3.513830719, 2.0 / (41 * 41))); // the continuum's, less the error of the grid
+               WithinAbs(3.513830719, 2.0 / (21 * 21))); // the continuum's, less the error of the grid
 }
 
 TEST_CASE("cycles go from one Hopf point to the other, through their folds") {

@@ -184,6 +184,8 @@ TEST_CASE("every long job can be limited and cancelled, and then has no value") 
         check("branch", core::orbit_options{.period = 1.56_exact}, [&](auto o) {
             return core::follow_periodic_orbit(lorenz, start, o, {.parameter = "rho", .until = 29});
         });
+        check("survey", core::survey_options{.axes = {{.component = 0, .from = 1, .to = 2, .count = 2}}},
+              [&](auto o) { return core::survey(lorenz, start, o); });
         check("sweep", core::sweep_options{.parameter = "rho", .values = {28}}, [&](auto o) {
             return core::sweep(
                 lorenz, [&](const auto&) { return start; }, o);

@@ -127,6 +127,7 @@ private:
             const std::optional<refined_point> found =
                 report_(kind, at, direction, curve, follower->newton());
             if (!found) return false;
+            if (&task != &task_) widen_walls(exact(at.unknowns.back()));
             if (kind == orbit_kind::orbit) return found->give_to_caller(), true;
             const auto known = std::find_if(met_.begin(), met_.end(), [&](const bifurcation& each) {
                 return is_same_place(found->place, each.place);
@@ -141,7 +142,7 @@ private:
             met_.push_back({found->place});
             if (kind == orbit_kind::branch && follower->is_simple())
                 met_.back().crossing.emplace(departure{curve, at, *direction});
-            if (&task != &task_) widen_walls(exact(at.unknowns.back()));
+
             if constexpr (requires { curve.doubled(at, *direction); })
                 if (kind == orbit_kind::period_doubling && follower->is_simple() && doublings_-- > 0) {
                     const auto [twice, onward] = curve.doubled(at, *direction);

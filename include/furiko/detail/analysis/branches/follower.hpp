@@ -169,6 +169,7 @@ private:
         if (!is_leaving_)
             step_ = std::min({step_, curve_.longest_step(present_), 0.049 / parameter_share(direction_)});
         if (try_step() || (step_ /= 3) >= shortest_step) return;
+        if (Curve::has_cheap_points && curve_.has_corners() && !is_leaving_ && turn_back()) return;
         if (bits_ != 53) end("the branch cannot be followed any further", outcome::not_converged);
         // The model may lose too many digits in double.
         const bits_scope scope(bits_ = 117);
@@ -177,6 +178,23 @@ private:
         if (!has_worked(newton_.refine(present_, bits_, &direction_)))
             end("the branch cannot be followed any further", outcome::not_converged);
         direction_ = newton_.tangent(present_, direction_);
+    }
+
+    /// At a corner of the model the branch may turn by more than a right angle. Its new direction is the
+    /// tangent beyond the corner, on the side that stays there.
+    bool turn_back() {
+        const point beyond = newton_.moved(present_, direction_, careful_step);
+        if (beyond.ending != outcome::finished) return false;
+        const wide_vector line = newton_.tangent(beyond, without_pattern(beyond));
+        const wide_vector back = plus_multiple(
+            wide_vector(line.size()), newton_.inner_product(beyond, line, direction_) > 0 ? -1 : 1, line);
+        point next = newton_.moved(present_, back, Curve::least_feature);
+        if (newton_.converge(next, 8, &back) != outcome::finished ||
+            newton_.inner_product(next, newton_.tangent(next, back), back) < 0.999 ||
+            newton_.inner_product(next, back, direction_) < -0.9999)
+            return false;
+        leave(present_, back);
+        return true;
     }
 
     /// Returns false if the step has to be shorter.
@@ -193,10 +211,9 @@ private:
         const auto angle = static_cast<double>(newton_.norm(next, turn));
         const auto length = static_cast<double>(newton_.norm(next, chord));
         // A sharp turn may be a jump to another branch.
-        const bool is_corner = step_ < careful_step && curve_.has_corners();
-        if (is_leaving_ || is_corner ? !(length < 0.05)
-                                     : !(angle < 2 * Curve::usual_turn && length < 1.05 * step_))
-            return false;
+        const bool is_smooth = !is_leaving_ && angle < 2 * Curve::usual_turn && length < 1.05 * step_;
+        const bool may_turn = is_leaving_ || (step_ < careful_step && curve_.has_corners());
+        if (!is_smooth && !(may_turn && length < 0.05)) return false;
 
         std::optional<stability> after = stability_of(next);
         if (after && !after->is_known()) return false;
@@ -215,13 +232,11 @@ private:
         }
         if (!stays_within_walls(next, false)) return false;
 
-        double wanted =
-            step_ * (is_leaving_ || is_corner ? 1 : std::min(was_easy ? 2 : 1.0, Curve::usual_turn / angle));
+        double wanted = step_ * (!is_smooth ? 1 : std::min(was_easy ? 2 : 1.0, Curve::usual_turn / angle));
         // A mode that nears its crossing is met in shorter steps, or it might cross and return within one.
         if (before_)
             wanted = std::min(wanted, std::max(step_ * after->safe_stretch(*before_), Curve::least_feature));
-        bend_ = is_leaving_ || is_corner ? wide_vector()
-                                         : plus_multiple(wide_vector(turn.size()), 1 / step_, turn);
+        bend_ = !is_smooth ? wide_vector() : plus_multiple(wide_vector(turn.size()), 1 / step_, turn);
         std::tie(present_, direction_, before_, step_) =
             std::tuple(std::move(next), onward, std::move(after), wanted);
         is_leaving_ = false;
@@ -234,7 +249,8 @@ private:
         const auto done =
             static_cast<double>((present_.unknowns.back() - task_.first) / (task_.until - task_.first));
         task_.caller.show(std::clamp(done, 0.0, 0.99));
-        if (const branch_end last = curve_.natural_end(present_, parameter_share(direction_));
+        if (const branch_end last = curve_.natural_end(
+                present_, static_cast<double>(abs(direction_.back()) / newton_.parameter_unit));
             !last.remark.empty())
             end(last.remark, last.how);
         if constexpr (Curve::has_cheap_points) watch_parameter(length);

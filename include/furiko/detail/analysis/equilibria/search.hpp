@@ -138,20 +138,20 @@ private:
         curve.sizes.renew(best.unknowns);
         if (is_known(best.unknowns, 30)) return;
         if (has_continuum_ && !is_isolated(curve, newton, best)) return;
-        // In double, a rate may underflow or lose a tiny term. Finding that out is slow, so it is done only
-        // once.
+        // A multiple root is slow to refine, and so is one that only the rounding of a double has made.
         const auto is_here = [&](const root& other) {
             return newton.norm(best, newton.chord(best, other)) < 0x1p-20;
         };
-        if (std::any_of(in_vain_.begin(), in_vain_.end(), is_here)) return;
+        if (std::any_of(doubtful_.begin(), doubtful_.end(), is_here)) return;
         {
             const bits_scope more(128);
             if (!(newton.nudge(best, nullptr) < 0x1p-16)) return;
         }
         if (polish(given_, curve, newton, best) != outcome::finished)
-            return in_vain_.push_back(std::move(best));
+            return doubtful_.push_back(std::move(best));
         if (is_known(best.unknowns, given_.scalar.bits() - 4)) return;
         auto [answer, is_alone] = described(best);
+        if (answer.is_singular()) doubtful_.push_back(best);
         if (!answer.result || (!is_alone && std::exchange(has_continuum_, true))) return;
         answer.prove({});
         roots_.push_back(best.unknowns);
@@ -163,7 +163,7 @@ private:
     std::mt19937 random_; // the same guesses every time
     std::vector<bool> is_angle_;
     std::vector<wide_vector> roots_;
-    std::vector<root> in_vain_;
+    std::vector<root> doubtful_;
     std::vector<core::equilibrium_result> found_;
     bool has_continuum_ = false; ///< of which one point is listed
 };
