@@ -24,18 +24,6 @@ struct equilibrium_branch_options {
     }
 };
 
-/// What happens to the eigenvalues at a point of a branch.
-enum class equilibrium_kind {
-    equilibrium, ///< nothing
-    fold,        ///< one passes through 0, and the parameter turns back
-    hopf,        ///< a complex pair crosses the imaginary axis
-    branch,      ///< one passes through 0, and another branch crosses
-};
-
-inline std::string to_string(equilibrium_kind kind) {
-    return std::array{"equilibrium", "fold", "hopf", "branch"}.at(static_cast<std::size_t>(kind));
-}
-
 /// The radius of a fold or a Hopf point covers its parameter too.
 template <class State>
 struct equilibrium_point : equilibrium_result<State> {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/analysis/eigenvalue.hpp>
+#include <furiko/analysis/kinds.hpp>
 #include <furiko/detail/planning/tool_calls.hpp>
 #include <furiko/run/result.hpp>
 #include <furiko/system/ode_system.hpp>
@@ -36,20 +37,6 @@ struct orbit_options {
             x.turns, x.prove, x.max_steps);
     }
 };
-
-/// What happens to the multipliers at a point of a branch.
-enum class orbit_kind {
-    orbit,           ///< nothing
-    fold,            ///< one passes through 1, and the parameter turns back
-    period_doubling, ///< one passes through -1
-    torus,           ///< a complex pair crosses the unit circle
-    branch,          ///< one passes through 1, and another branch crosses
-};
-
-inline std::string to_string(orbit_kind kind) {
-    return std::array{"orbit", "fold", "period_doubling", "torus", "branch"}.at(
-        static_cast<std::size_t>(kind));
-}
 
 /// It converts to true if an orbit was found. If not, it has the best attempt and no multipliers.
 template <class State>

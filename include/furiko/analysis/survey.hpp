@@ -1,6 +1,7 @@
 #pragma once
 
 #include <furiko/analysis/grid_map.hpp>
+#include <furiko/analysis/kinds.hpp>
 #include <furiko/detail/planning/tool_calls.hpp>
 #include <furiko/run/result.hpp>
 
@@ -44,14 +45,6 @@ struct survey_options {
             x.progress, x.cancelled, x.events, x.max_steps);
     }
 };
-
-/// What a run has settled to.
-enum class attractor_kind { none, equilibrium, periodic, quasiperiodic, chaotic };
-
-inline std::string to_string(attractor_kind kind) {
-    return std::array{"none", "equilibrium", "periodic", "quasiperiodic", "chaotic"}.at(
-        static_cast<std::size_t>(kind));
-}
 
 template <class State>
 struct survey_point {

@@ -1,5 +1,5 @@
 // Lemmas 18 to 23 and 25, on sets so wide that no term of their bounds is negligible.
-#include <furiko/detail/analysis/orbits/proved_multipliers.hpp>
+#include <furiko/detail/analysis/orbits/existence.hpp>
 #include <furiko/detail/digits/proof/crossing.hpp>
 #include <furiko/detail/digits/proof/picard_step.hpp>
 #include <furiko/io/ode_text.hpp>
@@ -209,7 +209,7 @@ TEST_CASE("the eigenvalues of every matrix within the balls are near the compute
     // A turn and a stretch, a real pair whose vectors are nearly parallel, and a double zero.
     for (const wide_matrix& rows :
          {wide_matrix{{1, -4}, {1, 1}}, wide_matrix{{2, 64}, {0, 1}}, wide_matrix{{0, 0}, {0, 0}}}) {
-        const std::vector<eigenvalue> values = *eigenvalue_finder::of(rows);
+        const std::vector<wide_eigenvalue> values = *eigenvalues_of(rows);
         const double doubt = 0x1p-30;
         const std::vector<proof::balls> columns{{{rows[0][0]}, {rows[1][0], doubt}},
                                                 {{rows[0][1]}, {rows[1][1]}}};

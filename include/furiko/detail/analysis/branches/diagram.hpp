@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <furiko/detail/analysis/branches/follower.hpp>
-#include <furiko/numbers/parse.hpp>
 
 namespace furiko::detail {
 
@@ -165,31 +164,5 @@ private:
     int switches_, doublings_;
     std::deque<bifurcation> met_;
 };
-
-template <class Options>
-void check_branch(const Options& options, const core::precision& scalar) {
-    require(!options.parameter.empty(), "the branch has no parameter: give .parameter");
-    require(options.until.has_value(), "the branch has no end: give .until");
-    require(in_range(scalar.rounded(*options.until)),
-            "the end of the branch is outside the range of the scalar type");
-    require(options.switches >= 0, "the number of .switches must not be negative");
-    require(options.max_points >= 2, "a branch needs at least two points");
-}
-
-/// The walls at both ends of a range of the parameter.
-inline std::vector<wall> walls_around(const exact& first, const exact& until) {
-    const int side = until > first ? 1 : -1;
-    return {{0, until, side}, {0, first, -side}};
-}
-
-/// The number that the caller reads when a value of the parameter is rounded to the scalar and printed. A
-/// proof is for that.
-inline exact as_printed(const any_bits& value, const core::precision& scalar) {
-    const core::real shown(value, scalar);
-    if (!scalar.is_hardware()) return parse(shortest_text(shown.as<any_bits>(), scalar));
-    return parse(scalar.bits() < 53   ? to_string(shown.as<float>())
-                 : scalar.bits() > 53 ? to_string(shown.as<long double>())
-                                      : to_string(shown));
-}
 
 } // namespace furiko::detail

@@ -2,9 +2,8 @@
 
 #include <furiko/detail/analysis/branches/location.hpp>
 #include <furiko/detail/analysis/branches/stability.hpp>
-#include <furiko/detail/loop/controls.hpp>
+#include <furiko/detail/analysis/branches/task.hpp>
 #include <furiko/detail/tape/scattered_constants.hpp>
-#include <furiko/numbers/print.hpp>
 
 namespace furiko::detail {
 
@@ -21,24 +20,6 @@ concept branch_curve = solution_curve<Curve> &&
     /// direction.
     { curve.natural_end(at, 0.0) } -> std::same_as<branch_end>;
     { curve.has_corners() } -> std::same_as<bool>;
-};
-
-/// A branch is followed until an unknown reaches such a value.
-struct wall {
-    std::size_t from_end; ///< which unknown; 0 is the parameter
-    exact value;
-    int side; ///< 1 if it is a largest value, and -1 if a least one
-    std::string remark{};
-};
-
-/// What the caller asks of all branches of a diagram.
-struct branch_task {
-    std::string parameter;
-    exact first, until;
-    std::vector<wall> walls;
-    int max_points;
-    int stepping_bits, locating_bits;
-    controls caller;
 };
 
 /// Keller's pseudo-arclength continuation. A step goes along the tangent of the branch, and is corrected at

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <furiko/analysis/periodic_orbit.hpp>
+#include <furiko/analysis/kinds.hpp>
 #include <furiko/detail/analysis/eigenvalues.hpp>
 #include <furiko/detail/basics/linear_algebra.hpp>
 

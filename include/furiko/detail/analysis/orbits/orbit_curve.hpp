@@ -153,41 +153,13 @@ public:
         return times;
     }
 
-    /// Cuts the period anew where that is called for, and says whether it was. The direction keeps the parts
-    /// that belong to old cuts, which is enough to tell which way it points.
+    /// Cuts the period anew where that is called for, and says whether it was.
     bool remesh(shot& curve, wide_vector& direction, std::vector<double> resets, bool divides) const {
         const mesh_plan plan(curve, std::move(resets), divides, holds_start());
         if (!plan.changes(curve)) return false;
-        const std::size_t n = curve.size();
-        const any_bits period = curve.period();
-        const std::vector<shooter::piece> parts = pieces(curve);
-        wide_vector unknowns, earlier;
-        shooter::piece rest{};
-        for (std::size_t k = 0; k < plan.cuts.size(); ++k) {
-            const auto& [time, segment, is_new] = plan.cuts[k];
-            if (k == 0 || segment != plan.cuts[k - 1].segment) rest = parts[segment];
-            if (is_new) {
-                rest.until = parts[segment].from + exact(period * (time - plan.start_of(segment)));
-                const member end = shooter_->run(rest);
-                if ((curve.ending = *end.ending) != outcome::finished) return true;
-                std::tie(rest.start, rest.from) = std::tie(end.state, rest.until);
-            }
-            for (std::size_t i = 0; i < n; ++i) {
-                unknowns.push_back(rest.start[i]);
-                earlier.push_back(is_new ? 0 : direction[curve.place_of(segment) + i]);
-            }
-            unknowns.push_back(rest.from.as<any_bits>()); // for now the time, and not the duration
-            earlier.emplace_back(0);
-        }
-        unknowns.push_back(curve.parameter());
-        earlier.push_back(direction.back());
-        std::tie(curve.unknowns, direction) = std::pair(std::move(unknowns), std::move(earlier));
-        const any_bits first = curve.duration(0);
-        for (std::size_t k = 0; k < curve.segments(); ++k)
-            curve.duration(k) = (k + 1 < curve.segments() ? curve.duration(k + 1) - curve.duration(k)
-                                                          : period - (curve.duration(k) - first));
+        recut(curve, direction, plan, pieces(curve), *shooter_);
         if (is_driven_) curve.delay += plan.cuts[0].time;
-        curve = evaluated(std::move(curve), true);
+        if (curve.ending == outcome::finished) curve = evaluated(std::move(curve), true);
         return true;
     }
 
