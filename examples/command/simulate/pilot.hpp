@@ -1,7 +1,6 @@
 #pragma once
 
 #include "job.hpp"
-#include <furiko/detail/io/player/film.hpp>
 #include <furiko/io/posture.hpp>
 
 // A first run, in double, that only measures how fast the picture changes.
@@ -64,8 +63,8 @@ inline sampling pilot_run(request& asked, const core::model& model) {
     pace scene, curves;
     // The page of a text plots each component to a scale of its own.
     const bool has_plots = !asked.html.empty() && !asked.flags.built_in;
-    std::vector<pace> plots(has_plots ? std::min(model.names().size(), furiko::detail::film::max_components)
-                                      : 0);
+    constexpr std::size_t most_plotted = 8; // by the web page
+    std::vector<pace> plots(has_plots ? std::min(model.names().size(), most_plotted) : 0);
 
     // Adaptive steps crowd where the motion is quick, so the pilot watches steps, not a grid of times.
     const auto measure = [&](const core::state& state, const core::real& t) {
