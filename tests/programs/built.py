@@ -5,9 +5,9 @@ from pathlib import Path
 
 EXAMPLES = Path(os.environ["FURIKO_EXAMPLES"])
 FURIKO = str(EXAMPLES / "furiko")
+SUBCOMMANDS = ["simulate", "lyapunov", "poincare", "orbit", "equilibrium", "sweep", "survey"]
 
 
 def program(name: str) -> list[str]:
     """The words that start a subcommand or an example."""
-    is_subcommand = name in ("simulate", "lyapunov", "poincare", "orbit", "sweep")
-    return [FURIKO, name] if is_subcommand else [str(EXAMPLES / name)]
+    return [FURIKO, name] if name in SUBCOMMANDS else [str(EXAMPLES / name)]

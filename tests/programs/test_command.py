@@ -8,10 +8,9 @@ import unittest
 from fractions import Fraction
 from pathlib import Path
 
-from built import FURIKO
+from built import FURIKO, SUBCOMMANDS
 
 ROOT = Path(__file__).resolve().parents[2]
-SUBCOMMANDS = ["simulate", "lyapunov", "poincare", "orbit", "sweep"]
 # From tables.
 PI = Fraction("3.14159265358979323846264338327950288419716939937510582097494459")
 ROOT_OF_2 = Fraction("1.41421356237309504880168872420969807856967187537694807317667974")

@@ -93,7 +93,7 @@ class Diagrams(unittest.TestCase):
         self.assertEqual({(row["g"], row["settled"]) for row in rows}, {("0.002", "1"), ("1e-06", "0")})
         self.assertAlmostEqual(float(rows[0]["x"]), -500, delta=1e-5)
         self.table("sweep", *resonant, "--transient", 1000)
-        self.assertIn("not settled for g = 0.002, 1e-06", self.remarks)
+        self.assertIn("not settled for g = 0.002, 1e-6", self.remarks)
 
     def test_lyapunov_outlasts_a_short_total(self) -> None:
         rows = self.table("lyapunov", "--equations", "x'=v; v'=(1-x^2)*v-x; init x=0.001; @ total=30")

@@ -209,7 +209,8 @@ TEST_CASE("the eigenvalues of every matrix within the balls are near the compute
     // A turn and a stretch, a real pair whose vectors are nearly parallel, and a double zero.
     for (const wide_matrix& rows :
          {wide_matrix{{1, -4}, {1, 1}}, wide_matrix{{2, 64}, {0, 1}}, wide_matrix{{0, 0}, {0, 0}}}) {
-        const std::vector<wide_eigenvalue> values = *eigenvalues_of(rows);
+        std::vector<wide_eigenvalue> values = *eigenvalues_of(rows);
+        if (values[0].real < values[1].real) std::swap(values[0], values[1]);
         const double doubt = 0x1p-30;
         const std::vector<proof::balls> columns{{{rows[0][0]}, {rows[1][0], doubt}},
                                                 {{rows[0][1]}, {rows[1][1]}}};
