@@ -18,7 +18,7 @@ reply timed(const auto& call) {
     if (!result) throw std::runtime_error("the run ended early: " + furiko::to_string(result.outcome));
     const auto describe = [&](const auto& trajectory) {
         answer["state"] = state_text(trajectory.state);
-        answer["steps"] = std::to_string(trajectory.steps);
+        if constexpr (requires { trajectory.steps; }) answer["steps"] = std::to_string(trajectory.steps);
     };
     if constexpr (requires { result.members; })
         describe(result.members[0]);
@@ -26,7 +26,7 @@ reply timed(const auto& call) {
         describe(result);
     answer["bits"] = std::to_string(result.execution.bits);
     answer["reason"] = result.execution.reason;
-    if constexpr (requires { *result.radius; })
+    if constexpr (requires { result.proved&& result.radius; })
         if (result.proved) answer["radius"] = furiko::to_string(*result.radius, 3, furiko::round_to::above);
     return answer;
 }

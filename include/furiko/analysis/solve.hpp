@@ -26,10 +26,16 @@ struct solve_options {
     /// Their values follow the state in each sample, which must be a std::vector.
     column_function columns{};
     int threads = 0;
+    /// The relative error at which it aims, in place of the scalar's. It then does no work beyond that aim.
+    std::optional<exact_for<double>> aim{};
+    /// In place of `every`, the samples are as far apart as the steps of a plain run.
+    bool every_step = false;
+    std::optional<exact_for<double>> max_step{};
+    bool keep_solution = false;
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.every, x.events, x.progress, x.cancelled, x.times, x.max_steps, x.tolerance,
-            x.columns, x.threads);
+            x.columns, x.threads, x.aim, x.every_step, x.max_step, x.keep_solution);
     }
 };
 
@@ -72,9 +78,9 @@ solve_result<detail::state_for<Start>> solve(Model&& model, const Start& start,
     using State = state_for<Start>;
     const auto& f = usable_model<Start, recording_need::if_it_can>(model);
     model_parts parts = parts_of<State, recording_need::if_it_can>(f);
-    parts.unrecorded = [&f](bool is_stiff, const exact& tolerance) {
-        return is_stiff ? controlled_planner<formula_kind::radau, State>(f, {tolerance})
-                        : controlled_planner<formula_kind::dopri5, State>(f, {tolerance});
+    parts.unrecorded = [&f](bool is_stiff, const step_limits& limits) {
+        return is_stiff ? controlled_planner<formula_kind::radau, State>(f, limits)
+                        : controlled_planner<formula_kind::dopri5, State>(f, limits);
     };
     return call_core_seen<solve_result<State>, core::solve_options, State, State>(
         std::move(parts), start, options, core::solve, observers...);

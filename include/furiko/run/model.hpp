@@ -17,6 +17,7 @@ namespace detail {
 struct tape;
 struct recording_request;
 struct taylor_job;
+struct step_limits;
 struct model_description;
 using runner_maker = runner_factory (*)(taylor_job);
 
@@ -39,7 +40,7 @@ struct model_parts {
     /// Taylor's method off the engine.
     runner_maker (*plain_taylor)(const core::precision&) = nullptr;
     /// For `solve`: radau or else dopri5, which call the model if it cannot be recorded.
-    std::function<planner(bool is_stiff, const exact& tolerance)> unrecorded{};
+    std::function<planner(bool is_stiff, const step_limits&)> unrecorded{};
     /// That of a model which a caller of the core has made. It keeps the model alive.
     std::shared_ptr<const model_description> description{};
 };

@@ -1,34 +1,62 @@
 #pragma once
 
-#include <functional>
 #include <furiko/basics/outcome.hpp>
 #include <furiko/numbers/print.hpp>
 #include <furiko/run/events.hpp>
+#include <memory>
 
 namespace furiko {
+
+/// One step of an adaptive run. Until the next begins, the state is the sum of terms[k] s^k, where
+/// s = (t - time) / length.
+template <class State>
+struct solution_step {
+    detail::value_t<State> time, length;
+    std::vector<State> terms;
+
+    static void for_fields(auto& x, auto use) { use(x.time, x.length, x.terms); }
+};
+
+namespace detail {
+
+class kept_solution {
+public:
+    virtual ~kept_solution() = default;
+    virtual core::state state_at(const exact& time) const = 0;
+    virtual std::vector<solution_step<core::state>> steps() const = 0;
+};
+
+} // namespace detail
 
 /// The state at any time of an adaptive run with `.keep_solution`.
 template <class State>
 class dense_solution {
 public:
-    using function = std::function<core::state(const exact&)>;
-
     dense_solution() = default;
-    explicit dense_solution(function state_at) : state_at_(std::move(state_at)) {}
+    explicit dense_solution(std::shared_ptr<const detail::kept_solution> kept) : kept_(std::move(kept)) {}
     template <class Other>
-    explicit dense_solution(const dense_solution<Other>& other) : state_at_(other.state_at_) {}
+    explicit dense_solution(const dense_solution<Other>& other) : kept_(other.kept_) {}
 
+    /// Whether it was kept.
+    explicit operator bool() const { return kept_ != nullptr; }
     State operator()(const exact_for<detail::value_t<State>>& time) const {
-        detail::require(state_at_ != nullptr,
-                        "the solution was not kept: run an adaptive method with .keep_solution = true");
-        return detail::converted_to<State>(state_at_(time));
+        return detail::converted_to<State>(kept().state_at(time));
+    }
+    std::vector<solution_step<State>> steps() const {
+        return detail::converted_to<std::vector<solution_step<State>>>(kept().steps());
     }
 
 private:
     template <class>
     friend class dense_solution;
 
-    function state_at_;
+    const detail::kept_solution& kept() const {
+        detail::require(kept_ != nullptr,
+                        "the solution was not kept: run an adaptive method with .keep_solution = true");
+        return *kept_;
+    }
+
+    std::shared_ptr<const detail::kept_solution> kept_;
 };
 
 /// Where one trajectory ended. It converts to true if it ended as asked: at the end, or at a stopping event.

@@ -4,16 +4,36 @@
 #include <furiko/detail/methods/taylor/polynomial.hpp>
 #include <furiko/detail/planning/plan.hpp>
 #include <furiko/detail/time/elapsed.hpp>
+#include <furiko/run/result.hpp>
 
 namespace furiko::detail {
 
 /// The polynomials of all steps of a run at these bits, and where it ended.
-struct kept_steps {
+struct kept_steps final : kept_solution {
     member end;
     int bits;
     core::precision shown;
 
-    core::state state_at(const exact& time) const {
+    kept_steps(member last, int run_bits, const core::precision& wanted)
+        : end(std::move(last)), bits(run_bits), shown(wanted) {}
+
+    std::vector<solution_step<core::state>> steps() const override {
+        const core_scope scope(shown);
+        std::vector<solution_step<core::state>> all;
+        for (const solution_piece& piece : end.pieces) {
+            all.push_back({{piece.time, shown}, {piece.step, shown}, {}});
+            std::vector<core::state>& terms = all.back().terms;
+            for (std::size_t i = 0; i < piece.polynomials.size(); ++i)
+                for (std::size_t k = 0; k < piece.polynomials[i].size(); ++k) {
+                    if (k == terms.size())
+                        terms.emplace_back(piece.polynomials.size(), core::real(exact(), shown));
+                    terms[k][i].assign(piece.polynomials[i][k], shown);
+                }
+        }
+        return all;
+    }
+
+    core::state state_at(const exact& time) const override {
         const default_float_mode mode;
         const std::vector<solution_piece>& pieces = end.pieces;
         const any_bits t = precise_time(time, bits), nearest = shown.rounded(time),
@@ -35,12 +55,13 @@ struct kept_steps {
     }
 };
 
+inline solution_keeper keeper_for(int bits, const core::precision& shown) {
+    return
+        [bits, shown](member&& m) { return std::make_shared<const kept_steps>(std::move(m), bits, shown); };
+}
+
 inline solution_keeper keeper_for(const run_request& asked) {
-    if (!asked.options.keep_solution) return {};
-    return [bits = asked.line.bits, shown = asked.scalar](member&& m) {
-        return [steps = std::make_shared<const kept_steps>(kept_steps{std::move(m), bits, shown})](
-                   const exact& time) { return steps->state_at(time); };
-    };
+    return asked.options.keep_solution ? keeper_for(asked.line.bits, asked.scalar) : nullptr;
 }
 
 } // namespace furiko::detail

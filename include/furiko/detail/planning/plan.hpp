@@ -24,8 +24,10 @@ struct run_request {
     std::string why_plain(bool engine_by_default, const char* otherwise) const;
 };
 
-/// Makes the function that gives the state of a member at any time of its run.
-using solution_keeper = std::function<std::function<core::state(const exact&)>(member&&)>;
+class kept_solution;
+
+/// Makes what gives the state of a member at any time of its run.
+using solution_keeper = std::function<std::shared_ptr<const kept_solution>(member&&)>;
 
 struct plan {
     runner_factory make_runner;

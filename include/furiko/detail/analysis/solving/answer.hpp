@@ -2,6 +2,7 @@
 
 #include <furiko/detail/analysis/solving/forecast.hpp>
 #include <furiko/detail/analysis/solving/proof.hpp>
+#include <furiko/detail/loop/kept_steps.hpp>
 
 // The result of a run, from its last pass.
 namespace furiko::detail::solving {
@@ -49,6 +50,10 @@ inline solve_answer answer_of(const solve_problem& problem, estimated_pass pass,
     pass.events.insert(pass.events.end(), end.events.begin(), end.events.end());
     for (event_record& each : pass.events)
         if (problem.is_listed[each.index]) made.end.events.push_back(std::move(each));
+    if (problem.keeps_solution) {
+        made.end.pieces = std::move(pass.pieces);
+        made.keep = keeper_for(pass.now.at.bits, problem.run.scalar);
+    }
     made.lost_at = pass.now.lost_at;
     const timeline& line = problem.line();
     if (made.lost_at &&

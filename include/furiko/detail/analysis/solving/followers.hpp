@@ -70,6 +70,7 @@ public:
     sizes peaks;
     /// For each sample: the peaks so far, and the rounding errors of its own step, which no twin has had yet.
     std::vector<sizes> peaks_at, noise_at;
+    std::vector<double>* step_ends = nullptr;
 
     using base::base;
 
@@ -114,6 +115,7 @@ private:
         }
         step_ = elapsed - std::exchange(elapsed_, elapsed);
         rate_noise_.clear();
+        if (step_ends != nullptr) step_ends->push_back(scalar_cast<double>(elapsed));
         return true;
     }
     using observer_list::adjust;

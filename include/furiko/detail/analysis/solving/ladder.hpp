@@ -3,6 +3,7 @@
 #include <furiko/detail/analysis/solving/answer.hpp>
 #include <furiko/detail/analysis/solving/levels.hpp>
 #include <furiko/detail/analysis/solving/passes.hpp>
+#include <furiko/detail/analysis/solving/step_samples.hpp>
 
 namespace furiko::detail::solving {
 
@@ -11,12 +12,12 @@ class ladder {
 public:
     ladder(const solve_problem& problem, observer_list& observers)
         : problem_(problem), samples_(problem, observers), driver_(problem_, samples_),
-          own_(problem_.own_level()),
-          pass_(own_.is_wide() ? driver_.survey(infinity) : driver_.survey(unnoticed)),
-          costs_(problem_, *pass_), wanted_{std::max(problem.line().bits - 20, problem.line().bits / 2),
+          own_(problem_.own_level()), pass_(survey()),
+          costs_(problem_, *pass_), wanted_{problem.aimed_bits.value_or(
+                                                std::max(problem.line().bits - 20, problem.line().bits / 2)),
                                             false},
           budget_(std::max(10.0, 10 * costs_.plain_seconds(own_))),
-          may_prove_(problem.system && !costs_.has_failed) {}
+          may_prove_(problem.system && !costs_.has_failed && !problem.keeps_solution) {}
 
     solve_answer climb() {
         if (is_cancelled()) {
@@ -27,7 +28,7 @@ public:
         pass_.reset();
         // A run that is over at once is worth a proof, or at least bits to spare.
         if (const level wide = own_.is_wide() ? own_ : level::wide(2 * own_.bits);
-            problem_.system && is_unnoticed(wide)) {
+            problem_.system && !problem_.aimed_bits && is_unnoticed(wide)) {
             wanted_.is_strict = true;
             levels_ = level_history(wide);
         }
@@ -47,6 +48,12 @@ public:
 private:
     /// In seconds: work that nobody notices, and work that is worth a proof or the full aim.
     static constexpr double unnoticed = 0.12, brief = 1;
+
+    estimated_pass survey() {
+        estimated_pass made = driver_.survey(own_.is_wide() || problem_.samples_steps ? infinity : unnoticed);
+        if (problem_.samples_steps) problem_.run.samples = samples_at_steps(problem_.line(), made);
+        return made;
+    }
 
     void climb_to_the_end() {
         while (!proof_ && !(pass_ && pass_->is_over()))
@@ -77,7 +84,7 @@ private:
         if (!may_prove_ || !at.is_wide() || at.bits > level_history::highest_bits) return 0;
         const double cost = costs_.proved_seconds(at),
                      allowed = at != own_ && !wanted_.is_strict ? brief : unnoticed;
-        if (cost <= allowed) return 1.5 * allowed;
+        if (cost <= allowed && !problem_.aimed_bits) return 1.5 * allowed;
         // A longer proof must replace the twin.
         const double estimated = costs_.estimated_seconds(at);
         if (cost > estimated) return 0;
@@ -152,11 +159,9 @@ private:
             may_prove_ = false;
             return aim_anew(wanted_.bits, levels_.lowest);
         }
-        if (problem_.tolerance && (ways.empty() || costs_.estimated_seconds(ways[0]) > brief))
-            if (const auto loosest = static_cast<int>(1 - wide::top(problem_.tolerance->as<any_bits>()));
-                loosest < wanted_.bits)
-                return aim_anew(loosest, levels_.lowest);
-
+        if (problem_.fewest_bits.value_or(wanted_.bits) < wanted_.bits &&
+            (ways.empty() || costs_.estimated_seconds(ways[0]) > brief))
+            return aim_anew(*problem_.fewest_bits, levels_.lowest);
         const auto next =
             std::find_if(ways.begin(), ways.end(), [&](const level& at) { return is_affordable(at); });
         if (next == ways.end()) return false;
@@ -201,7 +206,7 @@ private:
         return made;
     }
 
-    const prepared_problem problem_;
+    prepared_problem problem_;
     held_samples samples_;
     pass_driver driver_;
     const level own_;

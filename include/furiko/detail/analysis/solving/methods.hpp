@@ -69,11 +69,19 @@ public:
                            [&](const T& each) { return size_in_bits(each) < run.scalar.range; });
     }
 
+    /// The level of a run in the caller's scalar, or in double if the model is recorded. The tolerance of
+    /// dopri5 and radau follows a loose aim, from which it stays far enough for a twin's gain and some
+    /// growth.
+    level narrow_level() const {
+        level made = level::narrow(system ? 53 : line().bits);
+        if (aimed_bits) made.slack = std::max(made.slack, made.bits - std::max(*aimed_bits, 10) - 13);
+        return made;
+    }
+
     /// The level of a plain run. A wide scalar gets the bits that a twin's gain takes away.
     level own_level() const {
-        if (!system) return level::narrow(line().bits);
-        return line().bits <= 53 ? level::narrow(53)
-                                 : level::wide(std::min(line().bits + level::wide_gain, max_bits));
+        return !system || line().bits <= 53 ? narrow_level()
+                                            : level::wide(std::min(line().bits + level::wide_gain, max_bits));
     }
 
     /// Infinite for a method that cannot take so large a system.
@@ -114,16 +122,21 @@ public:
     plan plan_for(method_kind kind, const level& at, bool is_twin) const {
         const bits_scope scope(at.bits);
         const exact tolerance = two_to(at.slack + (is_twin ? 4 : 0) - at.bits);
-        if (!system) return plan_called(kind, tolerance);
+        if (!system) return plan_called(kind, {tolerance, max_step});
         const ode_system model = is_twin ? twin_system(kind, at) : *system;
         const core::precision scalar = at.is_wide() ? core::precision::of<any_bits>() : 53;
         const core::method method =
             kind == method_kind::stiff
-                ? recorded_method<formula_kind::radau>("radau", {tolerance})
-                : taylor_method({is_twin ? std::optional(two_to(at.gain - at.bits)) : std::nullopt});
+                ? recorded_method<formula_kind::radau>("radau", {tolerance, max_step})
+                : taylor_method(
+                      {is_twin ? std::optional(two_to(at.gain - at.bits)) : std::nullopt, max_step});
         std::vector<member> one{{std::vector<any_bits>(size), 0}};
-        return method.plan(
-            {recorded_parts(model), method, scalar, {line().from, line().until, at.bits}, {}, one});
+        return method.plan({recorded_parts(model),
+                            method,
+                            scalar,
+                            {line().from, line().until, at.bits},
+                            {.keep_solution = keeps_solution && !is_twin},
+                            one});
     }
 
 private:

@@ -33,6 +33,9 @@ struct pass_state {
 struct estimated_pass {
     pass_state now;
     std::vector<event_record> events{};
+    std::vector<solution_piece> pieces{};
+    /// Only of a survey: the distances at which its steps end, if the samples are to be there.
+    std::vector<double> step_ends{};
     double seconds = 0;
     execution how{};
 

@@ -16,7 +16,7 @@ public:
 
     /// A plain run in double, for at most so long. A model that is called has only the caller's scalar.
     estimated_pass survey(double most_seconds) {
-        estimated_pass pass(problem_, level::narrow(problem_.system ? 53 : problem_.line().bits), 0, {});
+        estimated_pass pass(problem_, problem_.narrow_level(), 0, {});
         const auto fits = [](const any_bits& x) { return in_range(narrow<double>(x)); };
         const std::vector<any_bits>& start = pass.trajectory().state;
         if (fits(precise_time(abs(problem_.line().from) + problem_.line().span(), 53)) &&

@@ -23,7 +23,7 @@ struct solve_problem {
     std::optional<ode_system> system{};
     /// Otherwise the reason, and a way to run them in the caller's scalar at some tolerance.
     std::string why_called{};
-    std::function<plan(method_kind, const exact&)> plan_called{};
+    std::function<plan(method_kind, const step_limits&)> plan_called{};
 
     /// For each event, whether the result lists it. The passes list them all.
     std::vector<bool> is_listed{};
@@ -31,7 +31,10 @@ struct solve_problem {
     bool has_acting_events = false;
     column_function columns{};
     std::optional<tape> written_columns{};
-    std::optional<exact> tolerance{};
+    /// The caller's tolerance and aim, as the bits that are to be right.
+    std::optional<int> fewest_bits{}, aimed_bits{};
+    std::optional<exact> max_step{};
+    bool samples_steps = false, keeps_solution = false;
 
     const timeline& line() const { return run.line; }
 };
@@ -43,6 +46,7 @@ struct solve_answer {
     std::optional<exact> missed_at, lost_at;
     std::string remark;
     execution how;
+    solution_keeper keep{};
 };
 
 } // namespace furiko::detail

@@ -18,6 +18,7 @@ public:
           compare_(problem, now_, wanted) {
         own_.peaks = now_.scale.peaks;
         own_.peaks.resize(problem.size);
+        if (problem.samples_steps && samples == nullptr) own_.step_ends = &pass.step_ends;
     }
 
     /// If the segment misses the aim, the pass stays where it was.
@@ -29,6 +30,9 @@ public:
             return missed;
         }
         if (now_.lost_at) now_.members.resize(1);
+        // Those of a survey are of no use.
+        for (solution_piece& each : std::exchange(now_.members[0].pieces, {}))
+            if (samples_ != nullptr) pass_.pieces.push_back(std::move(each));
         for (member& m : now_.members) {
             const auto kept = m.events.end() - (m.events.empty() || m.ending ? 0 : 1);
             if (&m == now_.members.data())

@@ -9,6 +9,14 @@
 namespace furiko {
 namespace detail {
 
+/// The fewest bits that are right if an error is below this one.
+inline std::optional<int> bits_of_error(const std::optional<exact>& error, const std::string& name) {
+    if (!error) return {};
+    // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
+    require(*error > 0 && *error < 1, "the " + name + " must lie between 0 and 1");
+    return static_cast<int>(1 - wide::top(error->as<any_bits>()));
+}
+
 /// Gives the problem the model as a recording, or else the reason why there is none and a way to call it.
 inline void record_for_solve(solve_problem& problem, const model_parts& model,
                              const std::vector<core::event>& events) {
@@ -36,11 +44,11 @@ inline void record_for_solve(solve_problem& problem, const model_parts& model,
     }
     require(model.unrecorded != nullptr,
             "solve must record this model and its events, but " + problem.why_called);
-    core::run_options listing{.events = events};
+    core::run_options listing{.events = events, .keep_solution = problem.keeps_solution};
     for (core::event& each : listing.events) each.record = true;
     problem.plan_called = [&model, listing, size = problem.size, scalar = problem.run.scalar,
-                           line = problem.line()](method_kind kind, const exact& tolerance) {
-        const core::method method("", model.unrecorded(kind == method_kind::stiff, tolerance));
+                           line = problem.line()](method_kind kind, const step_limits& limits) {
+        const core::method method("", model.unrecorded(kind == method_kind::stiff, limits));
         std::vector<member> one{{std::vector<any_bits>(size), 0}};
         return method.plan({model, method, scalar, line, listing, one});
     };
@@ -59,11 +67,15 @@ FURIKO_INLINE core::solve_result core::solve(const model& f, const start& first,
     if (f.parts().check_starts) f.parts().check_starts({at_start}, scalar.bits());
     problem.columns = options.columns;
     problem.written_columns = record_columns(options.columns, problem.size, scalar);
+    problem.max_step = options.max_step;
+    problem.samples_steps = options.every_step;
+    problem.keeps_solution = options.keep_solution;
     record_for_solve(problem, f.parts(), options.events);
-    problem.tolerance = options.tolerance;
-    // NOLINTNEXTLINE(misc-redundant-expression): the check misreads a rewritten <=>
-    require(!problem.tolerance || (*problem.tolerance > 0 && *problem.tolerance < 1),
-            "the tolerance must lie between 0 and 1");
+    problem.fewest_bits = bits_of_error(options.tolerance, "tolerance");
+    problem.aimed_bits = bits_of_error(options.aim, "aim");
+    require(problem.aimed_bits.value_or(0) < scalar.bits(), "the scalar cannot hold the digits of that aim");
+    require(!options.every_step || (!options.every && options.times.empty()),
+            "give only one of .every, .times and .every_step");
 
     bounded_observers all(observers, scalar, problem.line().direction());
 
@@ -78,7 +90,7 @@ FURIKO_INLINE core::solve_result core::solve(const model& f, const start& first,
         return time ? std::optional(real(*time, scalar)) : std::nullopt;
     };
     state error = radii_around(answer.end.state, answer.errors, scalar);
-    return {{trajectory_of(std::move(answer.end), scalar), answer.how},
+    return {{trajectory_of(std::move(answer.end), scalar, answer.keep), answer.how},
             std::move(error),
             answer.is_proved,
             rounded(answer.missed_at),
