@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.21...4.0)
-project(furiko VERSION 1.1.0 LANGUAGES CXX
+project(furiko VERSION 1.2.0 LANGUAGES CXX
         DESCRIPTION "Integrates physical systems in double or at hundreds of bits")
 
 option(FURIKO_BUILD_COMMAND "Build the command furiko, also without the examples" OFF)
 option(FURIKO_BUILD_EXAMPLES "Build the command and the example programs" ${PROJECT_IS_TOP_LEVEL})
 option(FURIKO_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FURIKO_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(FURIKO_BUILD_PYTHON "Build the compiled part of the Python package, as pip does" OFF)
 option(FURIKO_INSTALL "Add the rules that install furiko" ${PROJECT_IS_TOP_LEVEL})
 
 include(include/furiko/detail/compiled/boost.cmake)
@@ -67,11 +68,14 @@ endif()
     include(CPack)
 endif()
 
-if(FURIKO_BUILD_COMMAND OR FURIKO_BUILD_EXAMPLES OR FURIKO_BUILD_TESTS OR FURIKO_BUILD_BENCHMARKS)
+if(FURIKO_BUILD_COMMAND OR FURIKO_BUILD_EXAMPLES OR FURIKO_BUILD_TESTS OR FURIKO_BUILD_BENCHMARKS OR FURIKO_BUILD_PYTHON)
     include(examples/support/setup.cmake)
 endif()
 if(FURIKO_BUILD_COMMAND OR FURIKO_BUILD_EXAMPLES)
     add_subdirectory(examples)
+endif()
+if(FURIKO_BUILD_PYTHON)
+    add_subdirectory(examples/python)
 endif()
 if(FURIKO_BUILD_TESTS)
     enable_testing()

@@ -101,6 +101,7 @@ if(available)
     add_subdirectory(layout)
     add_subdirectory(package)
     add_subdirectory(programs)
+    add_subdirectory(python)
 endif()
 
 # The long ones start first, so that no core is idle at the end.

@@ -39,6 +39,8 @@ is_present() {
     chromium) has_program chromium || has_program chromium-browser ;;
     chromium-driver) has_program chromedriver ;;
     python3) has_module unittest ;;
+    python3-dev) has_module "os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')" ;;
+    python3-venv) has_module ensurepip ;;
     python3-selenium) has_module selenium ;;
     # ParaView's package brings this module too, and conflicts with python3-vtk9.
     python3-vtk9) has_module vtkmodules.vtkIOXML ;;
@@ -66,6 +68,15 @@ require() {
 
 # require_build_tools PACKAGE...: the same, plus what every build needs.
 require_build_tools() { require g++ cmake ninja-build libboost-dev "$@"; }
+
+# python_with DIR REQUIREMENT...: an environment of Python that has these from PyPI.
+python_with() {
+    local dir=$1
+    shift
+    require python3 python3-dev python3-venv
+    [[ -x $dir/bin/python ]] || /usr/bin/python3 -m venv "$dir"
+    "$dir/bin/python" -m pip install --quiet "$@" >&2 || die "Could not install: $*"
+}
 
 # One job a core, as long as each compiler has 2 GB. CMAKE_BUILD_PARALLEL_LEVEL overrides it.
 job_count() {

@@ -20,6 +20,13 @@ class Block(NamedTuple):
     output: str  # from the block that follows, if that is marked so
 
 
+def fits(printed: str, output: str) -> bool:
+    """Within a line … stands for any text, and as a line of its own for any lines."""
+    pattern = "".join("(.*\n)*" if line == "…" else ".*".join(map(re.escape, line.split("…"))) + "\n"
+                      for line in output.splitlines())
+    return not output or re.fullmatch(pattern, printed) is not None
+
+
 def blocks(language: str) -> list[Block]:
     found = []
     for page in PAGES:

@@ -14,7 +14,7 @@ import unittest
 from pathlib import Path
 
 from built import program
-from manual import ROOT, Block, blocks
+from manual import ROOT, Block, blocks, fits
 
 # A command of the manual, without what starts it on a cluster.
 COMMAND = re.compile(r"(?:examples/run |build/examples/|^furiko )(\w+)(.*)|(?:g\+\+|gnuplot) .*", re.M)
@@ -45,12 +45,7 @@ class Manual(unittest.TestCase):
         return run.stdout
 
     def compare(self, printed: str, block: Block) -> None:
-        """Within a line … stands for any text, and as a line of its own for any lines."""
-        if not block.output:
-            return
-        pattern = "".join("(.*\n)*" if line == "…" else ".*".join(map(re.escape, line.split("…"))) + "\n"
-                          for line in block.output.splitlines())
-        self.assertTrue(re.fullmatch(pattern, printed), f"{printed[:3000]}\nis not\n{block.output}")
+        self.assertTrue(fits(printed, block.output), f"{printed[:3000]}\nis not\n{block.output}")
 
     def run_program(self, source: Block, folder: Path) -> None:
         printed = self.succeed(f"'{os.environ['FURIKO_MANUAL']}' {blocks('cpp').index(source)}", folder)

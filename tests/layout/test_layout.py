@@ -97,8 +97,8 @@ class Layout(unittest.TestCase):
         self.assertIn("run_options", types)
         self.assertEqual(types - words, set())
 
-    def test_the_command_uses_public_names_only(self) -> None:
-        files = [path for folder in ("command", "support")
+    def test_the_command_and_the_package_use_public_names_only(self) -> None:
+        files = [path for folder in ("command", "support", "python")
                  for path in (ROOT / "examples" / folder).rglob("*.?pp")]
         self.assertGreater(len(files), 10)
         private = r"\bdetail\b|\.(parts|recorded|in_core|held|balls)\("

@@ -11,7 +11,7 @@ namespace furiko::detail::solving {
 class ladder {
 public:
     ladder(const solve_problem& problem, observer_list& observers)
-        : problem_(problem), samples_(problem, observers), driver_(problem_, samples_),
+        : problem_(problem), samples_(problem_, observers), driver_(problem_, samples_),
           own_(problem_.own_level()), pass_(survey()),
           costs_(problem_, *pass_), wanted_{problem.aimed_bits.value_or(
                                                 std::max(problem.line().bits - 20, problem.line().bits / 2)),

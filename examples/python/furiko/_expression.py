@@ -1,0 +1,254 @@
+"""The numbers with which a function is recorded. They write down what Python and NumPy do with them."""
+
+import numbers
+import threading
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import numpy as np
+
+Node = tuple[Any, ...]
+
+
+class Unrecordable(TypeError):
+    """Its text goes on from "the function"."""
+
+
+class Tape:
+    """The operations so far, each only once, and the way that the present call takes through its branches."""
+
+    MOST_NODES = 1_000_000
+    MOST_BRANCHES = 31
+
+    def __init__(self) -> None:
+        self.places: dict[Node, int] = {}
+        self.decisions: dict[int, bool] = {}
+        # It stays, even if the function catches the exception.
+        self.failure = ""
+
+    def place(self, node: Node) -> int:
+        if len(self.places) > self.MOST_NODES:
+            self.fail("has more than a million operations")
+        return self.places.setdefault(node, len(self.places))
+
+    def decide(self, condition: int) -> bool:
+        if condition not in self.decisions and len(self.decisions) == self.MOST_BRANCHES:
+            self.fail("has too many branches")
+        return self.decisions.setdefault(condition, True)
+
+    def fail(self, why: str) -> NoReturn:
+        self.failure = self.failure or why
+        raise Unrecordable(why)
+
+
+class Present(threading.local):
+    tape = Tape()
+
+
+present = Present()
+
+
+def place_of(x: Any) -> int:
+    """Of a number. A condition counts as 1 or 0."""
+    if isinstance(x, Condition):
+        x = where(x, 1, 0)
+    if isinstance(x, Expression):
+        return x.place_here()
+    if isinstance(x, np.ndarray) and x.size == 1:
+        return place_of(x.flat[0])
+    if not isinstance(x, numbers.Number | np.bool_):
+        present.tape.fail(f"has {x!r:.40} where a number belongs")
+    # The type is part of the node, since 0.1 equals Fraction(0.1) but means another number.
+    return present.tape.place(("constant", x, type(x)))
+
+
+def applied(name: str, *operands: Any) -> Any:
+    return Expression((name, *map(place_of, operands)))
+
+
+def compared(name: str, a: Any, b: Any) -> Any:
+    return Condition((name, place_of(a), place_of(b)))
+
+
+def condition_of(x: Any) -> int:
+    return (x if isinstance(x, Condition) else compared("not_equal", x, 0)).place_here()
+
+
+def joined(name: str, *conditions: Any) -> Any:
+    return Condition((name, *map(condition_of, conditions)))
+
+
+def where(condition: Any, then: Any, otherwise: Any) -> Any:
+    if not isinstance(condition, Expression):
+        return then if condition else otherwise
+    return Expression(("where", condition_of(condition), place_of(then), place_of(otherwise)))
+
+
+def is_zero(x: Any) -> bool:
+    return isinstance(x, int | float) and x == 0
+
+
+def add(a: Any, b: Any) -> Any:
+    return applied("add", a, b) if not is_zero(a) else applied("add", b, 0) if isinstance(b, Condition) else b
+
+
+def multiply(a: Any, b: Any) -> Any:
+    # Most entries of a matrix are zero, and a component is never infinite.
+    if any(is_zero(x) and isinstance(y, Expression) and y.is_input for x, y in ((a, b), (b, a))):
+        return 0
+    return applied("multiply", a, b)
+
+
+def operation(name: str) -> Callable[..., Any]:
+    return lambda *operands: applied(name, *operands)
+
+
+def comparison(name: str) -> Callable[..., Any]:
+    return lambda a, b: compared(name, a, b)
+
+
+def connective(name: str) -> Callable[..., Any]:
+    return lambda *conditions: joined(name, *conditions)
+
+
+def clip(x: Any, low: Any, high: Any) -> Any:
+    for name, bound in (("maximum", low), ("minimum", high)):
+        if bound is not None and not (isinstance(bound, float) and np.isinf(bound)):
+            x = applied(name, x, bound)
+    return x
+
+
+# By the names of NumPy's and SciPy's universal functions. binding/formulas.hpp has those that are recorded as such.
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: operation(name) for name in """subtract divide negative power sqrt cbrt hypot exp exp2 expm1 erf log log2
+       log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arctan2 arcsinh arccosh arctanh absolute minimum
+       maximum fmin fmax copysign floor ceil trunc fmod""".split()},
+    **{name: comparison(name) for name in "less less_equal greater greater_equal equal not_equal".split()},
+    **{name: connective(name) for name in ("logical_and", "logical_or", "logical_not")},
+    "bitwise_and": connective("logical_and"), "bitwise_or": connective("logical_or"),
+    "invert": connective("logical_not"),
+    "add": add, "multiply": multiply, "clip": clip, "fabs": operation("absolute"), "float_power": operation("power"),
+    "positive": lambda x: x, "conjugate": lambda x: x, "square": lambda x: x * x, "reciprocal": lambda x: 1 / x,
+    "floor_divide": lambda a, b: applied("floor", applied("divide", a, b)),
+    "remainder": lambda a, b: a - b * applied("floor", applied("divide", a, b)),
+    "sign": lambda x: where(x > 0, 1, where(x < 0, -1, 0)),
+    "heaviside": lambda x, at_zero: where(x > 0, 1, where(x < 0, 0, at_zero)),
+    "expit": lambda x: 1 / (1 + applied("exp", -x)),
+    "deg2rad": lambda x: x * applied("arctan", 1) / 45, "radians": lambda x: x * applied("arctan", 1) / 45,
+    "rad2deg": lambda x: x * 45 / applied("arctan", 1), "degrees": lambda x: x * 45 / applied("arctan", 1),
+}
+
+
+def objects(x: Any) -> Any:
+    """As an array on which NumPy works as it does on any objects."""
+    return np.asarray(x, dtype=object) if isinstance(x, Expression | Expressions) else x
+
+
+def traced(x: Any) -> Any:
+    return x.view(Expressions) if isinstance(x, np.ndarray) and x.dtype == object else x
+
+
+def universal(_: Any, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+    function = FUNCTIONS.get(ufunc.__name__)
+    if function is None and ufunc is not np.matmul:
+        present.tape.fail(f"calls {ufunc.__name__}")
+    if function and method == "__call__" and not options and all(isinstance(x, SCALARS) for x in inputs):
+        return function(*inputs)
+    if "out" in options:
+        if any(each.dtype != object for each in options["out"]):
+            present.tape.fail("puts a value into an array of floats")
+        options["out"] = tuple(map(objects, options["out"]))
+    options.pop("dtype", None)
+    if function:
+        ufunc = np.frompyfunc(function, ufunc.nin, 1, identity=ufunc.identity)
+    return traced(getattr(ufunc, method)(*map(objects, inputs), **options))
+
+
+def array_function(_: Any, function: Any, types: Any, args: Any, options: Any) -> Any:
+    if function is np.where and len(args) == 3:
+        return traced(np.frompyfunc(where, 3, 1)(*map(objects, args)))
+    args = tuple(traced(objects(each)) for each in args)
+    # NumPy's own code, which comes back to the universal functions.
+    return traced(np.ndarray.__array_function__(np.empty(0), function, (np.ndarray,), args, options))
+
+
+class Expressions(np.ndarray[Any, Any]):
+    """An array of expressions."""
+
+    __array_ufunc__ = universal
+    __array_function__ = array_function  # type: ignore[assignment]
+
+
+class Expression:
+    """A number that computes nothing, but adds to the tape what is done with it."""
+
+    __slots__ = ("tape", "place", "is_input")
+    __array_ufunc__ = universal
+    __array_function__ = array_function
+    shape, ndim, size, imag = (), 0, 1, 0
+
+    def __init__(self, node: Node) -> None:
+        self.tape = present.tape
+        self.place = self.tape.place(node)
+        self.is_input = node[0] == "input"
+
+    def place_here(self) -> int:
+        if self.tape is not present.tape:
+            present.tape.fail("has kept a value from an earlier call")
+        return self.place
+
+    @property
+    def real(self) -> "Expression":
+        return self
+
+    def __bool__(self) -> bool:
+        return present.tape.decide(condition_of(self))
+
+    def __float__(self) -> float:
+        present.tape.fail("needs a float, as math.sin(x) and an array from np.zeros(n) do; np.sin(x) and "
+                          "np.zeros_like(y) can be recorded")
+
+    def __index__(self) -> int:
+        present.tape.fail("turns a value into a whole number")
+
+    def __repr__(self) -> str:
+        return "<a number that is being recorded>"
+
+
+class Condition(Expression):
+    __slots__ = ()
+
+
+SCALARS = (Expression, float, int, np.generic, numbers.Number)
+numbers.Number.register(Expression)
+
+
+def add_operator(method: str, name: str, is_reflected: bool = False) -> None:
+    function = FUNCTIONS[name]
+
+    def operate(self: Expression, *other: Any) -> Any:
+        operands = (*other, self) if is_reflected else (self, *other)
+        if other and not isinstance(other[0], SCALARS):
+            return getattr(np, name)(*operands) if isinstance(other[0], np.ndarray) else NotImplemented
+        return function(*operands)
+
+    setattr(Expression, method, operate)
+
+
+def add_operators() -> None:
+    for method, name in dict(add="add", sub="subtract", mul="multiply", truediv="divide", floordiv="floor_divide",
+                             mod="remainder", pow="power", and_="logical_and", or_="logical_or").items():
+        add_operator(f"__{method.rstrip('_')}__", name)
+        add_operator(f"__r{method.rstrip('_')}__", name, is_reflected=True)
+    for method, name in dict(lt="less", le="less_equal", gt="greater", ge="greater_equal", eq="equal",
+                             ne="not_equal", neg="negative", pos="positive", abs="absolute", invert="logical_not",
+                             floor="floor", ceil="ceil", trunc="trunc").items():
+        add_operator(f"__{method}__", name)
+    # For an array of objects that the function has made itself, NumPy looks for methods.
+    for name in FUNCTIONS:
+        if hasattr(np, name):
+            add_operator(name, name)
+    Expression.__hash__ = None  # type: ignore[assignment]
+
+
+add_operators()
