@@ -22,6 +22,8 @@ namespace binding {
 
 template <class T>
 nb::object to_python(const T& given);
+template <class T>
+nb::object to_python(const std::vector<T>& given);
 
 /// A float, or else one of mpmath's numbers.
 inline nb::object to_python(const core::real& x) {

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 Node = tuple[Any, ...]
+NEEDS_FLOAT = "turns a value into a float, or puts it into an array of floats"
 
 
 class Unrecordable(TypeError):
@@ -156,7 +157,7 @@ def universal(_: Any, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any
         return function(*inputs)
     if "out" in options:
         if any(each.dtype != object for each in options["out"]):
-            present.tape.fail("puts a value into an array of floats")
+            present.tape.fail(NEEDS_FLOAT)
         options["out"] = tuple(map(objects, options["out"]))
     options.pop("dtype", None)
     if function:
@@ -205,8 +206,7 @@ class Expression:
         return present.tape.decide(condition_of(self))
 
     def __float__(self) -> float:
-        present.tape.fail("needs a float, as math.sin(x) and an array from np.zeros(n) do; np.sin(x) and "
-                          "np.zeros_like(y) can be recorded")
+        present.tape.fail(NEEDS_FLOAT)
 
     def __index__(self) -> int:
         present.tape.fail("turns a value into a whole number")

@@ -82,11 +82,12 @@ class Problem:
         self.limits = [self.limit_of(each) for each in given]
 
     def of_real_state(self, function: Callable[..., Any], gives_rates: bool) -> Callable[[Any, Any], Any]:
+        args = self.args
         if not self.is_complex:
-            return lambda t, y: function(t, y, *self.args)
+            return (lambda t, y: function(t, y, *args)) if args else function
 
         def of_parts(t: float, y: Floats) -> Any:
-            values = function(t, np.asarray(y, dtype=float).view(complex), *self.args)
+            values = function(t, np.asarray(y, dtype=float).view(complex), *args)
             return np.full(self.size, np.ravel(values), dtype=complex).view(float) if gives_rates else np.real(values)
 
         return of_parts

@@ -160,7 +160,8 @@ class Function:
 
     def recorded_with(self, parameters: Parameters, start: Sequence[Number], t: float) -> Model:
         size, y = len(start), np.array([as_float(each) for each in start])
-        recording = record(lambda t, y, *values: self.function(t, y, **dict(zip(parameters, values))),
+        function = self.function
+        recording = record(lambda t, y, *values: function(t, y, **dict(zip(parameters, values))),
                            size, len(parameters))
         if len(recording.outputs) == 1:
             recording.outputs.extend(recording.outputs * (size - 1))

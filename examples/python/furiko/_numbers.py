@@ -130,6 +130,11 @@ def all_unpacked(packed: Floats, bits: int, error_exponents: Floats | float) -> 
     return values
 
 
+def with_decimals(x: Any, digits: int) -> Any:
+    """The same mpf, which prints no more than these."""
+    return wide(x._mpf_, max(4, min(x.bits, sum(x._mpf_[2:]) - 1 + int(digits * math.log2(10)))))
+
+
 def complex_number(real: Any, imag: Any) -> Any:
     if isinstance(real, float):
         return complex(real, imag)

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._expression import Expression, Expressions, Node, Tape, Unrecordable, place_of, present
+from ._expression import NEEDS_FLOAT, Expression, Expressions, Node, Tape, Unrecordable, place_of, present
 from ._numbers import Floats
+from ._stand_ins import Copier
 
 MOST_WAYS = 32
 REMEMBERS = ("the function gives different values for the same t and y. furiko calls it out of order and more "
@@ -30,11 +31,20 @@ class Recording:
 
 def record(function: Callable[..., Any], size: int, parameters: int = 0) -> Recording:
     """Of function(t, y, *parameters), which returns a number or several. It may raise Unrecordable."""
+    try:
+        return record_as_it_is(lambda: function, size, parameters)
+    except Unrecordable as fault:
+        if str(fault) != NEEDS_FLOAT:
+            raise
+    return record_as_it_is(lambda: Copier()(function), size, parameters)
+
+
+def record_as_it_is(function: Callable[[], Callable[..., Any]], size: int, parameters: int) -> Recording:
     before, tape = present.tape, Tape()
     present.tape = tape
     try:
         inputs = [Expression(("input", i)) for i in range(1 + size + parameters)]
-        outputs = Ways(tape, function, inputs, size).merged()
+        outputs = Ways(tape, function(), inputs, size).merged()
         recording = Recording(list(tape.places), outputs)
         recording.formulas()  # it refuses a constant that is infinite or complex
         return recording
@@ -100,7 +110,9 @@ class Called:
 
     def values(self, t: float, y: Floats) -> Floats:
         given = self.function(t, y)
-        values = np.asarray(given)
+        values = np.array(given, order="C")
+        if values.dtype == float and values.size == self.size:
+            return values
         if values.dtype.kind == "c" or given is None:
             raise TypeError(f"the function must return real numbers, but it returns {given!r:.60}")
         # SciPy too takes one number for all components.
@@ -113,6 +125,9 @@ class Called:
         if self.calls % self.spacing != 0:
             return self.values(t, y)
         self.kept.append((t, y, values := self.values(t, y.copy())))
+        # Noise would make the steps so short that the run never ended.
+        if self.calls == 1:
+            self.require_no_memory()
         if len(self.kept) == self.MOST_KEPT:
             self.kept, self.spacing = self.kept[::2], 2 * self.spacing
         return values
@@ -126,6 +141,6 @@ class Called:
 
 def are_close(a: Floats, b: Any, slack: float) -> bool:
     """To within the rounding errors of a function that is not badly conditioned."""
-    pairs = [(x, y) for x, y in zip(a.tolist(), b) if math.isfinite(x)]
+    pairs = [(x, y) for x, y in zip(a.ravel().tolist(), np.ravel(b).tolist()) if math.isfinite(x)]
     allowed = slack + 1e-9 * max((abs(x) for x, _ in pairs), default=0)
     return all(abs(x - y) <= allowed for x, y in pairs)

@@ -144,8 +144,10 @@ def delivered(result: Answer, is_interrupted: bool) -> Answer:
         when = f" at t = {float(result.time):.12g}" if "time" in vars(result) else ""
         cause = vars(result).get("reason") or how.cause
         warn(in_python(f"the outcome is {result.outcome}{when}" + (f": {cause}" if cause else "")))
+    # The result itself tells of a function that is called, and its errors cover a number that is rounded.
+    has_errors = any(vars(result).get(name) is not None for name in ("error", "radius"))
     for each in how.warnings:
-        if each.kind != "unrecorded":
+        if each.kind != "unrecorded" and not (each.kind == "rounded_number" and has_errors):
             warn(in_python(each.text))
     return result
 

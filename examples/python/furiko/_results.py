@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _tables
-from ._numbers import Array, Floats, all_unpacked, exponents
+from ._numbers import Array, Floats, all_unpacked, exponents, with_decimals
 
 if TYPE_CHECKING:
     from ._models import Model
@@ -115,6 +115,9 @@ class Run(Result):
         self.names, self.t = names, rows[:, 0, 0].copy()
         self.y = self._values[..., :len(names), 0].copy()
         self.proved = vars(result).get("proved", not members and "radius" in vars(result))
+        for each in [self, *(members or []), *vars(result).get("events", [])] if "digits" in vars(result) else []:
+            for name in {"time", "state"} & set(vars(each)):
+                setattr(each, name, np.frompyfunc(with_decimals, 2, 1)(getattr(each, name), result.digits))
         if members and "digits" in vars(result):
             self.error = np.full(self.y.shape, max(10.0 ** -result.digits, np.nextafter(0, 1)))
         else:
