@@ -34,6 +34,13 @@ public:
     template <std::floating_point Float>
     [[gnu::noinline]] any_bits(Float value) : negative_(value < 0), nan_(!std::isfinite(value)) {
         int exponent = 0;
+        if constexpr (std::same_as<Float, double>)
+            if (std::isnormal(value)) { // the usual case, which every sample of a run in double takes
+                const auto bits = std::bit_cast<std::uint64_t>(value);
+                magnitude_ = bits << 11U | std::uint64_t{1} << 63U;
+                exponent_ = static_cast<std::int64_t>(bits >> 52U & 2047U) - 1086;
+                return;
+            }
         Float rest = nan_ ? 0 : std::frexp(std::abs(value), &exponent);
         std::array<std::uint64_t, 4> parts{};
         std::size_t count = 0;
@@ -52,6 +59,13 @@ public:
     [[gnu::noinline]] explicit operator Float() const {
         using limits = std::numeric_limits<Float>;
         if (nan_) return limits::quiet_NaN();
+        if constexpr (std::same_as<Float, double>)
+            if (const std::uint64_t word = magnitude_.bits_from(0);
+                bit_length(magnitude_) == 64 && word % 2048 == 0 &&
+                std::abs(exponent_) < 900) // it was a double
+                return std::bit_cast<double>(std::uint64_t{negative_} << 63U |
+                                             static_cast<std::uint64_t>(exponent_ + 1086) << 52U |
+                                             word << 1U >> 12U);
         // Subnormal numbers have fewer bits.
         const any_bits nearest =
             rounded_at(std::max<std::int64_t>(top(), limits::min_exponent) - limits::digits);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <concepts>
 #include <furiko/detail/numbers/errors.hpp>
@@ -7,6 +8,7 @@
 #include <furiko/detail/numbers/functions.hpp>
 #include <furiko/detail/numbers/linkage.hpp>
 #include <furiko/numbers/scalar.hpp>
+#include <optional>
 #include <utility>
 
 namespace furiko {
@@ -171,6 +173,8 @@ struct fraction {
     static const big_int& numerator(const exact& x) { return x.numerator_; }
     static const big_int& denominator(const exact& x) { return x.denominator_; }
     static big_int truncated(const exact& x);
+    /// The two parts, if doubles hold them exactly and their quotient is far from underflow.
+    static std::optional<std::array<double, 2>> in_doubles(const exact& x);
     static exact rounded_down(const exact& x) {
         const exact whole = make(truncated(x));
         return whole > x ? whole - 1 : whole;

@@ -9,6 +9,10 @@ namespace furiko::detail {
 
 /// A number of this precision that is at least the bound, and above zero.
 inline core::real radius_in(const any_bits& bound, const core::precision& shown) {
+    // Far from the ends of the range, the margin covers both roundings.
+    if (shown.is_double())
+        if (const auto nearest = static_cast<double>(bound); nearest > 0x1p-900 && nearest < 0x1p900)
+            return core::real(nearest * (1 + 0x1p-30));
     const bits_scope scope(64);
     const any_bits least = ldexp(any_bits(1), shown.is_hardware() ? 2 - shown.range : -range_exponent / 2);
     const any_bits wanted = (bound + least) * (1 + ldexp(any_bits(1), 2 - std::min(shown.bits(), 32)));
@@ -20,8 +24,9 @@ inline core::state radii_around(std::span<const any_bits> centre, std::span<cons
                                 const core::precision& shown) {
     const bits_scope scope(64);
     return generate_state<core::state>(centre.size(), [&](std::size_t i) {
-        return radius_in(isnan(centre[i]) ? radii[i] : radii[i] + abs(shown.rounded(centre[i]) - centre[i]),
-                         shown);
+        if (isnan(centre[i])) return radius_in(radii[i], shown);
+        const any_bits nearest = shown.rounded(centre[i]);
+        return radius_in(nearest == centre[i] ? radii[i] : radii[i] + abs(nearest - centre[i]), shown);
     });
 }
 

@@ -38,8 +38,14 @@ private:
         if (has_next()) next_ = time_->to(segment_->samples[done_]);
     }
 
+    static T stamp_of(const exact& time) {
+        if constexpr (std::same_as<T, double>)
+            if (const auto parts = fraction::in_doubles(time)) return (*parts)[0] / (*parts)[1];
+        return time.as<T>();
+    }
+
     [[gnu::noinline]] void take(std::span<const T> state) {
-        const T stamp = segment_->samples[done_].template as<T>();
+        const T stamp = stamp_of(segment_->samples[done_]);
         member_->last_sample_time = widen(stamp);
         sink_->take<T>(index_, segment_->first_slot + done_++, stamp, state.first(member_->state.size()));
         member_->next_slot = segment_->first_slot + done_;

@@ -37,9 +37,11 @@ FURIKO_INLINE std::optional<exact> sample_times::time(std::uint64_t n) const {
 FURIKO_INLINE std::vector<exact> sample_times::within(const timeline& line, std::uint64_t first,
                                                       const exact& distance, std::size_t most) const {
     std::vector<exact> times;
-    for (auto next = time(first); next && times.size() < most && line.distance_to(*next) <= distance;
+    const exact last = line.time_at(distance);
+    const int direction = line.direction();
+    for (auto next = time(first); next && times.size() < most && !is_before(last, *next, direction);
          next = time(first + times.size()))
-        times.push_back(*next);
+        times.push_back(std::move(*next));
     return times;
 }
 

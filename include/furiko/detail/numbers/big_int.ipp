@@ -102,6 +102,11 @@ FURIKO_INLINE big_int::big_int(const big_int& other) { *this = other; }
 
 FURIKO_INLINE big_int& big_int::operator=(const big_int& other) {
     if (this == &other) return *this;
+    if (shape_.capacity == 0 && other.shape_.capacity == 0) { // neither is on the heap
+        storage_ = other.storage_;
+        shape_ = other.shape_;
+        return *this;
+    }
     shape_.size = 0;
     std::copy_n(other.data(), other.shape_.size, resize(other.shape_.size));
     shape_.is_negative = other.shape_.is_negative;

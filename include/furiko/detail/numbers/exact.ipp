@@ -30,6 +30,7 @@ FURIKO_INLINE any_bits exact::unrounded(int bits) const {
 }
 
 FURIKO_INLINE exact exact::sum(const exact& a, const exact& b) {
+    if (b.numerator_.is_zero()) return a;
     return {a.numerator_ * b.denominator_ + b.numerator_ * a.denominator_, a.denominator_ * b.denominator_};
 }
 
@@ -53,12 +54,29 @@ FURIKO_INLINE exact::exact(detail::big_int numerator, detail::big_int denominato
     : numerator_(std::move(numerator)), denominator_(std::move(denominator)) {
     detail::require(!denominator_.is_zero(), "an exact number was divided by zero");
     if (denominator_ == 1) return;
+    // That of a time which has been a double is a power of two.
+    if (const std::int64_t twos = bit_length(denominator_) - 1;
+        denominator_.sign() > 0 && trailing_zeros(denominator_) == twos) {
+        const std::int64_t shared = numerator_.is_zero() ? twos : std::min(twos, trailing_zeros(numerator_));
+        numerator_ = detail::shifted(numerator_, -shared);
+        denominator_ = detail::shifted(denominator_, -shared);
+        return;
+    }
     const detail::big_int common = gcd(numerator_, denominator_) * denominator_.sign();
     numerator_ /= common;
     denominator_ /= common;
 }
 
 namespace detail {
+
+FURIKO_INLINE std::optional<std::array<double, 2>> fraction::in_doubles(const exact& x) {
+    const std::int64_t length = bit_length(x.denominator_);
+    const std::int64_t twos = trailing_zeros(x.denominator_);
+    if (bit_length(x.numerator_) > 53 || length - twos > 53 || length > 800) return {};
+    const auto odd = static_cast<double>(static_cast<std::int64_t>(x.denominator_.bits_from(twos)));
+    return std::array{static_cast<double>(static_cast<std::int64_t>(x.numerator_)),
+                      odd * std::bit_cast<double>(static_cast<std::uint64_t>(1023 + twos) << 52U)};
+}
 
 FURIKO_INLINE big_int fraction::truncated(const exact& x) { return x.numerator_ / x.denominator_; }
 

@@ -20,6 +20,11 @@ class double_double {
 public:
     double_double() = default;
     double_double(double x) : high_(x) {}
+    /// What a division leaves over is a double itself.
+    static double_double quotient(double a, double b) {
+        const double high = a / b;
+        return {high, std::fma(-high, b, a) / b};
+    }
     explicit double_double(const any_bits& x) {
         const auto high = static_cast<double>(x);
         *this = sum(high, static_cast<double>(exact_sum(x, -high)));

@@ -8,6 +8,9 @@ namespace furiko::detail {
 
 /// A time with twice the bits of a run, before the point and after it.
 inline any_bits precise_time(const exact& time, int bits) {
+    if (const auto parts = fraction::in_doubles(time);
+        parts && bit_length(fraction::denominator(time)) == 1 + trailing_zeros(fraction::denominator(time)))
+        return (*parts)[0] / (*parts)[1];
     const bits_scope scope(2 * bits + 32 + static_cast<int>(bit_length(abs(fraction::truncated(time)))));
     return time.as<any_bits>();
 }
@@ -35,6 +38,9 @@ public:
     const distance& span() const { return span_; }
 
     distance to(const exact& time) const {
+        if constexpr (std::same_as<T, double>)
+            if (const auto parts = fraction::in_doubles(from_ == 0 ? time : time - from_))
+                return double_double::quotient(std::abs((*parts)[0]), (*parts)[1]);
         const bits_scope scope(bits_);
         return distance(abs(time - from_).template as<any_bits>());
     }

@@ -15,6 +15,7 @@ struct solved_sample {
     /// One past the range of a run stands for infinity.
     std::vector<any_bits> wide_errors() const {
         std::vector<any_bits> all;
+        all.reserve(errors.size());
         for (const rough_float& each : errors)
             all.push_back(each < infinity ? static_cast<any_bits>(each)
                                           : ldexp(any_bits(1), range_exponent + 1));

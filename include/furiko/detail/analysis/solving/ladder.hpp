@@ -113,7 +113,7 @@ private:
     /// Goes on with the last pass, if that is at this level.
     void begin(const level& at) {
         if (pass_ && pass_->now.at == at) return;
-        pass_.emplace(problem_, at, at.is_wide() ? 1 : 3, later_);
+        pass_.emplace(problem_, at, at.is_wide() || problem_.aimed_bits ? 1 : 3, later_);
         if (at.is_wide()) pass_->now.methods = costs_.methods_at(at);
         ++passes_;
     }

@@ -69,12 +69,15 @@ public:
                            [&](const T& each) { return size_in_bits(each) < run.scalar.range; });
     }
 
-    /// The level of a run in the caller's scalar, or in double if the model is recorded. The tolerance of
-    /// dopri5 and radau follows a loose aim, from which it stays far enough for a twin's gain and some
-    /// growth.
+    /// The level of a run in the caller's scalar, or in double if the model is recorded. A loose aim leaves
+    /// bits to spare. They loosen the tolerance of dopri5 and radau, and raise the gain, as far as leaves
+    /// room for errors to grow.
     level narrow_level() const {
         level made = level::narrow(system ? 53 : line().bits);
-        if (aimed_bits) made.slack = std::max(made.slack, made.bits - std::max(*aimed_bits, 10) - 13);
+        if (!aimed_bits) return made;
+        const int spare = made.bits - std::max(*aimed_bits, 10);
+        made.slack = std::max(made.slack, spare - 12);
+        made.gain = std::clamp(spare - 18, made.gain, 8);
         return made;
     }
 
