@@ -21,7 +21,7 @@ def in_place(t, y):
     rates = np.zeros_like(y)
     rates[1:] += np.diff(y)
     rates[:-1] -= 2 * y[1:]
-    y *= 2
+    rates *= 2
     return rates + y
 
 

@@ -85,12 +85,20 @@ def where(condition: Any, then: Any, otherwise: Any) -> Any:
     return Expression(("where", condition_of(condition), place_of(then), place_of(otherwise)))
 
 
+def is_piecewise() -> bool:
+    """Whether the function that is being recorded has had any kind of branch so far."""
+    steps = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "minimum", "maximum", "floor")
+    return any(node[0] in steps for node in present.tape.places)
+
+
 def is_zero(x: Any) -> bool:
     return isinstance(x, int | float) and x == 0
 
 
 def add(a: Any, b: Any) -> Any:
-    return applied("add", a, b) if not is_zero(a) else applied("add", b, 0) if isinstance(b, Condition) else b
+    if isinstance(a, Condition) and isinstance(b, Condition):
+        present.tape.fail("adds two comparisons, which for NumPy means `or` and for Python a sum")
+    return b if is_zero(a) and not isinstance(b, Condition) else applied("add", a, b)
 
 
 def multiply(a: Any, b: Any) -> Any:

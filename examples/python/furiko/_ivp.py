@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from ._dense import DenseSolution
-from ._models import Function, FunctionModel, Model
+from ._expression import Expression, is_piecewise, where
+from ._models import Function, FunctionModel, Model, as_float
 from ._numbers import Array, Floats, Number
 from ._options import Direction, Event
 from ._request import Request, in_python
@@ -57,6 +58,18 @@ def joined(parts: Array) -> Array:
     return parts[0::2] + 1j * parts[1::2]  # type: ignore[no-any-return]
 
 
+def crossing_at_zero(function: Any, at_start: float) -> Any:
+    """For SciPy it is an event too if a function becomes zero and stays there, as `0 if y[0] < 1 else 1` does."""
+    def when(t: Any, y: Any) -> Any:
+        value = function(t, y)
+        if isinstance(t, Expression) and not is_piecewise():
+            return value
+        value = np.asarray(value, dtype=object).flat[0]
+        return where(value == 0, -math.copysign(1, at_start), value)
+
+    return when if at_start else function
+
+
 class Problem:
     """The equations and the events, for a real state."""
 
@@ -79,6 +92,9 @@ class Problem:
         self.model = fun if isinstance(fun, Model) and not self.args else FunctionModel(Function(self.rates), None)
         given = [] if events is None else [events] if callable(events) else list(events)
         self.events = [Event(self.of_real_state(each, False), self.direction_of(each)) for each in given]
+        self.values_at_start = [self.value_of(each, self.t0, np.array(self.start, dtype=float)) for each in self.events]
+        self.events = [replace(each, when=crossing_at_zero(each.when, value))
+                       for each, value in zip(self.events, self.values_at_start)]
         self.limits = [self.limit_of(each) for each in given]
 
     def of_real_state(self, function: Callable[..., Any], gives_rates: bool) -> Callable[[Any, Any], Any]:
@@ -105,18 +121,22 @@ class Problem:
             raise ValueError("The `terminal` attribute of each event must be a boolean or positive integer.")
         return int(terminal) or math.inf
 
+    @staticmethod
+    def value_of(event: Event, t: float, y: Floats) -> float:
+        assert event.when
+        return float(np.ravel(event.when(t, y.copy()))[0])
+
     def events_at_start(self) -> list[int]:
         """For SciPy a function that starts at zero has crossed there, if it sets out in the event's direction."""
         y0, found = np.array(self.start, dtype=float), []
         for i, event in enumerate(self.events):
-            assert event.when
-            if float(np.ravel(event.when(self.t0, y0.copy()))[0]) != 0:
+            if self.values_at_start[i] != 0:
                 continue
             value = 0.0
             for step in self.sign * min(abs(self.tf - self.t0), 1) * np.logspace(-12, -2, 6):
                 half = y0 + step / 2 * np.ravel(self.rates(self.t0, y0.copy()))
                 moved = y0 + step * np.ravel(self.rates(self.t0 + step / 2, half))
-                value = value or self.sign * float(np.ravel(event.when(self.t0 + step, moved))[0])
+                value = value or self.sign * self.value_of(event, self.t0 + step, moved)
             if {"up": value >= 0, "down": value <= 0, "both": True}[event.direction]:
                 found.append(i)
         return found
@@ -127,7 +147,10 @@ class Solver:
         self.problem = problem
         self.rtol, self.atol = (self.tolerance(name, value) for name, value in (("rtol", rtol), ("atol", atol)))
         self.rtol = np.maximum(self.rtol, 100 * EPSILON)
-        self.options = {"from_": problem.first, "aim": min(float(self.rtol.min()), 1e-3), **options}
+        aim = min(float(self.rtol.min()), 1e-3)
+        # SciPy's default must not swallow a problem whose numbers are all tiny.
+        absolute = min(float(self.atol.min()), aim * (max(abs(as_float(each)) for each in problem.start) or 1))
+        self.options = {"from_": problem.first, "aim": aim, "absolute": absolute, **options}
         self.times = None if t_eval is None else np.asarray(t_eval, dtype=float)
         if self.times is not None:
             if self.times.ndim != 1:
@@ -163,9 +186,11 @@ class Solver:
         """The library's aim is relative to a component's largest size so far, and SciPy's to its present size."""
         run = self.run(until, events)
         excess = self.excess(run)
-        if 1 < excess < math.inf and run and run.missed_at is None and run.recorded:
-            aim = max(float((run.error / np.maximum(np.abs(run.y).max(axis=0), 1e-300)).max()) / excess / 16, EPSILON * 2)
-            run = self.run(until, events, aim=aim)
+        if 1 < excess < math.inf and run and run.missed_at is None:
+            assert run.error is not None
+            reached = float((run.error / (np.abs(run.y).max(axis=0) + self.atol + 1e-300)).max())
+            aim = max(min(reached, self.options["aim"]) / excess / 4, 1e-60 if run.recorded else 1e-12)
+            run = self.run(until, events, aim=aim, absolute=self.options["absolute"] * aim / self.options["aim"])
         return run
 
     def excess(self, run: Run) -> float:

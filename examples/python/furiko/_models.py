@@ -1,5 +1,6 @@
 """Models from texts, files, the catalogue and functions."""
 
+import contextlib
 import copy
 import difflib
 import functools
@@ -18,7 +19,7 @@ from . import _core
 from ._expression import Unrecordable
 from ._numbers import Floats, Number, listed
 from ._recording import Called, Recording, are_close, record
-from ._results import Results, warn
+from ._results import Results, Run, warn
 
 Start = Sequence[Number] | Mapping[str, Number] | Floats | Number | None
 Parameters = Mapping[str, Number]
@@ -169,14 +170,27 @@ class Function:
             raise ValueError(f"the function returns {len(recording.outputs)} values, but {size} are needed")
         names = list(self.names or [f"y{i}" for i in range(size)])
         made = Model(functools.partial(from_recording, "rates", recording, None, names, parameters), "model")
+        self.compare(made, t, y)
+        return made
+
+    def compare(self, made: Model, t: float, y: Floats) -> None:
         try:
             with np.errstate(all="ignore"):
-                rates = self.called(size).values(t, y.copy())
+                rates = self.called(len(y)).values(t, y.copy())
         except (TypeError, ArithmeticError):
-            return made  # it has a Decimal, or a 0/0 at the start that a run can pass
-        if not are_close(rates, made._built().rates(y.tolist(), t), 1e-12 * np.abs(y).max()):
+            return  # it has a Decimal, or a 0/0 that a run can pass
+        if not are_close(rates, made._built().rates(y.tolist(), t), 1e-12 * max(map(abs, y.tolist()))):
             raise Unrecordable("does something else with floats than with expressions")
-        return made
+
+    def check(self, made: Model, run: Run) -> None:
+        """Once more near the end of a run. If that has left a domain, the function may guard it by `try`."""
+        if run.outcome == "not_finite":
+            beyond = run.time + (run.time - run.t[0] if len(run.t) else 0) / 1e6
+            with contextlib.suppress(ValueError):
+                self.compare(made, float(beyond), run.state)
+        elif run and len(run.t) > 1:
+            # Off the samples, which may lie on switches.
+            self.compare(made, float(0.3 * run.t[-1] + 0.7 * run.t[-2]), run.y[-1])
 
 
 class FunctionModel(Model):

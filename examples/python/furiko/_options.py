@@ -105,6 +105,7 @@ class Digits(Sampled, Columns, total=False):
 class Solve(Digits, Integrate, total=False):
     tolerance: Number
     aim: Number
+    absolute: Number
     every_step: bool
     max_step: Number
     dt: Number

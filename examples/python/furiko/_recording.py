@@ -2,16 +2,18 @@
 
 import itertools
 import math
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._expression import NEEDS_FLOAT, Expression, Expressions, Node, Tape, Unrecordable, place_of, present
+from ._copies import Copier
+from ._expression import Expression, Expressions, Node, Tape, Unrecordable, place_of, present
 from ._numbers import Floats
-from ._stand_ins import Copier
+from ._stand_ins import STAND_INS
 
 MOST_WAYS = 32
 REMEMBERS = ("the function gives different values for the same t and y. furiko calls it out of order and more "
@@ -29,49 +31,53 @@ class Recording:
         return _core.Formulas(self.nodes, self.outputs)
 
 
-def record(function: Callable[..., Any], size: int, parameters: int = 0) -> Recording:
+def record(function: Callable[..., Any], size: int, parameters: int = 0, may_write: bool = False) -> Recording:
     """Of function(t, y, *parameters), which returns a number or several. It may raise Unrecordable."""
     try:
-        return record_as_it_is(lambda: function, size, parameters)
-    except Unrecordable as fault:
-        if str(fault) != NEEDS_FLOAT:
-            raise
-    return record_as_it_is(lambda: Copier()(function), size, parameters)
+        return Ways(function, size, parameters, may_write, {}).recording()
+    except Unrecordable:
+        return Ways(function, size, parameters, may_write, STAND_INS).recording()
 
 
-def record_as_it_is(function: Callable[[], Callable[..., Any]], size: int, parameters: int) -> Recording:
-    before, tape = present.tape, Tape()
-    present.tape = tape
-    try:
-        inputs = [Expression(("input", i)) for i in range(1 + size + parameters)]
-        outputs = Ways(tape, function(), inputs, size).merged()
-        recording = Recording(list(tape.places), outputs)
-        recording.formulas()  # it refuses a constant that is infinite or complex
-        return recording
-    except Remembers:
-        raise ValueError(REMEMBERS) from None
-    except Exception as fault:
-        raise Unrecordable(tape.failure or f"raises {fault!r:.200} when it gets expressions") from fault
-    finally:
-        present.tape = before
-
-
-class Remembers(Exception):
-    pass
+Way = tuple[dict[int, bool], list[int]]
 
 
 class Ways:
     """The ways through a function. Each `if` on a value becomes a switch, which a run then finds exactly."""
 
-    def __init__(self, tape: Tape, function: Callable[..., Any], inputs: list[Expression], size: int) -> None:
-        self.tape, self.function, self.inputs, self.size = tape, function, inputs, size
-        self.found: list[tuple[dict[int, bool], list[int]]] = []
+    def __init__(self, function: Callable[..., Any], size: int, parameters: int, may_write: bool,
+                 stand_ins: Mapping[int, Any]) -> None:
+        self.function, self.stand_ins = function, stand_ins
+        self.size, self.parameters, self.may_write = size, parameters, may_write
+        self.tape = Tape()
+        # Each with the copy of the function that has taken it.
+        self.found: list[tuple[Way, Callable[..., Any]]] = []
 
-    def take(self, decisions: dict[int, bool]) -> tuple[dict[int, bool], list[int]]:
+    def recording(self) -> Recording:
+        before, present.tape = present.tape, self.tape
+        try:
+            self.inputs = [Expression(("input", i)) for i in range(1 + self.size + self.parameters)]
+            outputs = self.beyond({})
+            made = Recording(list(self.tape.places), outputs)
+            # A branch may have set something that another reads, as in a thermostat.
+            for (first, used), (second, _) in itertools.product(self.found, repeat=2):
+                if any(self.take(used, way[0]) != way for way in ([first] if first is second else [first, second])):
+                    self.tape.fail("remembers earlier calls")
+            made.formulas()  # it refuses a constant that is infinite or complex
+            return made
+        except Exception as fault:
+            raise Unrecordable(self.tape.failure or f"raises {fault!r:.200} when it gets expressions") from fault
+        finally:
+            present.tape = before
+
+    def take(self, function: Callable[..., Any], decisions: dict[int, bool]) -> Way:
         """Beyond these decisions every condition holds."""
         self.tape.decisions = dict(decisions)
-        y = np.array(self.inputs[1:1 + self.size], dtype=object).view(Expressions)
-        values = self.function(self.inputs[0], y, *self.inputs[1 + self.size:])
+        state = self.inputs[1:1 + self.size]
+        y = np.array(state, dtype=object).view(Expressions)
+        values = function(self.inputs[0], y, *self.inputs[1 + self.size:])
+        if not self.may_write and not all(map(operator.is_, state, y.tolist())):
+            self.tape.fail("writes into y")
         if self.tape.failure:
             raise Unrecordable(self.tape.failure)
         return self.tape.decisions, [place_of(each) for each in np.asarray(values, dtype=object).flat]
@@ -79,22 +85,15 @@ class Ways:
     def beyond(self, decisions: dict[int, bool]) -> list[int]:
         if len(self.found) == MOST_WAYS:
             self.tape.fail("has too many branches")
-        way, outputs = self.take(decisions)
-        self.found.append((way, outputs))
+        fresh = Copier(self.stand_ins)(self.function)
+        way, outputs = self.take(fresh, decisions)
+        self.found.append(((way, outputs), fresh))
         taken = list(way.items())
         for depth in reversed(range(len(decisions), len(taken))):
             condition = taken[depth][0]
             others = self.beyond({**dict(taken[:depth]), condition: False})
             outputs = [a if a == b else self.tape.place(("where", condition, a, b))
                        for a, b in zip(outputs, others, strict=True)]
-        return outputs
-
-    def merged(self) -> list[int]:
-        outputs = self.beyond({})
-        # A branch may have set something that another reads, as in a thermostat.
-        for way in itertools.chain.from_iterable(itertools.permutations(self.found, 2)):
-            if self.take(way[0]) != way:
-                raise Remembers
         return outputs
 
 
@@ -109,7 +108,11 @@ class Called:
         self.kept: list[tuple[float, Floats, Floats]] = []
 
     def values(self, t: float, y: Floats) -> Floats:
+        before = y.tobytes()
         given = self.function(t, y)
+        if y.tobytes() != before:
+            raise ValueError("the function writes into y. That cannot change the state here: work on y.copy(), or "
+                             "change the state by the reset of a furiko.Event")
         values = np.array(given, order="C")
         if values.dtype == float and values.size == self.size:
             return values

@@ -66,18 +66,18 @@ class Request:
             made = made._starting_at(self.start)
         size = made._built().size
 
-        def formulas(function: Callable[..., Any] | None, count: int) -> _core.Formulas | None:
+        def formulas(function: Callable[..., Any] | None, count: int, may_write: bool = False) -> _core.Formulas | None:
             if function is None:
                 return None
             if not callable(function):
                 raise TypeError(f"a function (t, y) is needed, but this is {function!r:.60}")
-            recording = record(function, size)
+            recording = record(function, size, may_write=may_write)
             if len(recording.outputs) != count:
                 raise ValueError(f"{function!r} returns {len(recording.outputs)} values, but should return {count}")
             return recording.formulas()
 
         if "events" in options:
-            options["events"] = [{**vars(each), "when": formulas(each.when, 1), "reset": formulas(each.reset, size)}
+            options["events"] = [{**vars(each), "when": formulas(each.when, 1), "reset": formulas(each.reset, size, may_write=True)}
                                  for each in options["events"]]
         options["surface"] = formulas(options.get("surface"), 1)
         if isinstance(columns := options.pop("columns", False), Mapping):
@@ -104,11 +104,16 @@ class Request:
     def solved(self) -> tuple[Run, bool]:
         """It alone can call a function as it is."""
         try:
-            answer = self.run("solve", *self.recorded())
-            answer[0].recorded = True
-            return answer
+            made, options = self.recorded()
+            run, is_interrupted = self.run("solve", made, options)
+            if isinstance(self.given, FunctionModel) and self.bits == 53 and not is_interrupted:
+                self.given._function.check(made, run)
         except Unrecordable as fault:
-            why = str(fault)
+            return self.called(str(fault))
+        run.recorded = True
+        return run, is_interrupted
+
+    def called(self, why: str) -> tuple[Run, bool]:
         events, function = self.options.get("events", []), self.given
         if self.bits != 53 or isinstance(self.options.get("columns"), Mapping) or any(each.reset or each.rate_of is not None for each in events):
             raise ValueError(f"more bits, columns and resets need functions that can be recorded, but one {why}")

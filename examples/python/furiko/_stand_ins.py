@@ -1,9 +1,8 @@
-"""A copy of a function in which math.sin and np.zeros take expressions too. The function itself stays as it is."""
+"""What stands in for math.sin, np.zeros and their like in the copy of a function, and takes expressions too."""
 
-import functools
 import math
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -37,11 +36,37 @@ def making_objects(original: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
+def determinant(a: Any) -> Any:
+    if len(a) > 5:
+        raise ValueError("a matrix of expressions may have five rows")
+    return sum((-1) ** j * a[0, j] * determinant(np.delete(a[1:], j, 1)) for j in range(len(a))) if len(a) else 1
+
+
+def inverse(a: Any) -> Any:
+    """By Cramer's rule, which needs no pivot, and so no branch."""
+    cofactors = [[(-1) ** (i + j) * determinant(np.delete(np.delete(a, j, 0), i, 1)) for j in range(len(a))]
+                 for i in range(len(a))]
+    return traced(np.array(cofactors, dtype=object)) / determinant(a)
+
+
+def of_small_matrices(original: Callable[..., Any], recorded: Callable[..., Any]) -> Callable[..., Any]:
+    def function(*operands: Any) -> Any:
+        arrays = [np.asarray(each) for each in operands]
+        if not any(isinstance(x, Expression) for each in arrays if each.dtype == object for x in each.flat):
+            return original(*(each.astype(float) if each.dtype == object else each for each in arrays))
+        return recorded(*arrays)
+
+    return function
+
+
 COPYING = (np.array, np.asarray)
 STAND_INS: dict[int, Any] = {
     **{id(function): taking_expressions(function, FUNCTIONS[RENAMED.get(name, name)])
        for name, function in vars(math).items() if RENAMED.get(name, name) in FUNCTIONS and name != "remainder"},
     **{id(function): making_objects(function) for function in (np.zeros, np.ones, np.zeros_like, *COPYING)},
+    id(np.linalg.det): of_small_matrices(np.linalg.det, determinant),
+    id(np.linalg.inv): of_small_matrices(np.linalg.inv, inverse),
+    id(np.linalg.solve): of_small_matrices(np.linalg.solve, lambda a, b: inverse(a) @ b),
     id(np.empty): making_objects(np.zeros), id(np.empty_like): making_objects(np.zeros_like)}
 
 
@@ -54,42 +79,4 @@ class Module:
         return STAND_INS.get(id(value), value)
 
 
-STAND_INS.update({id(math): Module(math), id(np): Module(np)})
-
-
-def names_in(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for each in code.co_consts:
-        if isinstance(each, types.CodeType):
-            yield from names_in(each)
-
-
-class Copier:
-    """It follows the names by which a function reaches others. Whatever it misses only keeps its floats."""
-
-    def __init__(self) -> None:
-        self.copies: dict[int, Any] = dict(STAND_INS)
-        # Functions of one module go on sharing their global variables.
-        self.scopes: dict[int, dict[str, Any]] = {}
-
-    def __call__(self, value: Any) -> Any:
-        if id(value) in self.copies:
-            return self.copies[id(value)]
-        if isinstance(value, types.MethodType):
-            return types.MethodType(self(value.__func__), value.__self__)
-        if isinstance(value, functools.partial):
-            return functools.partial(self(value.func), *value.args, **value.keywords)
-        if not isinstance(value, types.FunctionType) or (value.__module__ or "").split(".")[0] in ("numpy", "scipy"):
-            return value
-        self.copies[id(value)] = value  # for a function that calls itself
-        scope = self.scopes.setdefault(id(value.__globals__), dict(value.__globals__))
-        scope.update({name: self(value.__globals__[name]) for name in names_in(value.__code__) if name in scope})
-        made = types.FunctionType(value.__code__, scope, value.__name__, value.__defaults__,
-                                  tuple(map(self.cell, value.__closure__ or ())))
-        made.__kwdefaults__ = value.__kwdefaults__
-        self.copies[id(value)] = made
-        return made
-
-    def cell(self, own: types.CellType) -> types.CellType:
-        copy = self(own.cell_contents)
-        return own if copy is own.cell_contents else types.CellType(copy)
+STAND_INS.update({id(each): Module(each) for each in (math, np, np.linalg)})

@@ -28,6 +28,8 @@ struct solve_options {
     int threads = 0;
     /// The relative error at which it aims, in place of the scalar's. It then does no work beyond that aim.
     std::optional<exact_for<double>> aim{};
+    /// With an aim, an error that is small enough however small its component is.
+    std::optional<exact_for<double>> absolute{};
     /// In place of `every`, the samples are as far apart as the steps of a plain run.
     bool every_step = false;
     std::optional<exact_for<double>> max_step{};
@@ -35,7 +37,7 @@ struct solve_options {
 
     static void for_fields(auto& x, auto use) {
         use(x.from, x.until, x.every, x.events, x.progress, x.cancelled, x.times, x.max_steps, x.tolerance,
-            x.columns, x.threads, x.aim, x.every_step, x.max_step, x.keep_solution);
+            x.columns, x.threads, x.aim, x.absolute, x.every_step, x.max_step, x.keep_solution);
     }
 };
 

@@ -41,8 +41,8 @@ public:
 
     yardstick() = default;
     /// `later` holds the sizes that a survey has found the components to reach.
-    yardstick(std::size_t count, sizes later)
-        : peaks(count), later_(std::move(later)), has_left_zero_(count), has_relied_(count) {
+    yardstick(std::size_t count, sizes later, double least)
+        : peaks(count), later_(std::move(later)), has_left_zero_(count), has_relied_(count), least_(least) {
         later_.resize(count);
     }
 
@@ -83,7 +83,7 @@ private:
     /// is below the aim for its later size does not count. A strict aim grants neither, down to the range of
     /// double.
     rough_float size(std::size_t i, const rough_float& error, const aim& wanted) const {
-        rough_float size = std::max(peaks[i], later_[i] * two_to_the<rough_float>(-wanted.bits));
+        rough_float size = std::max({peaks[i], least_, later_[i] * two_to_the<rough_float>(-wanted.bits)});
         if (!has_left_zero_[i] && size <= 1024 * error)
             size = std::max(size, largest_ > 0 ? largest_ : rough_float(1));
         return wanted.is_strict ? std::min(size, peaks[i] + 0x1p-1000) : size;
@@ -91,7 +91,7 @@ private:
 
     sizes later_;
     std::vector<bool> has_left_zero_, has_relied_;
-    rough_float largest_ = 0;
+    rough_float largest_ = 0, least_ = 0;
 };
 
 } // namespace furiko::detail::solving

@@ -111,7 +111,7 @@ private:
     /// The least error that the method may have made in a value.
     rough_float last_place(const T& x) const {
         return two_to_the<rough_float>((is_controlled() ? pass_.at.slack : 1) - pass_.at.bits) *
-               size_of_value(x);
+               (size_of_value(x) + (is_controlled() ? problem_.least_size : 0));
     }
 
     sizes differences(const moment<T>& now) const {

@@ -10,9 +10,9 @@ namespace furiko::detail::solving {
 /// Runs pass after pass with more bits, until one meets the aim or the next would cost too much.
 class ladder {
 public:
-    ladder(const solve_problem& problem, observer_list& observers)
-        : problem_(problem), samples_(problem_, observers), driver_(problem_, samples_),
-          own_(problem_.own_level()), pass_(survey()),
+    ladder(prepared_problem& problem, held_samples& samples)
+        : problem_(problem), samples_(samples), driver_(problem_, samples_), own_(problem_.own_level()),
+          pass_(survey()),
           costs_(problem_, *pass_), wanted_{problem.aimed_bits.value_or(
                                                 std::max(problem.line().bits - 20, problem.line().bits / 2)),
                                             false},
@@ -113,7 +113,7 @@ private:
     /// Goes on with the last pass, if that is at this level.
     void begin(const level& at) {
         if (pass_ && pass_->now.at == at) return;
-        pass_.emplace(problem_, at, at.is_wide() || problem_.aimed_bits ? 1 : 3, later_);
+        pass_.emplace(problem_, at, problem_.twins_at(at), later_);
         if (at.is_wide()) pass_->now.methods = costs_.methods_at(at);
         ++passes_;
     }
@@ -188,7 +188,7 @@ private:
     void finish() {
         wanted_.insists = wanted_.is_strict = false;
         begin(levels_.lowest);
-        if (levels_.lowest.bits > own_.bits) {
+        if (problem_.is_finer_than_own(levels_.lowest)) {
             driver_.run(*pass_, wanted_, seconds_left());
             if (!pass_->is_over()) pass_->lower_to(own_, problem_);
         }
@@ -206,8 +206,8 @@ private:
         return made;
     }
 
-    prepared_problem problem_;
-    held_samples samples_;
+    prepared_problem& problem_;
+    held_samples& samples_;
     pass_driver driver_;
     const level own_;
     std::optional<estimated_pass> pass_;
@@ -224,5 +224,20 @@ private:
     double last_seconds_ = 0;
     bool was_proved_ = false;
 };
+
+/// Most runs meet an aim of the caller's in their first pass, and so need no survey.
+inline solve_answer solved(const solve_problem& given, observer_list& observers) {
+    prepared_problem problem(given);
+    held_samples samples(problem, observers);
+    if (problem.aimed_bits && !problem.samples_steps) {
+        estimated_pass pass(problem, problem.own_level(), problem.twins_at(problem.own_level()), {});
+        const bool has_missed =
+            pass_driver(problem, samples).run(pass, {*problem.aimed_bits, false}, infinity).has_value();
+        if (!has_missed && (!has_failed(pass.trajectory()) || pass.trajectory().ending == outcome::cancelled))
+            return answer_of(problem, std::move(pass), samples, 1);
+        samples.discard();
+    }
+    return ladder(problem, samples).climb();
+}
 
 } // namespace furiko::detail::solving

@@ -40,7 +40,7 @@ public:
         std::vector<level> ways;
         // The tolerance of dopri5 and radau has a few bits to spare, which cost far less than a wider
         // arithmetic.
-        const level tightened{present.bits, present.gain, 4};
+        const level tightened{present.bits, present.gain, std::max(4, present.slack - 12)};
         const bool is_near = missed_.error + wanted.bits < present.slack - tightened.slack;
         if (!present.is_wide() && present != tightened && (!problem.system || (costs.is_stiff() && is_near)))
             ways.push_back(tightened);

@@ -76,7 +76,8 @@ public:
         level made = level::narrow(system ? 53 : line().bits);
         if (!aimed_bits) return made;
         const int spare = made.bits - std::max(*aimed_bits, 10);
-        made.slack = std::max(made.slack, spare - 12);
+        // A crossing counts only beyond the tolerance, and a recorded model is to miss none.
+        if (!system || is_listed.empty()) made.slack = std::max(made.slack, spare - 12);
         made.gain = std::clamp(spare - 18, made.gain, 8);
         return made;
     }
@@ -85,6 +86,17 @@ public:
     level own_level() const {
         return !system || line().bits <= 53 ? narrow_level()
                                             : level::wide(std::min(line().bits + level::wide_gain, max_bits));
+    }
+
+    /// Whether a level costs so much more than a plain run that it serves only while digits are left.
+    bool is_finer_than_own(const level& at) const {
+        return at.bits > own_level().bits || (aimed_bits && at.slack < own_level().slack);
+    }
+
+    /// At the start of a pass. In 900 runs with closed forms, a single one in double was over ten times too
+    /// close in a dozen, and two never were. Twins of dopri5 differ by their tolerance, and not by chance.
+    std::size_t twins_at(const level& at) const {
+        return at.is_wide() ? 1 : !aimed_bits ? 3 : system ? 2 : 1;
     }
 
     /// Infinite for a method that cannot take so large a system.
@@ -125,12 +137,15 @@ public:
     plan plan_for(method_kind kind, const level& at, bool is_twin) const {
         const bits_scope scope(at.bits);
         const exact tolerance = two_to(at.slack + (is_twin ? 4 : 0) - at.bits);
-        if (!system) return plan_called(kind, {tolerance, max_step});
+        const step_limits limits{tolerance, max_step,
+                                 least_size > 0 ? std::optional(tolerance * exact(least_size))
+                                                : std::nullopt};
+        if (!system) return plan_called(kind, limits);
         const ode_system model = is_twin ? twin_system(kind, at) : *system;
         const core::precision scalar = at.is_wide() ? core::precision::of<any_bits>() : 53;
         const core::method method =
             kind == method_kind::stiff
-                ? recorded_method<formula_kind::radau>("radau", {tolerance, max_step})
+                ? recorded_method<formula_kind::radau>("radau", limits)
                 : taylor_method(
                       {is_twin ? std::optional(two_to(at.gain - at.bits)) : std::nullopt, max_step});
         std::vector<member> one{{std::vector<any_bits>(size), 0}};

@@ -40,7 +40,8 @@ struct estimated_pass {
     execution how{};
 
     estimated_pass(const prepared_problem& problem, const level& at, std::size_t twins, const sizes& later)
-        : now{at, {}, yardstick(problem.size + problem.column_count(), later)}, how{.bits = at.bits} {
+        : now{at, {}, yardstick(problem.size + problem.column_count(), later, problem.least_size)},
+          how{.bits = at.bits} {
         const std::vector<exact_ball> start = problem.start(at.bits + 32);
         const bits_scope scope(at.bits);
         now.members.assign(1 + twins, {{}, precise_time(problem.line().from, at.bits)});

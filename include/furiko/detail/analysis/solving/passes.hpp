@@ -66,7 +66,7 @@ private:
                 !caller_.goes_on([&] { return span == 0 ? 1 : (pass.now.reached / span).as<double>(); }))
                 members[0].ending = outcome::cancelled;
             // The rest has no digits for more bits to keep.
-            if (pass.now.lost_at && pass.now.at.bits > problem_.own_level().bits) break;
+            if (pass.now.lost_at && problem_.is_finer_than_own(pass.now.at)) break;
         }
         const plan& last = segments.present_plan();
         pass.how = last.how;

@@ -33,6 +33,8 @@ struct solve_problem {
     std::optional<tape> written_columns{};
     /// The caller's tolerance and aim, as the bits that are to be right.
     std::optional<int> fewest_bits{}, aimed_bits{};
+    /// Errors count against at least this size.
+    double least_size = 0;
     std::optional<exact> max_step{};
     bool samples_steps = false, keeps_solution = false;
 

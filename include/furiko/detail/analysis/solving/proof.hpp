@@ -20,7 +20,8 @@ public:
     execution how;
 
     proved_pass(const prepared_problem& problem, const level& at, const aim& wanted, const sizes& later)
-        : problem_(problem), at_(at), wanted_(wanted), scale_(problem.size + problem.column_count(), later) {}
+        : problem_(problem), at_(at), wanted_(wanted),
+          scale_(problem.size + problem.column_count(), later, problem.least_size) {}
 
     void run(held_samples& samples, std::uint64_t most_steps) {
         const bits_scope scope(at_.bits);

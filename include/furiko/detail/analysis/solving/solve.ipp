@@ -73,14 +73,20 @@ FURIKO_INLINE core::solve_result core::solve(const model& f, const start& first,
     record_for_solve(problem, f.parts(), options.events);
     problem.fewest_bits = bits_of_error(options.tolerance, "tolerance");
     problem.aimed_bits = bits_of_error(options.aim, "aim");
-    require(problem.aimed_bits.value_or(0) < scalar.bits(), "the scalar cannot hold the digits of that aim");
+    require(problem.aimed_bits.value_or(0) < max_bits / 2, "the aim is past the limit of precision");
+    if (options.absolute) {
+        require(options.aim.has_value(), "give .absolute only with an .aim");
+        problem.least_size = (*options.absolute / *options.aim).as<double>();
+        require(problem.least_size >= 0 && in_range(problem.least_size),
+                ".absolute must be neither negative nor huge");
+    }
     require(!options.every_step || (!options.every && options.times.empty()),
             "give only one of .every, .times and .every_step");
 
     bounded_observers all(observers, scalar, problem.line().direction());
 
     if (!all.is_empty()) take_samples(problem.run, 1);
-    solve_answer answer = solving::ladder(problem, all).climb();
+    solve_answer answer = solving::solved(problem, all);
     if (answer.end.ending != outcome::cancelled) problem.run.caller.show(1);
     all.note_endings({answer.end});
     if (answer.lost_at) all.note_loss(answer.lost_at->as<double>());

@@ -1,0 +1,83 @@
+"""Copies of a function with the variables that it can reach.
+
+Recording takes branches that a run may never reach, and passes expressions that a log would keep. On a copy, that leaves the caller's variables as they are.
+"""
+
+import enum
+import functools
+import types
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+# What a function remembers is small. Anything larger is data, which the copy shares.
+MOST_ITEMS = 64
+MOST_NUMBERS = 10_000
+MOST_DEPTH = 12
+LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "pandas", "matplotlib", "fractions", "logging", "unittest")
+
+
+@functools.lru_cache(maxsize=256)
+def names_in(code: types.CodeType) -> frozenset[str]:
+    inner: Iterator[frozenset[str]] = (names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
+    return frozenset(code.co_names).union(*inner)
+
+
+def is_of_a_library(value: Any) -> bool:
+    return (value.__module__ or "").partition(".")[0] in LIBRARIES
+
+
+class Copier:
+    """Whatever it misses stays shared, and is only guarded by the checks that follow a recording."""
+
+    def __init__(self, stand_ins: Mapping[int, Any]) -> None:
+        self.copies: dict[int, Any] = dict(stand_ins)
+        # An id is unique only while its object lives.
+        self.originals: list[Any] = []
+        self.depth = 0
+
+    def __call__(self, value: Any) -> Any:
+        if id(value) in self.copies:
+            return self.copies[id(value)]
+        if isinstance(value, float | int | str | type | types.ModuleType | enum.Enum) or self.depth == MOST_DEPTH:
+            return value
+        self.copies[id(value)] = value  # for one that contains itself
+        self.originals.append(value)
+        self.depth += 1
+        made = self.copies[id(value)] = self.copy_of(value)
+        self.depth -= 1
+        return made
+
+    def copy_of(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is types.FunctionType:
+            return value if is_of_a_library(value) else self.function(value)
+        if kind is types.MethodType:
+            return types.MethodType(self(value.__func__), self(value.__self__))
+        if kind is functools.partial:
+            return functools.partial(self(value.func), *self(value.args), **self(value.keywords))
+        if kind is types.CellType:
+            return types.CellType(self(value.cell_contents)) if value != types.CellType() else value
+        if kind in (list, tuple, set):
+            return kind(map(self, value) if len(value) <= MOST_ITEMS else value)
+        if kind is dict:
+            return {key: self(each) for key, each in value.items()} if len(value) <= MOST_ITEMS else dict(value)
+        if kind is np.ndarray:
+            return value.copy() if value.size <= MOST_NUMBERS else value
+        if hasattr(value, "__dict__") and not is_of_a_library(kind) and kind.__new__ in (object.__new__, types.SimpleNamespace.__new__) and not hasattr(kind, "__slots__") and not hasattr(kind, "__del__"):
+            made = kind.__new__(kind)
+            vars(made).update(self(vars(value)))
+            return made
+        return value
+
+    def function(self, own: types.FunctionType) -> types.FunctionType:
+        # Functions of one module go on sharing their global variables.
+        scope = self.copies.setdefault(id(own.__globals__), dict(own.__globals__))
+        made = types.FunctionType(own.__code__, scope, own.__name__, self(own.__defaults__),
+                                  tuple(map(self, own.__closure__ or ())))
+        self.copies[id(own)] = made
+        made.__kwdefaults__ = self(own.__kwdefaults__)
+        vars(made).update(self(vars(own)))
+        scope.update({name: self(own.__globals__[name]) for name in names_in(own.__code__) if name in scope})
+        return made
