@@ -110,7 +110,8 @@ def gyre_survey(asked: dict[str, str]) -> dict[str, object]:
     """Only the integration is timed, and not the singular values."""
     lanes, rows, until = int(asked["lanes"]), int(asked["rows"]), float(asked["until"])
     run = gyre_integrator(lanes)
-    states = np.array([[x, y, 1, 0, 0, 1] for x in np.linspace(0, 2, 2 * rows) for y in np.linspace(0, 1, rows)])
+    states = np.array([[x, y, 1, 0, 0, 1] for x in np.linspace(0, 2, 2 * rows)
+                       for y in np.linspace(0, 1, rows)])
     spent = propagate(run, states, until)
     slopes = states[rows * rows:rows * rows + rows, 2:].reshape(-1, 2, 2)
     exponents = np.log(np.linalg.norm(slopes, 2, axis=(1, 2))) / until

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import (compiling, controlled, costs, default_run, diagrams, examples, googol, large_stiff, operations,
-               proofs, rk4, scaling, studies, taylor, thousands)
+               package, proofs, rk4, scaling, studies, taylor, thousands)
 from .bench import Bench
 from .report import Report, Row, markdown
 
@@ -20,7 +20,7 @@ PARTS: dict[str, Callable[[Bench, Report], None]] = {
     "controlled": controlled.controlled, "bruss": large_stiff.bruss,
     "text": studies.text, "sweep": studies.sweep,
     "orbits": studies.orbits, "neuron": diagrams.neuron, "gyre": diagrams.gyre,
-    "proofs": proofs.proofs, "solve": default_run.default_run,
+    "proofs": proofs.proofs, "solve": default_run.default_run, "python": package.python,
     "compile": compiling.compile_times, "examples": examples.examples}
 BY_NAME = ("records", "examples")
 TARGET_COLUMNS = ["Target", "Goal", "Measured", "Met"]
@@ -80,7 +80,7 @@ def main() -> None:
     flags = read_flags()
     flags.out.mkdir(parents=True, exist_ok=True)
     if flags.needs:
-        with_peers = {"taylor", "batch", "gyre", "truth", "operations"}
+        with_peers = {"taylor", "batch", "gyre", "truth", "operations", "python"}
         print("needs:", "peers" if with_peers & set(flags.parts) else "", *flags.parts)
     elif not run_parts(flags):
         sys.exit(1)

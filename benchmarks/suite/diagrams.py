@@ -44,6 +44,7 @@ def gyre(bench: Bench, report: Report) -> None:
                                           "furiko": ours.timer(points, **job, **problem)})
         ratio = times.ratio("furiko", "heyoka")
         rows.append([kernel, times.median("heyoka"), times.median("furiko"), ratio])
-        report.target(f"A survey of the double gyre, {kernel}: time over heyoka's batch mode", ratio, "≤", 1.5)
+        report.target(f"A survey of the double gyre, {kernel}: time over heyoka's batch mode",
+                      ratio, "≤", 1.5)
     report.table("gyre", "Finite-time exponents of the double gyre on one core, per point:",
                  ["Kernel", "heyoka, µs", "furiko, µs", "Time over heyoka's"], rows)

@@ -75,11 +75,13 @@ class Diagrams(unittest.TestCase):
         wells = ["--equations", "par m=1; x'=m*x-x^3"]
         for axes in (["--vary", "X=-1:1:4"], ["--vary", "x=-1:1:4", "--vary", "m=1:2:3"]):
             for row in self.table("survey", *wells, *axes, "--measure", "basin"):
-                self.assertEqual((row["basin"], row["attractor"]), (str(int(float(row["x"]) > 0)), "equilibrium"))
+                self.assertEqual((row["basin"], row["attractor"]),
+                                 (str(int(float(row["x"]) > 0)), "equilibrium"))
             for row in self.table("survey", *wells, *axes, "--measure", "lyapunov"):
                 self.assertAlmostEqual(float(row["lyapunov"]), -2 * float(row.get("m", 1)), delta=1e-9)
-            self.assertEqual({row["status"] for row in self.table("survey", *wells, *axes, "--measure", "period")},
-                             {"settled"})
+            self.assertEqual(
+                {row["status"]
+                 for row in self.table("survey", *wells, *axes, "--measure", "period")}, {"settled"})
         # The start is a formula of the parameter, and two of the runs blow up.
         rows = self.table("survey", "--equations", "par a=1; x'=x^2; init x=a", "--vary", "a=-1:2:4",
                           "--measure", "ftle", "--t-end", 2)
@@ -101,8 +103,8 @@ class Diagrams(unittest.TestCase):
         self.assertIn("dimension 1\n", self.remarks)
 
     def test_a_stroboscopic_section_is_proved(self) -> None:
-        rows = self.table("poincare", "--equations", "par w=2; x'=cos(w*t)-x; init x=0.2", "--period", "2*pi/w",
-                          "--t-end", "3*pi", "--digits", 30)
+        rows = self.table("poincare", "--equations", "par w=2; x'=cos(w*t)-x; init x=0.2", "--period",
+                          "2*pi/w", "--t-end", "3*pi", "--digits", 30)
         self.assertEqual([round(float(row["t"]) / math.pi, 12) for row in rows], [1, 2, 3])
         for row in rows:
             self.assertLessEqual(abs(Decimal(row["x"]) - Decimal("0.2")), Decimal(row["radius"]))
@@ -112,7 +114,8 @@ class Diagrams(unittest.TestCase):
                             (["equilibrium", "--equations", "x'=-x^3", "--prove"], "no proof"),
                             (["equilibrium", MODELS / "duffing.ode"], "depends on the time"),
                             (["equilibrium", "lorenz", "--cycles"], "--follow"),
-                            (["equilibrium", "lorenz", "--follow", "rho=40", "--max-points", 3], "--max-points"),
+                            (["equilibrium", "lorenz", "--follow", "rho=40", "--max-points",
+                              3], "--max-points"),
                             (["survey", "lorenz", "--vary", "r=1:2:2", "--measure", "ftle"], "no parameter"),
                             (["survey", "lorenz", "--vary", "x=1:2:2"], "--measure"),
                             (["poincare", "lorenz", "--period", 1, "--value", 2], "--period")]:

@@ -1,4 +1,4 @@
-"""in_fresh_environment.py BUILD_FOLDER builds the wheel, installs it outside the checkout, and tests it there."""
+"""in_fresh_environment.py BUILD_FOLDER builds the wheel, and installs and tests it outside the checkout."""
 
 import os
 import subprocess

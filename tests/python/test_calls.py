@@ -44,6 +44,34 @@ class Runs(unittest.TestCase):
         self.assertLess(max(abs(run.mp[-1, :, 0] - [mpmath.e ** 2, mpmath.e])), 1e-40)
         self.assertTrue(run.proved and run.error.max() <= 1.01e-40)
 
+    def test_a_start_that_follows_a_parameter(self):
+        text = "par a=1; x'=-x; x(0)=a"
+        assert_array_equal(
+            furiko.integrate_ensemble(text, "taylor", parameters={"a": [3, 4]}, until=1).y[0], [[3], [4]])
+        for call in (lambda: furiko.enclose(text, parameter_radii={"a": 0.1}, until=1),
+                     lambda: furiko.integrate_sensitivity(text, by=["a"], until=1)):
+            with self.assertRaisesRegex(ValueError, "computes its start from a"):
+                call()
+
+    def test_events_as_people_write_them(self):
+        def falling(t, y):
+            return y[0]
+
+        falling.terminal, falling.direction = True, -1
+        for event in (falling, furiko.Event(lambda t, y: y[0] < 0, stop=True)):
+            self.assertAlmostEqual(
+                furiko.solve("x'=v; v'=-x", [1, 0], until=9, events=event).time, math.pi / 2)
+
+    def test_a_run_to_digits_that_ends_early_prints_its_time(self):
+        with self.assertWarnsRegex(furiko.FurikoWarning, "step_limit"):
+            run = furiko.solve("lorenz", until=150, digits=60, max_steps=600)
+        self.assertAlmostEqual(float(str(run.time)), run.t[-1])
+
+    def test_the_energy_of_a_named_method(self):
+        spring = furiko.from_hamiltonian(lambda q, p, t: (q @ q + p @ p) / 2, 1, [1, 0])
+        assert_array_equal(
+            furiko.solve(spring, method="euler", dt=1, until=2, every=1, columns=True)["energy"], [0.5, 1, 2])
+
     def test_a_named_method_runs_as_it_is(self):
         run = furiko.solve("x'=x", [1], method="euler", dt=0.5, until=1, every=0.5)
         assert_array_equal(run.y, [[1], [1.5], [2.25]])
@@ -56,7 +84,8 @@ class Runs(unittest.TestCase):
                                keep_solution=True)
         self.assertEqual(run.events.direction.tolist(), ["down", "down"])
         self.assertLess(max(abs(run.events.time - [1, 1.5])), 1e-70)
-        self.assertLess(max(abs(run.solution([0.1, 1.1])[0] - [mpmath.mpf("0.99"), mpmath.mpf("0.09")])), 1e-70)
+        self.assertLess(max(abs(run.solution([0.1, 1.1])[0]
+                                - [mpmath.mpf("0.99"), mpmath.mpf("0.09")])), 1e-70)
 
     def test_an_enclosure_holds_a_box_of_starts_and_parameters(self):
         run = furiko.enclose("par a=1; x'=a*x", [1], until=1, radius=0.01, parameter_radii={"a": 0.01})
@@ -86,7 +115,8 @@ class Studies(unittest.TestCase):
         assert_allclose(found.by_start, np.diag([math.e ** 2, 1 / math.e]))
         assert_allclose(found.by_parameter, [[math.e ** 2, 0]])
         assert_allclose(furiko.finite_time_exponents(linear, until=1).exponents, [2, -1])
-        spectrum = furiko.lyapunov_spectrum(HOPF, until=200, transient=20, method=furiko.method("taylor", tolerance=1e-12))
+        spectrum = furiko.lyapunov_spectrum(HOPF, until=200, transient=20,
+                                            method=furiko.method("taylor", tolerance=1e-12))
         assert_allclose(spectrum.exponents, [0, -2], atol=1e-6)
 
     def test_sections(self):
@@ -104,6 +134,7 @@ class Studies(unittest.TestCase):
             orbit = furiko.find_periodic_orbit(HOPF, period=6, bits=160, prove=True)
             self.assertLess(abs(orbit.period - 2 * mpmath.pi), 1e-40)
             self.assertLess(abs(orbit.multipliers[1] - mpmath.exp(-4 * mpmath.pi)), 1e-40)
+        self.assertGreater(len(str(orbit.multipliers[1].real)), 45)
         assert_allclose(furiko.search_periodic_orbits(HOPF, loops=1).orbits.period, [2 * math.pi])
         points = furiko.follow_periodic_orbit(HOPF, period=6, parameter="mu", until=2).points
         assert_allclose(np.hypot(*points.state.T) ** 2, points.parameter)
@@ -113,12 +144,14 @@ class Studies(unittest.TestCase):
         states = furiko.search_equilibria("x'=x-x^3", prove=True).equilibria.state
         assert_allclose(sorted(states[:, 0]), [-1, 0, 1], atol=1e-15)
         seen = []
-        furiko.follow_equilibrium(HOPF, [0, 0], parameters={"mu": -1}, parameter="MU", until=1, cycles=True, found=seen.append)
+        furiko.follow_equilibrium(HOPF, [0, 0], parameters={"mu": -1}, parameter="MU", until=1, cycles=True,
+                                  found=seen.append)
         self.assertEqual([round(each.parameter, 9) for each in seen if each.kind == "hopf"], [0])
         self.assertAlmostEqual([each for each in seen if each.kind == "orbit"][-1].period, 2 * math.pi)
 
     def test_surveys_and_sweeps(self):
-        basins = furiko.survey("par a=1; x'=a*x-x^3", axes={"a": (1, 2, 2), "x": (-1.5, 1.5, 4)}, measure="period")
+        basins = furiko.survey("par a=1; x'=a*x-x^3", axes={"a": (1, 2, 2), "x": (-1.5, 1.5, 4)},
+                               measure="period")
         assert_allclose(basins.points.state[:, 0], np.outer([1, 2 ** 0.5], [-1, -1, 1, 1]).ravel())
         rates = furiko.survey("par a=1; x'=a*x; init x=1", axes={"a": (1, 3, 3)}, measure="ftle", until=1)
         assert_allclose(rates.values, [1, 2, 3])

@@ -25,8 +25,8 @@ class Guest(unittest.TestCase):
         # The run ends only once this thread has counted, which it could not while the lock was held.
         counted, has_begun = [], threading.Event()
         worker = threading.Thread(target=lambda: furiko.solve(
-            "lorenz", until=1e9, method="taylor", progress=lambda _: has_begun.set(),
-            cancelled=lambda: counted.append(None) or counted.count(1) == 20))
+            "lorenz", until=1e9, method="taylor", progress=lambda _: has_begun.set(), cancelled=lambda:
+            counted.append(None) or counted.count(1) == 20))
         worker.start()
         has_begun.wait()
         for _ in range(20):
@@ -37,16 +37,14 @@ class Guest(unittest.TestCase):
 
     def test_ctrl_c_keeps_what_the_run_has(self):
         def interrupt(fraction):
-            if fraction > 0 and not sent:
-                sent.append(True)
+            if fraction > 2e-6:
                 os.kill(os.getpid(), signal.SIGINT)
 
-        for model, options in [("x'=v; v'=-x", {}), ("x'=v; v'=-x", {"method": "taylor", "bits": 200}),
+        for model, options in [("x'=v; v'=-x", {"aim": 1e-3}),
+                               ("x'=v; v'=-x", {"method": "taylor", "bits": 200}),
                                (lambda t, y: [float(y[1]), -y[0]], {"aim": 1e-3})]:
-            sent, marks = [], []
             with self.subTest(options), self.assertRaises(furiko.Interrupted) as caught:
-                furiko.solve(model, [1, 0], until=1e8, every=1,  **options,
-                             progress=lambda done: (marks.append(done), interrupt(len(marks) > 12)))
+                furiko.solve(model, [1, 0], until=1e8, every=20, progress=interrupt, **options)
             run = caught.exception.result
             self.assertEqual(run.outcome, "cancelled")
             self.assertGreater(len(run.t), 5)
@@ -67,8 +65,9 @@ class Guest(unittest.TestCase):
 
     def test_results_can_be_pickled(self):
         for result in (furiko.solve(lambda t, y: -y, [1], until=1, digits=30),
-                       furiko.solve(lambda t, y: -float(y[0]), [1], until=1, keep_solution=True),
-                       furiko.search_equilibria("lorenz", bits=100).equilibria):
+                       furiko.solve(lambda t, y: -float(y[0]), [1], until=1,
+                                    keep_solution=True), furiko.search_equilibria("lorenz",
+                                                                                  bits=100).equilibria):
             self.assertEqual(repr(pickle.loads(pickle.dumps(result))), repr(result))
 
 
@@ -90,12 +89,13 @@ class Notebook(unittest.TestCase):
         self.addCleanup(pyplot.close, "all")
         run = furiko.solve("lorenz", until=5)
         np.testing.assert_array_equal(run.plot("x", "z").lines[0].get_xydata(), run.y[:, [0, 2]])
-        for result, labels in [
-                (furiko.lyapunov_spectrum("lorenz", until=20), ("t", "Lyapunov exponents")),
-                (furiko.poincare_section("lorenz", until=20, component="y"), ("x", "z")),
-                (furiko.sweep("rossler", parameter="c", values=[2, 3]), ("c", "x")),
-                (furiko.survey("lorenz", axes={"x": (1, 2, 3), "rho": (1, 2, 2)}, measure="ftle", until=1), ("x", "rho")),
-                (furiko.follow_equilibrium("par a=-1; x'=a*x-x^3", parameter="a", until=1, bits=80), ("a", "x"))]:
+        for result, labels in [(furiko.lyapunov_spectrum("lorenz", until=20), ("t", "Lyapunov exponents")),
+                               (furiko.poincare_section("lorenz", until=20, component="y"), ("x", "z")),
+                               (furiko.sweep("rossler", parameter="c", values=[2, 3]), ("c", "x")),
+                               (furiko.survey("lorenz", axes={"x": (1, 2, 3), "rho": (1, 2, 2)},
+                                              measure="ftle", until=1), ("x", "rho")),
+                               (furiko.follow_equilibrium("par a=-1; x'=a*x-x^3", parameter="a", until=1,
+                                                          bits=80), ("a", "x"))]:
             ax = result.plot()
             self.assertEqual((ax.get_xlabel(), ax.get_ylabel()), labels)
             self.assertTrue(ax.has_data())
@@ -113,6 +113,6 @@ class Installation(unittest.TestCase):
         self.assertGreater(len(blocks("python")), 4)
         for block in blocks("python"):
             with self.subTest(f"{block.page.name}:{block.line}"), tempfile.TemporaryDirectory() as folder:
-                printed = subprocess.check_output([sys.executable, "-W", "error::UserWarning", "-c", block.text],
-                                                  cwd=folder, text=True)
+                printed = subprocess.check_output(
+                    [sys.executable, "-W", "error::UserWarning", "-c", block.text], cwd=folder, text=True)
                 self.assertTrue(block.output and fits(printed, block.output), printed)

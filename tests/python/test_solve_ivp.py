@@ -1,5 +1,6 @@
 """Each argument and field of SciPy's solve_ivp, against SciPy at a tight tolerance or a closed form."""
 
+import itertools
 import math
 import pickle
 import random
@@ -73,15 +74,17 @@ class AgainstSciPy(unittest.TestCase):
                     self.assertGreater(np.diff(found.t * np.sign(span[1])).min(), 0)
                     self.assertGreater(found.nfev, 0)
                     for times in (np.linspace(*span, 31), np.linspace(*span, 31)[5:-5]):
-                        assert_array_equal(self.both(function, span, np.array([2.0, 0.0]), t_eval=times).t, times)
+                        assert_array_equal(
+                            self.both(function, span, np.array([2.0, 0.0]), t_eval=times).t, times)
 
     def test_events(self):
         kinds = [{}, {"direction": 1}, {"direction": -2.5}, {"terminal": True}, {"terminal": 3},
                  {"terminal": 2, "direction": -1}, {"terminal": 50}]
         for function in (pendulum, called_pendulum):
-            for kind, end, start in [(k, e, s) for k in kinds for e in (20, -20) for s in ([1, 0.5], [0, 1])]:
+            for kind, end, start in itertools.product(kinds, (20, -20), ([1, 0.5], [0, 1])):
                 with self.subTest(function=function, kind=kind, end=end, start=start):
-                    events = [event(lambda t, y: y[0], **kind), lambda t, y: y[1] - 0.25, lambda t, y: y[0] - 9]
+                    events = [
+                        event(lambda t, y: y[0], **kind), lambda t, y: y[1] - 0.25, lambda t, y: y[0] - 9]
                     self.both(function, (0, end), start, events=events)
 
     def test_a_terminal_event_ends_an_endless_span_and_the_samples(self):
@@ -89,6 +92,55 @@ class AgainstSciPy(unittest.TestCase):
         found = self.both(lambda t, y: [y[1], -0.5], (0, np.inf), [0, 10], events=ground, dense_output=True)
         self.assertGreater(len(found.t), 60)
         self.both(lambda t, y: [y[1], -0.5], (0, 100), [0, 10], events=ground, t_eval=np.arange(0.5, 99))
+
+    def test_an_event_that_becomes_zero_and_stays_there(self):
+        for function in (lambda t, y: 0
+                         if y[0] < 0.5 else 1, lambda t, y: y[0] > 0.5, lambda t, y: max(y[0] - 0.5, 0)):
+            for rates in (lambda t, y: -y, lambda t, y: -float(y[0])):
+                found = solve_ivp(rates, (0, 10), [1], events=event(function, terminal=True))
+                assert_allclose(found.t_events, [[math.log(2)]], rtol=1e-6)
+
+    def test_close_events_in_a_stiff_run(self):
+        found = solve_ivp(lambda t, y: -1e4 * (y - np.cos(t)) - np.sin(t), (0, 7), [1],
+                          events=lambda t, y: y[0] - 0.99999)
+        assert_allclose(np.cos(found.t_events[0]), [0.99999] * 3)
+
+    def test_the_recording_leaves_the_callers_variables_alone(self):
+        class Fuse:
+            is_blown, log = False, None
+
+            def rates(self, t, y):
+                self.log.append(t)
+                if y[0] > 5:
+                    self.is_blown = True
+                return 1 - y + 10 * self.is_blown
+
+        fuse = Fuse()
+        fuse.log = []
+        self.both(fuse.rates, (0, 3), [0])
+        self.assertFalse(fuse.is_blown)
+        self.assertEqual(np.array(fuse.log).dtype.kind, "f")
+
+    def test_what_only_floats_can_tell(self):
+        def guarded(t, y):
+            try:
+                return math.sqrt(1 - t)
+            except ValueError:
+                return 0
+
+        for function, integral in [(guarded, 2 / 3),
+                                   (lambda t, y: 1.0 * ((y[0] * 0 + t > 1) + (y[0] * 0 + t > 2)), 2),
+                                   (lambda t, y: t > 2.5 if isinstance(t, float) else 0, 0.5)]:
+            assert_allclose(solve_ivp(function, (0, 3), [0], rtol=1e-5).y[0, -1], integral, rtol=1e-5)
+
+    def test_components_that_are_only_rounding_errors(self):
+        x, waves = np.linspace(0, 2 * np.pi, 16, endpoint=False), np.fft.fftfreq(16, 1 / 16)
+        found = self.both(lambda t, u: np.fft.ifft(-waves ** 2 * np.fft.fft(u)).real, (0, 1), np.sin(x))
+        self.assertLess(found.error.max(), 1e-9)
+
+    def test_a_decay_with_no_absolute_tolerance(self):
+        found = solve_ivp(lambda t, y: -y, (0, 50), [1], atol=0, rtol=1e-6)
+        self.assertLess(found.error[0, -1], 1e-6 * math.exp(-50))
 
     def test_an_event_that_cannot_be_recorded(self):
         self.assertFalse(self.both(pendulum, (0, 9), [1, 0], events=lambda t, y: float(y[0])).recorded)
@@ -112,7 +164,8 @@ class AgainstSciPy(unittest.TestCase):
         self.both(robertson, (0, 1e8), [1, 0, 0], method="Radau", t_eval=times, first_step=1e-6)
         matrix = scipy.sparse.diags([1.0, -2.0, 1.0], [-1, 0, 1], shape=(20, 20)) * 400
         for method, options in (("BDF", {"jac": matrix}), ("Radau", {"jac_sparsity": matrix}),
-                                ("LSODA", {"lband": 1, "uband": 1, "min_step": 0}), (scipy.integrate.RK45, {})):
+                                ("LSODA", {"lband": 1, "uband": 1, "min_step":
+                                           0}), (scipy.integrate.RK45, {})):
             self.both(lambda t, y: matrix @ y, (0, 0.5), np.ones(20), method=method, **options)
 
     def test_max_step_catches_a_pulse_in_a_called_function(self):
@@ -145,19 +198,20 @@ class Errors(unittest.TestCase):
                 found = solve_ivp(lambda t, y: [-w * wrap(y[1]) - decay * y[0], w * y[0] - decay * y[1]],
                                   (0, end), [1, 0], rtol=rtol, atol=atol, t_eval=np.arange(0, end, 0.25))
                 with mpmath.workprec(100):
-                    truth = np.array([float(mpmath.exp(-decay * mpmath.mpf(t)) * mpmath.cos(w * mpmath.mpf(t)))
-                                      for t in found.t])
+                    truth = np.array([
+                        float(mpmath.exp(-decay * mpmath.mpf(t)) * mpmath.cos(w * mpmath.mpf(t)))
+                        for t in found.t])
                 self.assertTrue((abs(found.y[0] - truth) <= 10 * found.error[0]).all())
                 self.assertTrue((abs(found.y[0] - truth) <= atol + rtol * abs(truth)).all())
 
     def test_chaos_gets_the_bits_that_it_needs(self):
         # The value is that of the README, from a separate Taylor integrator in whole numbers.
-        found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(Fraction(8, 3),), rtol=1e-9, atol=1e-9)
+        found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(Fraction(8, 3), ), rtol=1e-9, atol=1e-9)
         self.assertAlmostEqual(found.y[0, -1], -0.036370298282996, delta=1e-9)
 
     def test_a_rounded_number_in_chaos_is_a_warning(self):
         with self.assertWarnsRegex(FurikoWarning, "2.6666666666666665 was rounded.*Fraction") as caught:
-            found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(8 / 3,))
+            found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(8 / 3, ))
         self.assertEqual(caught.filename, __file__)
         self.assertTrue(found.success and np.isinf(found.error[:, -1]).all() and found.error[0, 10] < 1e-12)
 
@@ -170,12 +224,15 @@ class Errors(unittest.TestCase):
 
 class Refusals(unittest.TestCase):
     def test_each_names_its_cause(self):
-        for options, cause in [({"method": "Euler"}, "method"), ({"t_eval": [2]}, "within"), ({"args": 3}, "tuple"),
-                               ({"t_eval": [1, 0]}, "sorted"), ({"atol": [1, 1, 1]}, "shape"), ({"rtoll": 1}, "rtoll"),
+        for options, cause in [({"method": "Euler"}, "method"), ({"t_eval": [2]}, "within"),
+                               ({"args": 3}, "tuple"), ({"t_eval": [1, 0]}, "sorted"),
+                               ({"atol": [1, 1, 1]}, "shape"), ({"rtoll": 1}, "rtoll"),
                                ({"max_step": 0}, "positive"), ({"y0": [[1, 0]]}, "1-dimensional"),
                                ({"y0": [1, np.nan]}, "finite"), ({"y0": [1, 0, 0]}, "2 values"),
                                ({"events": event(lambda t, y: t, terminal=1.5)}, "terminal"),
-                               ({"fun": lambda t, y: None}, "None"), ({"fun": lambda t, y: 1j * y}, "real")]:
+                               ({"fun": lambda t, y: None}, "None"),
+                               ({"fun": lambda t, y: np.negative(y, out=y)}, "writes into y"),
+                               ({"fun": lambda t, y: 1j * y}, "real")]:
             with self.subTest(cause), self.assertRaisesRegex((ValueError, TypeError), cause):
                 solve_ivp(**{"fun": pendulum, "t_span": (0, 1), "y0": [1, 0], **options})
 

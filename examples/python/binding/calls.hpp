@@ -1,7 +1,7 @@
 #pragma once
 
-// The calls of the core. Each takes a `call`, and returns the result, the samples if there are any, and whether
-// it was interrupted.
+// The calls of the core. Each takes a `call`, and returns the result, the samples if there are any, and
+// whether it was interrupted.
 
 #include "options.hpp"
 #include "samples.hpp"
@@ -31,6 +31,9 @@ public:
         if (!made.until && made.times.empty() && text.total)
             made.until = made.from + (text.dt.value_or(1) < 0 ? -*text.total : *text.total);
         sample_by_default(made, intervals);
+        if (made.until && made.every && *made.every > 0)
+            samples::require_room((abs(*made.until - made.from) / *made.every).template as<double>() *
+                                  static_cast<double>(model.size() * packing(bits).width()));
         return made;
     }
 
@@ -46,12 +49,15 @@ public:
 
     core::start start() { return checked(given_start); }
 
-    /// A list of starts, or a tuple of one start and the options of a line.
+    /// A list of starts, each after the model that knows its other components. Or else a tuple of one start
+    /// and the options of a line.
     core::starts starts() {
         if (nb::isinstance<nb::tuple>(given_start))
-            return core::offset_ensemble(checked(given_start[0]), as<furiko::offset_options<core::real>>(given_start[1]));
+            return core::offset_ensemble(checked(given_start[0]),
+                                         as<furiko::offset_options<core::real>>(given_start[1]));
         std::vector<core::start> all;
-        for (const nb::handle each : given_start) all.push_back(start_request(each, *this)(model));
+        for (const nb::handle each : given_start)
+            all.push_back(start_request(each[1], *this)(nb::cast<const core::model&>(each[0])));
         return all;
     }
 
@@ -62,6 +68,7 @@ public:
             const nb::gil_scoped_release others_may_run;
             return work();
         }();
+        host.watch({})(); // or a late Ctrl-C would strike while the result is converted
         return nb::make_tuple(to_python(result), seen ? seen->release() : nb::none(), host.is_interrupted);
     }
 
@@ -80,7 +87,8 @@ inline constexpr int intervals_of_a_run = 500, intervals_of_an_ensemble = 100;
 
 /// One that takes the model, a start and its options, and then perhaps observers.
 template <class Result, class Options, class... Observers>
-core_call usual(Result (*compute)(const core::model&, const core::start&, const Options&, const Observers&...)) {
+core_call usual(Result (*compute)(const core::model&, const core::start&, const Options&,
+                                  const Observers&...)) {
     return [compute](call& asked) {
         const core::start start = asked.start();
         if constexpr (sizeof...(Observers) == 0) {
@@ -97,8 +105,10 @@ core_call usual(Result (*compute)(const core::model&, const core::start&, const 
 inline nb::tuple integrate(call& asked) {
     const core::method method = asked.method(asked.pop("method"));
     const core::start start = asked.start();
+    const nb::object columns = asked.pop("columns");
+    require(columns.is_none() || columns.is(nb::bool_(true)), "a named method takes only columns=True");
     const auto options = asked.run_options<core::run_options>(intervals_of_a_run);
-    samples seen(asked.bits);
+    samples seen(asked.bits, columns.is_none() ? nullptr : &asked.model);
     return asked.answer([&] { return core::integrate(asked.model, method, start, options, {seen}); }, &seen);
 }
 
@@ -107,14 +117,16 @@ inline nb::tuple integrate_ensemble(call& asked) {
     const core::starts starts = asked.starts();
     const auto options = asked.run_options<core::run_options>(intervals_of_an_ensemble);
     samples seen(asked.bits);
-    return asked.answer([&] { return core::integrate_ensemble(asked.model, method, starts, options, {seen}); }, &seen);
+    return asked.answer(
+        [&] { return core::integrate_ensemble(asked.model, method, starts, options, {seen}); }, &seen);
 }
 
 inline nb::tuple integrate_ensemble_to_digits(call& asked) {
     const core::starts starts = asked.starts();
     const auto options = asked.run_options<core::digits_options>(intervals_of_an_ensemble);
     samples seen(asked.bits);
-    return asked.answer([&] { return core::integrate_ensemble_to_digits(asked.model, starts, options, {seen}); }, &seen);
+    return asked.answer(
+        [&] { return core::integrate_ensemble_to_digits(asked.model, starts, options, {seen}); }, &seen);
 }
 
 inline nb::tuple find_horizon(call& asked) {
@@ -136,7 +148,8 @@ inline nb::tuple follow_periodic_orbit(call& asked) {
     const core::start start = asked.start();
     const auto branch = asked.take<core::branch_options>(asked.keywords);
     const auto options = asked.options<core::orbit_options>();
-    return asked.answer([&] { return core::follow_periodic_orbit(asked.model, start, options, branch, found); });
+    return asked.answer(
+        [&] { return core::follow_periodic_orbit(asked.model, start, options, branch, found); });
 }
 
 inline nb::tuple follow_equilibrium(call& asked) {
@@ -146,7 +159,8 @@ inline nb::tuple follow_equilibrium(call& asked) {
     const core::start start = asked.start();
     const auto branch = asked.take<core::equilibrium_branch_options>(asked.keywords);
     const auto options = asked.options<core::equilibrium_options>();
-    return asked.answer([&] { return core::follow_equilibrium(asked.model, start, options, branch, point, cycle); });
+    return asked.answer(
+        [&] { return core::follow_equilibrium(asked.model, start, options, branch, point, cycle); });
 }
 
 inline nb::tuple survey(call& asked) {

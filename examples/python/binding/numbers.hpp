@@ -34,7 +34,8 @@ inline number as_typed(double x) {
     require(std::isfinite(x), "a number must be finite, but this one is " + furiko::to_string(x));
     std::array<char, 32> text{};
     char* const first = text.data();
-    char* const end = std::to_chars(first, first + text.size(), std::abs(x), std::chars_format::scientific).ptr;
+    char* const end =
+        std::to_chars(first, first + text.size(), std::abs(x), std::chars_format::scientific).ptr;
     constexpr std::ptrdiff_t most_digits = 15;
     if (std::find(first, end, 'e') - first > most_digits + 1) return number(furiko::exact(x), 53);
     const furiko::exact size = furiko::parse(std::string_view(first, end));
@@ -57,7 +58,7 @@ inline number number_from(nb::handle given, int bits = 1024,
     if (nb::isinstance<nb::str>(given)) return core::evaluate(nb::cast<std::string>(given), bits, parameters);
     const nb::object plain = from_package("furiko._numbers", "plain")(given);
     if (!nb::isinstance<nb::tuple>(plain)) return number_from(plain);
-    return whole_number(plain[0]) / whole_number(plain[1]);
+    return number(whole_number(plain[0]) / whole_number(plain[1]), nb::cast<int>(plain[2]));
 }
 
 /// How the numbers of one precision are written as doubles. First comes the nearest double. A wider number
@@ -66,7 +67,9 @@ class packing {
 public:
     explicit packing(int bits) : bits_(bits) {}
 
-    std::size_t width() const { return bits_ == 53 ? 1 : 2 + static_cast<std::size_t>((bits_ + base - 1) / base); }
+    std::size_t width() const {
+        return bits_ == 53 ? 1 : 2 + static_cast<std::size_t>((bits_ + base - 1) / base);
+    }
 
     static void append(double x, std::vector<double>& to) { to.push_back(x); }
     void append(const core::real& x, std::vector<double>& to) const {
@@ -103,7 +106,8 @@ private:
 
 inline nb::object array_of(std::vector<double> values) {
     auto kept = std::make_unique<std::vector<double>>(std::move(values));
-    const nb::capsule owner(kept.get(), [](void* own) noexcept { delete static_cast<std::vector<double>*>(own); });
+    const nb::capsule owner(kept.get(),
+                            [](void* own) noexcept { delete static_cast<std::vector<double>*>(own); });
     std::vector<double>& own = *kept.release();
     return nb::ndarray<nb::numpy, double>(own.data(), {own.size()}, owner).cast();
 }

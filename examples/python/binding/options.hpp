@@ -36,7 +36,9 @@ public:
     template <class T>
     T as(nb::handle given) {
         T made{};
+        std::string known = std::exchange(known_, {});
         read(given, made);
+        known_ = std::move(known);
         return made;
     }
 
@@ -49,7 +51,7 @@ public:
             if (model_ != nullptr) options.from = model_->defaults().from;
             take(keywords, "from_", options.from);
         }
-#define FURIKO_TAKE(field) \
+#define FURIKO_TAKE(field)                                                                                   \
     if constexpr (requires { options.field; }) take(keywords, #field, options.field);
         FURIKO_OPTIONS(FURIKO_TAKE)
 #undef FURIKO_TAKE
@@ -62,7 +64,9 @@ public:
         auto options = take<Options>(keywords);
         for (const auto& [name, value] : keywords)
             if (!value.is_none())
-                throw nb::type_error(("there is no option " + nb::cast<std::string>(name) + " here; it has " + known_).c_str());
+                throw nb::type_error(("there is no option " + nb::cast<std::string>(name) +
+                                      " here; beside those of the call itself it has " + known_)
+                                         .c_str());
         return options;
     }
 
@@ -76,27 +80,27 @@ private:
         known_.append(known_.empty() ? "" : ", ").append(name);
         if (!keywords.contains(name)) return;
         const nb::object given = keywords.attr("pop")(name);
-        const std::string known = known_;
         try {
-            if (!given.is_none()) read(given, option);
+            if (!given.is_none()) option = as<T>(given);
         } catch (const std::invalid_argument& fault) {
             throw std::invalid_argument(name + (": " + std::string(fault.what())));
         } catch (const nb::cast_error&) {
-            throw nb::type_error((name + (" cannot be " + std::string(nb::repr(given).c_str()).substr(0, 60))).c_str());
+            throw nb::type_error(
+                (name + (" cannot be " + std::string(nb::repr(given).c_str()).substr(0, 60))).c_str());
         }
-        known_ = known;
     }
 
     template <class T>
     void read(nb::handle given, T& to) {
         if constexpr (std::derived_from<T, furiko::exact>) {
-            to = model_ ? number_from(given, formula_bits, model_->parameters()) : number_from(given, formula_bits);
+            to = model_ ? number_from(given, formula_bits, model_->parameters())
+                        : number_from(given, formula_bits);
         } else if constexpr (std::same_as<T, furiko::exact>) {
             to = as<number>(given);
         } else if constexpr (std::same_as<T, bool>) {
             to = static_cast<bool>(nb::bool_(given));
         } else if constexpr (std::is_enum_v<T>) {
-            read_name(nb::cast<std::string>(given), to);
+            read_name(nb::str(given).c_str(), to);
         } else if constexpr (std::is_arithmetic_v<T>) {
             // Of all whole numbers only a component is ever given by a name.
             const bool is_name = std::same_as<T, std::size_t> && model_ && nb::isinstance<nb::str>(given);
@@ -105,9 +109,11 @@ private:
         } else if constexpr (requires { to.recorded; }) {
             read_event_function(given, to);
         } else if constexpr (std::constructible_from<T, std::nullptr_t> && !std::is_aggregate_v<T>) {
-            to = T([reset = nb::cast<formulas>(given)](expressions& x, const expression& t) { x = reset(x, t); });
+            to = T([reset = nb::cast<formulas>(given)](expressions& x, const expression& t) {
+                x = reset(x, t);
+            });
         } else {
-            known_.clear();
+
             to = take_last<T>(nb::cast<nb::dict>(given.attr("copy")()));
         }
     }
@@ -119,17 +125,21 @@ private:
 
     template <class T>
     void read(nb::handle given, std::vector<T>& to) {
-        for (const nb::handle each : from_package("furiko._numbers", "listed")(given)) to.push_back(as<T>(each));
+        for (const nb::handle each : from_package("furiko._numbers", "listed")(given))
+            to.push_back(as<T>(each));
     }
 
     /// Every text among the options names a parameter.
-    void read(nb::handle given, std::string& to) { to = model_->parameter_name(nb::cast<std::string>(given)); }
+    void read(nb::handle given, std::string& to) {
+        to = model_->parameter_name(nb::cast<std::string>(given));
+    }
 
     void read(nb::handle given, std::function<void(double)>& to) { to = host.calling<double>(given); }
     void read(nb::handle given, std::function<bool()>& to) { to = host.watch(given); }
 
     void read(nb::handle given, furiko::column_function& to) {
-        to = given.is(nb::bool_(true)) ? model_->columns() : furiko::column_function(nb::cast<formulas>(given));
+        to = given.is(nb::bool_(true)) ? model_->columns()
+                                       : furiko::column_function(nb::cast<formulas>(given));
     }
 
     void read(nb::handle given, furiko::checkpoint& to) {
@@ -142,7 +152,9 @@ private:
         to = {settings.tolerance, settings.max_step};
     }
 
-    core::method_settings settings_of(nb::handle method) { return as<core::method_settings>(method.attr("settings")); }
+    core::method_settings settings_of(nb::handle method) {
+        return as<core::method_settings>(method.attr("settings"));
+    }
 
     template <class Enumeration>
     static void read_name(const std::string& name, Enumeration& to) {
@@ -156,10 +168,14 @@ private:
 
     template <class Function>
     void read_event_function(nb::handle given, Function& to) {
-        if constexpr (std::same_as<Function, decltype(core::event::when)>)
-            to = [when = nb::cast<formulas>(given)](const auto& x, const auto& t) { return when(x, t).at(0); };
-        else
-            to = furiko::untraced([when = host.called(given)](const std::vector<double>& x, double t) { return when(x, t).at(0); });
+        if (nb::isinstance<formulas>(given))
+            to = [when = nb::cast<formulas>(given)](const auto& x, const auto& t) {
+                return when(x, t).at(0);
+            };
+        else if constexpr (!std::same_as<Function, decltype(core::event::when)>)
+            to = furiko::untraced([when = host.called(given)](const std::vector<double>& x, double t) {
+                return when(x, t).at(0);
+            });
     }
 
     const core::model* model_;

@@ -12,17 +12,26 @@ namespace binding {
 /// An error that the run does not know is NaN.
 class samples {
 public:
-    explicit samples(int bits) : packing_(bits) {}
+    /// With a model it adds that model's columns, for a run that does not.
+    explicit samples(int bits, const core::model* model = nullptr) : packing_(bits), model_(model) {}
+
+    static void require_room(double doubles) {
+        if (doubles > 0x1p29) throw std::invalid_argument("the samples are limited to 4 GB: ask for fewer");
+    }
 
     template <class T>
     void operator()(const std::vector<T>& x, const T& t, const std::vector<T>& errors) {
-        begin(t, 2 * x.size());
+        begin(t);
         append(x);
-        append(errors.empty() ? std::vector<T>(x.size(), T(std::nan(""))) : errors);
+        std::vector<T> columns;
+        if constexpr (std::same_as<T, core::real>)
+            if (model_ != nullptr) append(columns = model_->columns(x, t));
+        append(errors);
+        if (errors.empty()) append(std::vector<T>(x.size() + columns.size(), T(std::nan(""))));
     }
 
     void operator()(const std::vector<core::state>& members, const core::real& t) {
-        begin(t, members.size() * members[0].size());
+        begin(t);
         for (const core::state& x : members) append(x);
     }
 
@@ -39,10 +48,8 @@ public:
     nb::object release() { return array_of(std::move(rows_)).attr("reshape")(-1, packing_.width()); }
 
 private:
-    void begin(const auto& t, std::size_t values) {
-        constexpr std::size_t most_bytes = std::size_t(4) << 30U;
-        if ((rows_.size() + values * packing_.width()) * sizeof(double) > most_bytes)
-            throw std::invalid_argument("the samples have passed their limit of 4 GB: ask for fewer");
+    void begin(const auto& t) {
+        require_room(static_cast<double>(rows_.size()));
         packing_.append(t, rows_);
     }
 
@@ -52,6 +59,7 @@ private:
     }
 
     packing packing_;
+    const core::model* model_;
     std::vector<double> rows_;
 };
 
@@ -60,16 +68,19 @@ using times_array = nb::ndarray<const double, nb::ndim<1>, nb::c_contig>;
 using states_array = nb::ndarray<const double, nb::ndim<4>, nb::c_contig>;
 
 /// The members keep all their digits, since the page plots how far apart they are.
-inline void write_player(const core::model& model, const std::filesystem::path& path, const std::string& title,
-                         const times_array& times, const states_array& states, std::optional<double> lost_at) {
+inline void write_player(const core::model& model, const std::filesystem::path& path,
+                         const std::string& title, const times_array& times, const states_array& states,
+                         std::optional<double> lost_at) {
     const std::size_t width = states.shape(3);
-    const furiko::precision_scope scope(static_cast<int>(std::clamp<std::size_t>(48 * width, 64, furiko::max_bits)));
+    const furiko::precision_scope scope(
+        static_cast<int>(std::clamp<std::size_t>(48 * width, 64, furiko::max_bits)));
     furiko::html_player player(model.system(), path, {title});
     std::vector members(states.shape(1), std::vector<furiko::any_bits>(states.shape(2)));
     const double* next = states.data();
     for (std::size_t k = 0; k < times.size(); ++k) {
         for (std::vector<furiko::any_bits>& x : members)
-            for (furiko::any_bits& each : x) each = packing::unpacked({std::exchange(next, next + width), width});
+            for (furiko::any_bits& each : x)
+                each = packing::unpacked({std::exchange(next, next + width), width});
         player(members, times(k));
     }
     if (lost_at) player.set_lost_at(*lost_at);

@@ -9,11 +9,12 @@
 from ._core import __version__
 from ._dense import DenseSolution
 from ._ivp import OdeResult, solve_ivp
-from ._models import Model, built_in_models, from_hamiltonian, from_lagrangian, model
+from ._models import Model
 from ._options import Event, Method, built_in_methods, method
 from ._results import FurikoWarning, Interrupted, Result, Results, Run
 from ._runs import (cloud_ensemble, enclose, integrate, integrate_ensemble, integrate_ensemble_to_digits,
                     integrate_to_digits, offset_ensemble, solve)
+from ._sources import built_in_models, from_hamiltonian, from_lagrangian, model
 from ._studies import (find_equilibrium, find_horizon, find_periodic_orbit, finite_time_exponents,
                        follow_equilibrium, follow_periodic_orbit, integrate_sensitivity, lyapunov_spectrum,
                        poincare_section, search_equilibria, search_periodic_orbits, survey, sweep)

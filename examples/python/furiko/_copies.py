@@ -1,12 +1,15 @@
 """Copies of a function with the variables that it can reach.
 
-Recording takes branches that a run may never reach, and passes expressions that a log would keep. On a copy, that leaves the caller's variables as they are.
+Recording takes branches that a run may never reach, and passes expressions that a log would keep. On a
+copy, that leaves the caller's variables as they are.
 """
 
+import contextlib
 import enum
 import functools
 import types
 from collections.abc import Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -20,7 +23,8 @@ LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "pandas", "matplotlib", "fract
 
 @functools.lru_cache(maxsize=256)
 def names_in(code: types.CodeType) -> frozenset[str]:
-    inner: Iterator[frozenset[str]] = (names_in(each) for each in code.co_consts if isinstance(each, types.CodeType))
+    inner: Iterator[frozenset[str]] = (names_in(each) for each in code.co_consts
+                                       if isinstance(each, types.CodeType))
     return frozenset(code.co_names).union(*inner)
 
 
@@ -28,9 +32,16 @@ def is_of_a_library(value: Any) -> bool:
     return (value.__module__ or "").partition(".")[0] in LIBRARIES
 
 
+def is_plain_class(kind: Any) -> bool:
+    """Its objects are no more than their attributes."""
+    if kind is SimpleNamespace:
+        return True
+    return (kind.__new__ is object.__new__ and kind is not object and not is_of_a_library(kind)
+            and not hasattr(kind, "__slots__") and not hasattr(kind, "__del__") and kind.__dictoffset__ != 0)
+
+
 class Copier:
     """Whatever it misses stays shared, and is only guarded by the checks that follow a recording."""
-
     def __init__(self, stand_ins: Mapping[int, Any]) -> None:
         self.copies: dict[int, Any] = dict(stand_ins)
         # An id is unique only while its object lives.
@@ -40,7 +51,8 @@ class Copier:
     def __call__(self, value: Any) -> Any:
         if id(value) in self.copies:
             return self.copies[id(value)]
-        if isinstance(value, float | int | str | type | types.ModuleType | enum.Enum) or self.depth == MOST_DEPTH:
+        if isinstance(value,
+                      float | int | str | type | types.ModuleType | enum.Enum) or self.depth == MOST_DEPTH:
             return value
         self.copies[id(value)] = value  # for one that contains itself
         self.originals.append(value)
@@ -50,22 +62,24 @@ class Copier:
         return made
 
     def copy_of(self, value: Any) -> Any:
-        kind = type(value)
-        if kind is types.FunctionType:
+        kind: Any = type(value)
+        if isinstance(value, types.FunctionType):
             return value if is_of_a_library(value) else self.function(value)
-        if kind is types.MethodType:
+        if isinstance(value, types.MethodType):
             return types.MethodType(self(value.__func__), self(value.__self__))
         if kind is functools.partial:
             return functools.partial(self(value.func), *self(value.args), **self(value.keywords))
-        if kind is types.CellType:
-            return types.CellType(self(value.cell_contents)) if value != types.CellType() else value
+        if isinstance(value, types.CellType):
+            with contextlib.suppress(ValueError):  # its variable has no value yet
+                return types.CellType(self(value.cell_contents))
         if kind in (list, tuple, set):
             return kind(map(self, value) if len(value) <= MOST_ITEMS else value)
         if kind is dict:
-            return {key: self(each) for key, each in value.items()} if len(value) <= MOST_ITEMS else dict(value)
+            return {key: self(each)
+                    for key, each in value.items()} if len(value) <= MOST_ITEMS else dict(value)
         if kind is np.ndarray:
             return value.copy() if value.size <= MOST_NUMBERS else value
-        if hasattr(value, "__dict__") and not is_of_a_library(kind) and kind.__new__ in (object.__new__, types.SimpleNamespace.__new__) and not hasattr(kind, "__slots__") and not hasattr(kind, "__del__"):
+        if is_plain_class(kind):
             made = kind.__new__(kind)
             vars(made).update(self(vars(value)))
             return made

@@ -87,7 +87,8 @@ def where(condition: Any, then: Any, otherwise: Any) -> Any:
 
 def is_piecewise() -> bool:
     """Whether the function that is being recorded has had any kind of branch so far."""
-    steps = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "minimum", "maximum", "floor")
+    steps = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "minimum", "maximum",
+             "floor")
     return any(node[0] in steps for node in present.tape.places)
 
 
@@ -127,17 +128,21 @@ def clip(x: Any, low: Any, high: Any) -> Any:
     return x
 
 
-# By the names of NumPy's and SciPy's universal functions. binding/formulas.hpp has those that are recorded as such.
+# binding/formulas.hpp has these.
+RECORDED_AS_SUCH = """subtract divide negative power sqrt cbrt hypot exp exp2 expm1 erf log log2 log10 log1p
+    sin cos tan sinh cosh tanh arcsin arccos arctan arctan2 arcsinh arccosh arctanh absolute minimum maximum
+    fmin fmax copysign floor ceil trunc fmod""".split()
+
+# By the names of NumPy's and SciPy's universal functions.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: operation(name) for name in """subtract divide negative power sqrt cbrt hypot exp exp2 expm1 erf log log2
-       log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arctan2 arcsinh arccosh arctanh absolute minimum
-       maximum fmin fmax copysign floor ceil trunc fmod""".split()},
+    **{name: operation(name) for name in RECORDED_AS_SUCH},
     **{name: comparison(name) for name in "less less_equal greater greater_equal equal not_equal".split()},
     **{name: connective(name) for name in ("logical_and", "logical_or", "logical_not")},
     "bitwise_and": connective("logical_and"), "bitwise_or": connective("logical_or"),
     "invert": connective("logical_not"),
-    "add": add, "multiply": multiply, "clip": clip, "fabs": operation("absolute"), "float_power": operation("power"),
-    "positive": lambda x: x, "conjugate": lambda x: x, "square": lambda x: x * x, "reciprocal": lambda x: 1 / x,
+    "add": add, "multiply": multiply, "clip": clip, "fabs": operation("absolute"),
+    "float_power": operation("power"), "positive": lambda x: x, "conjugate": lambda x: x,
+    "square": lambda x: x * x, "reciprocal": lambda x: 1 / x,
     "floor_divide": lambda a, b: applied("floor", applied("divide", a, b)),
     "remainder": lambda a, b: a - b * applied("floor", applied("divide", a, b)),
     "sign": lambda x: where(x > 0, 1, where(x < 0, -1, 0)),
@@ -244,14 +249,15 @@ def add_operator(method: str, name: str, is_reflected: bool = False) -> None:
 
 
 def add_operators() -> None:
-    for method, name in dict(add="add", sub="subtract", mul="multiply", truediv="divide", floordiv="floor_divide",
-                             mod="remainder", pow="power", and_="logical_and", or_="logical_or").items():
+    with_reflection = dict(add="add", sub="subtract", mul="multiply", truediv="divide", pow="power",
+                           floordiv="floor_divide", mod="remainder", and_="logical_and", or_="logical_or")
+    others = dict(lt="less", le="less_equal", gt="greater", ge="greater_equal", eq="equal", ne="not_equal",
+                  neg="negative", pos="positive", abs="absolute", invert="logical_not", floor="floor",
+                  ceil="ceil", trunc="trunc")
+    for method, name in {**with_reflection, **others}.items():
         add_operator(f"__{method.rstrip('_')}__", name)
-        add_operator(f"__r{method.rstrip('_')}__", name, is_reflected=True)
-    for method, name in dict(lt="less", le="less_equal", gt="greater", ge="greater_equal", eq="equal",
-                             ne="not_equal", neg="negative", pos="positive", abs="absolute", invert="logical_not",
-                             floor="floor", ceil="ceil", trunc="trunc").items():
-        add_operator(f"__{method}__", name)
+        if method in with_reflection:
+            add_operator(f"__r{method.rstrip('_')}__", name, is_reflected=True)
     # For an array of objects that the function has made itself, NumPy looks for methods.
     for name in FUNCTIONS:
         if hasattr(np, name):

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ._dense import DenseSolution
-from ._expression import Expression, is_piecewise, where
-from ._models import Function, FunctionModel, Model, as_float
+from ._ivp_problem import Problem
+from ._models import as_float
 from ._numbers import Array, Floats, Number
-from ._options import Direction, Event
+from ._options import Event
 from ._request import Request, in_python
 from ._results import Interrupted, Run, warn
 from ._runs import integrate_to_digits
@@ -19,15 +19,14 @@ from ._runs import integrate_to_digits
 METHODS = ("RK45", "RK23", "DOP853", "Radau", "BDF", "LSODA")
 # They help SciPy's methods along. Ours find their own first step and Jacobian.
 HINTS = ("first_step", "min_step", "jac", "jac_sparsity", "lband", "uband")
-FOR_EVER = 2.0 ** 100
 EPSILON = 2.0 ** -52
-MESSAGES = {0: "The solver successfully reached the end of the integration interval.",
-            1: "A termination event occurred."}
+MESSAGES = {
+    0: "The solver successfully reached the end of the integration interval.", 1:
+    "A termination event occurred."}
 
 
 class OdeResult(dict[str, Any]):
-    """SciPy's fields, and beside them `error`, `proved`, `recorded` and `reason`. Each is an item and an attribute."""
-
+    """SciPy's fields, and beside them `error`, `proved`, `recorded` and `reason`, as items and attributes."""
     def __getattr__(self, name: str) -> Any:
         if name not in self:
             raise AttributeError(name)
@@ -41,12 +40,12 @@ class OdeResult(dict[str, Any]):
 
     def __repr__(self) -> str:
         with np.printoptions(threshold=8, edgeitems=2, linewidth=100):
-            return "\n".join(f"{name:>9}: " + str(value).replace("\n", "\n" + " " * 11) for name, value in self.items())
+            return "\n".join(f"{name:>9}: " + str(value).replace("\n", "\n" + " " * 11)
+                             for name, value in self.items())
 
 
 class ComplexSolution:
     """The dense output of a complex problem, whose real and imaginary parts are components of their own."""
-
     def __init__(self, parts: DenseSolution) -> None:
         self._parts, self.ts, self.t_min, self.t_max = parts, parts.ts, parts.t_min, parts.t_max
 
@@ -55,107 +54,26 @@ class ComplexSolution:
 
 
 def joined(parts: Array) -> Array:
-    return parts[0::2] + 1j * parts[1::2]  # type: ignore[no-any-return]
-
-
-def crossing_at_zero(function: Any, at_start: float) -> Any:
-    """For SciPy it is an event too if a function becomes zero and stays there, as `0 if y[0] < 1 else 1` does."""
-    def when(t: Any, y: Any) -> Any:
-        value = function(t, y)
-        if isinstance(t, Expression) and not is_piecewise():
-            return value
-        value = np.asarray(value, dtype=object).flat[0]
-        return where(value == 0, -math.copysign(1, at_start), value)
-
-    return when if at_start else function
-
-
-class Problem:
-    """The equations and the events, for a real state."""
-
-    def __init__(self, fun: Callable[..., Any], t_span: Any, y0: Any, events: Any, vectorized: bool, args: Any) -> None:
-        try:
-            self.args = () if args is None else (*args,)
-        except TypeError as fault:
-            raise TypeError(f"`args` must be a tuple, such as args=({args},)") from fault
-        self.first, self.last = t_span
-        self.t0, self.tf = float(self.first), float(self.last)
-        self.sign = -1 if self.tf < self.t0 else 1
-        if math.isinf(self.tf):
-            self.last = self.sign * FOR_EVER
-        start = np.asarray(y0)
-        if start.ndim != 1 or not start.size:
-            raise ValueError("`y0` must be 1-dimensional, and not empty.")
-        self.is_complex, self.size = start.dtype.kind == "c", len(start)
-        self.start = start.astype(complex).view(float).tolist() if self.is_complex else list(y0)
-        self.rates = self.of_real_state((lambda t, y, *more: fun(t, y[:, None], *more)) if vectorized else fun, True)
-        self.model = fun if isinstance(fun, Model) and not self.args else FunctionModel(Function(self.rates), None)
-        given = [] if events is None else [events] if callable(events) else list(events)
-        self.events = [Event(self.of_real_state(each, False), self.direction_of(each)) for each in given]
-        self.values_at_start = [self.value_of(each, self.t0, np.array(self.start, dtype=float)) for each in self.events]
-        self.events = [replace(each, when=crossing_at_zero(each.when, value))
-                       for each, value in zip(self.events, self.values_at_start)]
-        self.limits = [self.limit_of(each) for each in given]
-
-    def of_real_state(self, function: Callable[..., Any], gives_rates: bool) -> Callable[[Any, Any], Any]:
-        args = self.args
-        if not self.is_complex:
-            return (lambda t, y: function(t, y, *args)) if args else function
-
-        def of_parts(t: float, y: Floats) -> Any:
-            values = function(t, np.asarray(y, dtype=float).view(complex), *args)
-            return np.full(self.size, np.ravel(values), dtype=complex).view(float) if gives_rates else np.real(values)
-
-        return of_parts
-
-    def direction_of(self, event: Any) -> Direction:
-        """SciPy's goes with the run, and ours with the time."""
-        sign = self.sign * getattr(event, "direction", 0)
-        return "up" if sign > 0 else "down" if sign < 0 else "both"
-
-    @staticmethod
-    def limit_of(event: Any) -> float:
-        """How often it may occur before the run ends."""
-        terminal = getattr(event, "terminal", None) or 0
-        if terminal < 0 or int(terminal) != terminal:
-            raise ValueError("The `terminal` attribute of each event must be a boolean or positive integer.")
-        return int(terminal) or math.inf
-
-    @staticmethod
-    def value_of(event: Event, t: float, y: Floats) -> float:
-        assert event.when
-        return float(np.ravel(event.when(t, y.copy()))[0])
-
-    def events_at_start(self) -> list[int]:
-        """For SciPy a function that starts at zero has crossed there, if it sets out in the event's direction."""
-        y0, found = np.array(self.start, dtype=float), []
-        for i, event in enumerate(self.events):
-            if self.values_at_start[i] != 0:
-                continue
-            value = 0.0
-            for step in self.sign * min(abs(self.tf - self.t0), 1) * np.logspace(-12, -2, 6):
-                half = y0 + step / 2 * np.ravel(self.rates(self.t0, y0.copy()))
-                moved = y0 + step * np.ravel(self.rates(self.t0 + step / 2, half))
-                value = value or self.sign * self.value_of(event, self.t0 + step, moved)
-            if {"up": value >= 0, "down": value <= 0, "both": True}[event.direction]:
-                found.append(i)
-        return found
+    return parts[0::2] + 1j * parts[1::2]
 
 
 class Solver:
     def __init__(self, problem: Problem, t_eval: Any, rtol: Any, atol: Any, options: dict[str, Any]) -> None:
         self.problem = problem
-        self.rtol, self.atol = (self.tolerance(name, value) for name, value in (("rtol", rtol), ("atol", atol)))
+        self.rtol, self.atol = (self.tolerance(name, value)
+                                for name, value in (("rtol", rtol), ("atol", atol)))
         self.rtol = np.maximum(self.rtol, 100 * EPSILON)
         aim = min(float(self.rtol.min()), 1e-3)
         # SciPy's default must not swallow a problem whose numbers are all tiny.
-        absolute = min(float(self.atol.min()), aim * (max(abs(as_float(each)) for each in problem.start) or 1))
+        absolute = min(float(self.atol.min()), aim *
+                       (max(abs(as_float(each)) for each in problem.start) or 1))
         self.options = {"from_": problem.first, "aim": aim, "absolute": absolute, **options}
         self.times = None if t_eval is None else np.asarray(t_eval, dtype=float)
         if self.times is not None:
             if self.times.ndim != 1:
                 raise ValueError("`t_eval` must be 1-dimensional.")
-            if ((self.times < min(problem.t0, problem.tf)) | (self.times > max(problem.t0, problem.tf))).any():
+            low, high = sorted((problem.t0, problem.tf))
+            if not ((self.times >= low) & (self.times <= high)).all():
                 raise ValueError("Values in `t_eval` are not within `t_span`.")
             if (problem.sign * np.diff(self.times) <= 0).any():
                 raise ValueError("Values in `t_eval` are not properly sorted.")
@@ -163,7 +81,7 @@ class Solver:
 
     def tolerance(self, name: str, given: Any) -> Floats:
         values = np.asarray(given, dtype=float)
-        if values.ndim > 0 and values.shape != (self.problem.size,):
+        if values.ndim > 0 and values.shape != (self.problem.size, ):
             raise ValueError(f"`{name}` has wrong shape.")
         if not (values >= 0).all():
             raise ValueError(f"`{name}` must be positive.")
@@ -183,14 +101,15 @@ class Solver:
         return run
 
     def within_tolerance(self, until: Number, events: list[Event]) -> Run:
-        """The library's aim is relative to a component's largest size so far, and SciPy's to its present size."""
+        """Our aim counts from a component's largest size so far, and SciPy's from its present size."""
         run = self.run(until, events)
         excess = self.excess(run)
         if 1 < excess < math.inf and run and run.missed_at is None:
             assert run.error is not None
             reached = float((run.error / (np.abs(run.y).max(axis=0) + self.atol + 1e-300)).max())
             aim = max(min(reached, self.options["aim"]) / excess / 4, 1e-60 if run.recorded else 1e-12)
-            run = self.run(until, events, aim=aim, absolute=self.options["absolute"] * aim / self.options["aim"])
+            run = self.run(until, events, aim=aim,
+                           absolute=self.options["absolute"] * aim / self.options["aim"])
         return run
 
     def excess(self, run: Run) -> float:
@@ -199,7 +118,8 @@ class Solver:
 
     def last_event(self, counts: list[float]) -> tuple[list[Any], bool]:
         """The events until one has occurred as often as it may, and whether one has."""
-        steps, events = 256, [replace(each, stop=count == 1) for each, count in zip(self.problem.events, counts)]
+        steps, events = 256, [
+            replace(each, stop=count == 1) for each, count in zip(self.problem.events, counts)]
         while True:
             run = self.run(self.problem.last, events, max_steps=steps, keep_solution=False)
             left = list(counts)
@@ -220,15 +140,16 @@ class Solver:
         if 0 in counts:
             run, has_stopped = self.run(problem.first, []), True
         elif all(count in (1, math.inf) for count in counts):
-            run = self.within_tolerance(problem.last, [replace(each, stop=count == 1) for each, count in zip(problem.events, counts)])
+            run = self.within_tolerance(
+                problem.last, [replace(each, stop=count == 1) for each, count in zip(problem.events, counts)])
             hits, has_stopped = run.events, run.outcome == "stopped"
         else:
             hits, has_stopped = self.last_event(counts)
             if self.is_interrupted:
                 raise KeyboardInterrupt
             run = self.within_tolerance(hits[-1].time if has_stopped else problem.last, [])
-        return (run, [(i, problem.t0, np.array(problem.start, dtype=float)) for i in at_start]
-                + [(each.index, each.time, each.state) for each in hits], has_stopped)
+        return (run, [(i, problem.t0, np.array(problem.start, dtype=float)) for i in at_start] + [
+            (each.index, each.time, each.state) for each in hits], has_stopped)
 
 
 def solve_ivp(fun: Callable[..., Any], t_span: Any, y0: Any, method: Any = "RK45", t_eval: Any = None,
@@ -242,7 +163,8 @@ def solve_ivp(fun: Callable[..., Any], t_span: Any, y0: Any, method: Any = "RK45
     which are proved where that is possible, and `mp` holds them.
     """
     if getattr(method, "__name__", method) not in METHODS:
-        raise ValueError(f"`method` must be one of {', '.join(METHODS)}; furiko cannot run a solver of your own")
+        raise ValueError(
+            f"`method` must be one of {', '.join(METHODS)}; furiko cannot run a solver of your own")
     if unknown := set(options) - set(HINTS):
         raise TypeError(f"solve_ivp has no option {', '.join(sorted(unknown))}")
     if not max_step > 0:
@@ -262,25 +184,29 @@ def solve_ivp(fun: Callable[..., Any], t_span: Any, y0: Any, method: Any = "RK45
     if digits is not None and len(made.t):
         add_digits(made, problem, digits)
     elif made.success and (run.remark or solver.excess(run) > 1):
-        warn(in_python(run.remark) or f"the error may be up to {solver.excess(run):.2g} times what rtol and atol allow")
+        warn(
+            in_python(run.remark)
+            or f"the error may be up to {solver.excess(run):.2g} times what rtol and atol allow")
     return made
 
 
-def result_of(problem: Problem, run: Run, hits: list[tuple[int, float, Floats]] | None, has_stopped: bool) -> OdeResult:
+def result_of(problem: Problem, run: Run, hits: list[tuple[int, float, Floats]] | None,
+              has_stopped: bool) -> OdeResult:
     assert run.error is not None
     status = -1 if not run else int(has_stopped)
     cause = f": {run.execution.cause}" if run.execution.cause else ""
-    made = OdeResult(message=MESSAGES.get(status, f"The run ended at t = {run.time} as {run.outcome}{cause}."),
-                     success=status >= 0, status=status, t=run.t, y=run.y.T, error=run.error.T, sol=run.solution,
-                     t_events=None, y_events=None, nfev=run.steps if run.recorded else run.evaluations, njev=0, nlu=0,
-                     proved=run.proved, recorded=run.recorded, reason=in_python(run.execution.reason))
+    made = OdeResult(
+        message=MESSAGES.get(status, f"The run ended at t = {run.time} as {run.outcome}{cause}."),
+        success=status >= 0, status=status, t=run.t, y=run.y.T, error=run.error.T, sol=run.solution,
+        t_events=None, y_events=None, nfev=run.steps if run.recorded else run.evaluations, njev=0, nlu=0,
+        proved=run.proved, recorded=run.recorded, reason=in_python(run.execution.reason))
     if hits is not None:
         made.t_events = [np.array([t for i, t, _ in hits if i == k]) for k in range(len(problem.events))]
         made.y_events = [np.array([y for i, _, y in hits if i == k]) for k in range(len(problem.events))]
     if problem.is_complex:
-        made.update(y=joined(made.y), error=made.error[0::2] + made.error[1::2],
-                    sol=made.sol and ComplexSolution(made.sol),
-                    y_events=made.y_events and [joined(each.T).T for each in made.y_events])
+        made.update(y=joined(made.y), error=made.error[0::2] + made.error[1::2], sol=made.sol
+                    and ComplexSolution(made.sol), y_events=made.y_events
+                    and [joined(each.T).T for each in made.y_events])
     return made
 
 

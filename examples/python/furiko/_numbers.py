@@ -19,29 +19,36 @@ Array = NDArray[Any]
 
 LARGEST_EXPONENT = 340_000  # of two, which is past the library's range
 DIGIT_BITS = 48
+CONSTANT_BITS = 4096
 
 
-def plain(x: Any) -> float | tuple[int, int]:
-    """A float, or the numerator and the denominator of a number that is exact."""
+def plain(x: Any) -> float | tuple[int, int, int]:
+    """A float, or a numerator, a denominator, and the bits to which they have been rounded or else 0."""
     if isinstance(x, np.ndarray) and x.size == 1:
         x = x.flat[0]
-    if isinstance(x, float | np.float32 | np.float16):
-        return float(str(x))
+    if isinstance(x, float):
+        return float(x)
+    if isinstance(x, np.floating) and np.isfinite(x):
+        typed, kind = Decimal(str(x)).normalize(), np.finfo(type(x))
+        is_short = len(typed.as_tuple().digits) <= kind.precision
+        return (*typed.as_integer_ratio(), 0) if is_short else (*x.as_integer_ratio(), kind.nmant + 1)
     if isinstance(x, numbers.Integral | np.bool_):
-        return int(x), 1
+        return int(x), 1, 0
     if isinstance(x, numbers.Rational):
-        return int(x.numerator), int(x.denominator)
-    if isinstance(x, np.longdouble):
-        x = Decimal(str(x))
+        return int(x.numerator), int(x.denominator), 0
+    if isinstance(x, np.floating):
+        return float(x)
     if isinstance(x, Decimal):
         if not x.is_finite() or abs(x.adjusted()) * math.log2(10) > LARGEST_EXPONENT:
             raise ValueError(f"the number {x:.6} is out of range")
-        return x.as_integer_ratio()
+        return *x.as_integer_ratio(), 0
     if hasattr(x, "_mpf_"):
-        is_negative, mantissa, exponent, length = x._mpf_
+        # A constant such as mpmath.pi is called with the precision that is wanted of it.
+        bits = CONSTANT_BITS if callable(x) else 0
+        is_negative, mantissa, exponent, length = (x(prec=bits) if bits else x)._mpf_
         if length < 0 or abs(exponent + length) > LARGEST_EXPONENT:
             raise ValueError(f"the number {x} is out of range")
-        return (-1) ** is_negative * int(mantissa) << max(exponent, 0), 1 << max(-exponent, 0)
+        return (-1) ** is_negative * int(mantissa) << max(exponent, 0), 1 << max(-exponent, 0), bits
     raise TypeError(f"a real number is needed, but this is {x!r:.60}")
 
 
@@ -78,8 +85,7 @@ def wide_type() -> Any:
     import mpmath
 
     class Wide(mpmath.mpf):  # type: ignore[misc]
-        """Prints the digits of its own `bits`, where an mpf prints only those of mpmath's present precision."""
-
+        """Prints the digits of its own `bits`, where an mpf prints those of mpmath's present precision."""
         def __str__(self) -> str:
             return str(mpmath.libmp.to_str(self._mpf_, int(self.bits * math.log10(2))))
 
@@ -135,9 +141,29 @@ def with_decimals(x: Any, digits: int) -> Any:
     return wide(x._mpf_, max(4, min(x.bits, sum(x._mpf_[2:]) - 1 + int(digits * math.log2(10)))))
 
 
+@functools.cache
+def wide_complex_type() -> Any:
+    import mpmath
+
+    class WideComplex(mpmath.mpc):  # type: ignore[misc]
+        real = property(lambda self: self.parts[0])
+        imag = property(lambda self: self.parts[1])
+
+        def __str__(self) -> str:
+            return f"({self.real} + {self.imag}j)".replace("+ -", "- ")
+
+        def __repr__(self) -> str:
+            return f"mpc('{self.real}', '{self.imag}')"
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return complex_number, self.parts
+
+    return WideComplex
+
+
 def complex_number(real: Any, imag: Any) -> Any:
     if isinstance(real, float):
         return complex(real, imag)
-    import mpmath
-
-    return mpmath.mp.make_mpc((real._mpf_, imag._mpf_))
+    made = object.__new__(wide_complex_type())
+    made._mpc_, made.parts = (real._mpf_, imag._mpf_), (real, imag)
+    return made

@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict
 
+import numpy as np
+
 from . import _core
+from ._expression import Condition, where
 from ._models import Parameters, Start
 from ._numbers import Floats, Number
 from ._results import Result, Results
@@ -21,7 +24,7 @@ OfState = Callable[[Any, Any], Any]
 class Event:
     """Something that happens where when(t, y) changes its sign, or else the rate of a component.
 
-    reset(t, y) returns the state after it. With `stop` the run ends there, and with `record` the result lists it.
+    reset(t, y) returns the state after it. With `stop` the run ends there. With `record` the result lists it.
     """
 
     when: OfState | None = None
@@ -43,6 +46,23 @@ class Method:
 def method(name: str, **settings: Number) -> Method:
     """One of `built_in_methods`, such as method("rk4", dt=0.005) or method("radau", tolerance=1e-8)."""
     return Method(name, settings)
+
+
+def event_from(given: Event | OfState) -> Event:
+    """A plain function may have SciPy's attributes. One that compares has its event where that turns true."""
+    if not isinstance(given, Event):
+        if getattr(given, "terminal", False) not in (False, True, None):
+            raise ValueError("only solve_ivp takes a count as an event's terminal")
+        given = Event(given, getattr(given, "direction", "both"), bool(getattr(given, "terminal", False)))
+    when, sign = given.when, given.direction
+
+    def signed(t: Any, y: Any) -> Any:
+        assert when
+        value = when(t, y)
+        return where(value, 1, -1) if isinstance(value, Condition | bool | np.bool_) else value
+
+    direction = sign if isinstance(sign, str) else "up" if sign > 0 else "down" if sign < 0 else "both"
+    return replace(given, when=signed if callable(when) else when, direction=direction)
 
 
 def built_in_methods() -> Results:
@@ -90,7 +110,7 @@ class Columns(TypedDict, total=False):
     columns: bool | Mapping[str, OfState]
 
 
-class Integrate(Sampled, total=False):
+class Integrate(Sampled, Columns, total=False):
     path: Literal["automatic", "plain", "engine"]
     keep_solution: bool
 

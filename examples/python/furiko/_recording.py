@@ -16,8 +16,9 @@ from ._numbers import Floats
 from ._stand_ins import STAND_INS
 
 MOST_WAYS = 32
-REMEMBERS = ("the function gives different values for the same t and y. furiko calls it out of order and more "
-             "than once, so it must not remember earlier calls or draw random numbers")
+REMEMBERS = (
+    "the function gives different values for the same t and y. furiko calls it out of order and more "
+    "than once, so it must not remember earlier calls or draw random numbers")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Recording:
         return _core.Formulas(self.nodes, self.outputs)
 
 
-def record(function: Callable[..., Any], size: int, parameters: int = 0, may_write: bool = False) -> Recording:
+def record(function: Callable[..., Any], size: int, parameters: int = 0,
+           may_write: bool = False) -> Recording:
     """Of function(t, y, *parameters), which returns a number or several. It may raise Unrecordable."""
     try:
         return Ways(function, size, parameters, may_write, {}).recording()
@@ -44,7 +46,6 @@ Way = tuple[dict[int, bool], list[int]]
 
 class Ways:
     """The ways through a function. Each `if` on a value becomes a switch, which a run then finds exactly."""
-
     def __init__(self, function: Callable[..., Any], size: int, parameters: int, may_write: bool,
                  stand_ins: Mapping[int, Any]) -> None:
         self.function, self.stand_ins = function, stand_ins
@@ -61,12 +62,15 @@ class Ways:
             made = Recording(list(self.tape.places), outputs)
             # A branch may have set something that another reads, as in a thermostat.
             for (first, used), (second, _) in itertools.product(self.found, repeat=2):
-                if any(self.take(used, way[0]) != way for way in ([first] if first is second else [first, second])):
+                if any(
+                        self.take(used, way[0]) != way
+                        for way in ([first] if first is second else [first, second])):
                     self.tape.fail("remembers earlier calls")
             made.formulas()  # it refuses a constant that is infinite or complex
             return made
         except Exception as fault:
-            raise Unrecordable(self.tape.failure or f"raises {fault!r:.200} when it gets expressions") from fault
+            raise Unrecordable(self.tape.failure
+                               or f"raises {fault!r:.200} when it gets expressions") from fault
         finally:
             present.tape = before
 
@@ -92,18 +96,19 @@ class Ways:
         for depth in reversed(range(len(decisions), len(taken))):
             condition = taken[depth][0]
             others = self.beyond({**dict(taken[:depth]), condition: False})
-            outputs = [a if a == b else self.tape.place(("where", condition, a, b))
-                       for a, b in zip(outputs, others, strict=True)]
+            outputs = [
+                a if a == b else self.tape.place(("where", condition, a, b))
+                for a, b in zip(outputs, others, strict=True)]
         return outputs
 
 
 class Called:
-    """A function that is called with floats as it is. It keeps some calls, to see at the end if they repeat."""
+    """A function that is called with floats as it is. It keeps some calls, to see if they repeat."""
 
     MOST_KEPT = 32
 
-    def __init__(self, function: Callable[..., Any], size: int) -> None:
-        self.function, self.size = function, size
+    def __init__(self, function: Callable[..., Any], size: int, broadcasts: bool = False) -> None:
+        self.function, self.size, self.broadcasts = function, size, broadcasts
         self.calls, self.spacing = 0, 1
         self.kept: list[tuple[float, Floats, Floats]] = []
 
@@ -111,15 +116,15 @@ class Called:
         before = y.tobytes()
         given = self.function(t, y)
         if y.tobytes() != before:
-            raise ValueError("the function writes into y. That cannot change the state here: work on y.copy(), or "
-                             "change the state by the reset of a furiko.Event")
+            raise ValueError(
+                "the function writes into y. That cannot change the state here: work on y.copy(), or "
+                "change the state by the reset of a furiko.Event")
         values = np.array(given, order="C")
-        if values.dtype == float and values.size == self.size:
+        if values.dtype == float and values.shape == (self.size, ):
             return values
         if values.dtype.kind == "c" or given is None:
             raise TypeError(f"the function must return real numbers, but it returns {given!r:.60}")
-        # SciPy too takes one number for all components.
-        if values.size != self.size and values.size != 1:
+        if values.size != self.size and not (values.size == 1 and self.broadcasts):
             raise ValueError(f"the function returns {values.size} values, but {self.size} are needed")
         return np.full(self.size, values.ravel(), dtype=float)
 
@@ -144,6 +149,6 @@ class Called:
 
 def are_close(a: Floats, b: Any, slack: float) -> bool:
     """To within the rounding errors of a function that is not badly conditioned."""
-    pairs = [(x, y) for x, y in zip(a.ravel().tolist(), np.ravel(b).tolist()) if math.isfinite(x)]
+    pairs = [(x, y) for x, y in zip(a.tolist(), np.ravel(b).tolist()) if math.isfinite(x)]
     allowed = slack + 1e-9 * max((abs(x) for x, _ in pairs), default=0)
     return all(abs(x - y) <= allowed for x, y in pairs)

@@ -1,24 +1,31 @@
 """The way of every call into the library and back."""
 
+import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
+import numpy as np
+
 from . import _core
 from ._expression import Unrecordable
-from ._models import FORMULA_BITS, Function, FunctionModel, Model, Start, as_float, model
-from ._numbers import listed, whole
-from ._options import Event, Method
+from ._functions import Function, FunctionModel
+from ._models import FORMULA_BITS, Model, Start, as_float
+from ._numbers import Number, listed, whole
+from ._options import Method, event_from
 from ._recording import Called, record
 from ._results import Interrupted, Result, Run, warn
+from ._sources import model
 
 MOST_BITS = 65536
+DEFAULT_AIM = 2.0 ** -32.5
 Source = Any
 Answer = TypeVar("Answer", bound=Result)
 
 # The library's messages name things as C++ does.
 IN_PYTHON = {"integrate_to_digits": "digits=", " (an _exact literal is not rounded)": "", " .": " "}
-EXACT_NUMBERS = ("write a number that has been computed, such as 8/3 or np.pi, as a Fraction, or give it as a "
-                 'parameter or a start in a text such as "pi/2"')
+EXACT_NUMBERS = (
+    "write a number that has been computed, such as 8/3 or np.pi, as a Fraction, or give it as a "
+    'parameter or a start in a text such as "pi/2"')
 
 
 def in_python(text: str) -> str:
@@ -34,13 +41,32 @@ def in_library(function: Callable[..., "_core.Answer"], *arguments: Any) -> "_co
     except ValueError as fault:
         # One from a function of the caller's has that function's frame.
         if fault.__traceback__ and not fault.__traceback__.tb_next:
-            fault.args = (in_python(str(fault)),)
+            fault.args = (in_python(str(fault)), )
         raise
+
+
+def least_size(called: Called, start: list[Number], options: Mapping[str, Any]) -> float:
+    """A component that sets out from zero with a rate like 1 - cos(t) is all rounding error at first, and
+    steps that kept its digits would get nowhere. So errors count against a billionth of the problem's size.
+    """
+    y = np.array([as_float(each) for each in start])
+    if y.all():
+        return 0
+    first = as_float(options.get("from_", 0))
+    span = as_float(options.get("until", options.get("times", [first])[-1])) - first
+    sizes = np.abs([y, *(span * called.values(first + share * span, y.copy()) for share in (0, 0.013, 0.13))])
+    return float(sizes[np.isfinite(sizes)].max()) / 1e9
+
+
+def recorded_or_called(when: Callable[..., Any], size: int) -> _core.Formulas | Called:
+    with contextlib.suppress(Unrecordable):
+        if len((recording := record(when, size)).outputs) == 1:
+            return recording.formulas()
+    return Called(when, 1)
 
 
 class Request:
     """A model with its start and its options, as the library wants them."""
-
     def __init__(self, source: Source, start: Start, options: Mapping[str, Any]) -> None:
         self.options = {name: value for name, value in options.items() if value is not None}
         digits, bits = whole(self.options.get("digits", 0)), whole(self.options.pop("bits", 53))
@@ -51,9 +77,16 @@ class Request:
         self.start = start
         self.columns: list[str] = []
         if "events" in self.options:
-            self.options["events"] = [each if isinstance(each, Event) else Event(each) for each in listed(self.options["events"])]
+            self.options["events"] = [event_from(each) for each in listed(self.options["events"])]
         if isinstance(self.options.get("method"), str):
             self.options["method"] = Method(self.options["method"])
+        if not isinstance(self.options.get("method", Method("")), Method):
+            raise TypeError(
+                f"a method is a name or from furiko.method, but this is {self.options['method']!r:.60}")
+        if "times" in self.options:
+            self.options["times"] = list(listed(self.options["times"]))
+            if not self.options["times"]:
+                raise ValueError("the list of times is empty")
         if "checkpoint" in self.options:
             self.options["checkpoint"] = self.options["checkpoint"], self.options.pop("checkpoint_every", 60)
 
@@ -66,23 +99,29 @@ class Request:
             made = made._starting_at(self.start)
         size = made._built().size
 
-        def formulas(function: Callable[..., Any] | None, count: int, may_write: bool = False) -> _core.Formulas | None:
+        def formulas(function: Callable[..., Any] | None, count: int,
+                     may_write: bool = False) -> _core.Formulas | None:
             if function is None:
                 return None
             if not callable(function):
                 raise TypeError(f"a function (t, y) is needed, but this is {function!r:.60}")
             recording = record(function, size, may_write=may_write)
             if len(recording.outputs) != count:
-                raise ValueError(f"{function!r} returns {len(recording.outputs)} values, but should return {count}")
+                raise ValueError(
+                    f"{function!r} returns {len(recording.outputs)} values, but should return {count}")
             return recording.formulas()
 
         if "events" in options:
-            options["events"] = [{**vars(each), "when": formulas(each.when, 1), "reset": formulas(each.reset, size, may_write=True)}
-                                 for each in options["events"]]
+            options["events"] = [{
+                **vars(each), "when": formulas(each.when, 1), "reset":
+                formulas(each.reset, size, may_write=True)} for each in options["events"]]
         options["surface"] = formulas(options.get("surface"), 1)
         if isinstance(columns := options.pop("columns", False), Mapping):
             self.columns = list(columns)
-            options["columns"] = formulas(lambda t, y: [each(t, y) for each in columns.values()], len(columns))
+            if clash := set(columns) & set(made.names):
+                raise ValueError(f"the column {clash.pop()} has the name of a component")
+            options["columns"] = formulas(lambda t, y: [each(t, y) for each in columns.values()],
+                                          len(columns))
         elif columns and made._built().column_names:
             self.columns, options["columns"] = made._built().column_names, True
         return made, options
@@ -115,8 +154,10 @@ class Request:
 
     def called(self, why: str) -> tuple[Run, bool]:
         events, function = self.options.get("events", []), self.given
-        if self.bits != 53 or isinstance(self.options.get("columns"), Mapping) or any(each.reset or each.rate_of is not None for each in events):
-            raise ValueError(f"more bits, columns and resets need functions that can be recorded, but one {why}")
+        if self.bits != 53 or isinstance(self.options.get("columns"), Mapping) or any(
+                each.reset or each.rate_of is not None for each in events):
+            raise ValueError(
+                f"more bits, columns and resets need functions that can be recorded, but one {why}")
         if not isinstance(function, FunctionModel):
             if function._built().has_events:
                 raise ValueError(f"the model has events of its own, so yours must be recorded, but one {why}")
@@ -125,15 +166,21 @@ class Request:
         else:
             start = function._values(self.start)
         called = function._function.called(len(start))
-        options = {**self.options, "columns": None,
-                   "events": [{**vars(each), "when": Called(each.when, 1)} for each in events]}
+        options = {
+            **self.options, "columns": None, "events":
+            [{**vars(each), "when": recorded_or_called(each.when, len(start))} for each in events]}
+        if "aim" not in options:
+            options.update(aim=DEFAULT_AIM, absolute=DEFAULT_AIM * least_size(called, start, options))
         result, rows, is_interrupted = in_library(_core.solve_called, called, start, options)
         called.require_no_memory()
-        run = Run(result, rows, 53, None, list(function._function.names or [f"y{i}" for i in range(len(start))]), [])
+        run = Run(result, rows, 53, None,
+                  list(function._function.names or [f"y{i}" for i in range(len(start))]), [])
         run.recorded, run.evaluations = False, called.calls
         said = f"a function is called as it is, since it {why}"
-        for holder, name in [(run, "remark"), (run.execution, "reason"), *((each, "text") for each in run.execution.warnings)]:
-            setattr(holder, name, getattr(holder, name).replace("the model is wrapped in furiko::untraced", said))
+        for holder, name in [(run, "remark"), (run.execution, "reason"),
+                             *((each, "text") for each in run.execution.warnings)]:
+            setattr(holder, name,
+                    getattr(holder, name).replace("the model is wrapped in furiko::untraced", said))
         return run, is_interrupted
 
 
@@ -146,7 +193,9 @@ def delivered(result: Answer, is_interrupted: bool) -> Answer:
         raise Interrupted(result)
     how = result.execution
     if not result and result.outcome != "cancelled":
-        when = f" at t = {float(result.time):.12g}" if "time" in vars(result) else ""
+        failed = result.members[result.failed[0]] if "members" in vars(result) and len(
+            result.failed) else result
+        when = f" at t = {float(failed.time):.12g}" if "time" in vars(failed) else ""
         cause = vars(result).get("reason") or how.cause
         warn(in_python(f"the outcome is {result.outcome}{when}" + (f": {cause}" if cause else "")))
     # The result itself tells of a function that is called, and its errors cover a number that is rounded.
@@ -161,6 +210,8 @@ def study(name: str, source: Source, start: Start, options: Mapping[str, Any], *
     """A call without samples. `own` are options that need no preparing."""
     request = Request(source, start, options)
     made, prepared = request.required(name)
+    made._require_fixed_start(listed(own.get("parameters", ())))
     result, _, is_interrupted = request.send(name, made, {**prepared, **own})
+    result._angles = made._built().angles() if name == "poincare_section" else []
     result._names, result._call, result._parameter = made.names, name, options.get("parameter")
     return delivered(result, is_interrupted)

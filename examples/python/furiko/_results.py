@@ -30,9 +30,9 @@ def warn(text: str) -> None:
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C has ended a run. `result` is what it had by then."""
-
     def __init__(self, result: Any) -> None:
-        super().__init__("the result so far is in this exception's .result; at a prompt, sys.last_value.result")
+        super().__init__(
+            "the result so far is in this exception's .result; at a prompt, sys.last_value.result")
         self.result = result
 
 
@@ -41,12 +41,16 @@ class Result:
 
     In double the numbers are floats, and with more bits they are mpmath's. A state is an array of them.
     """
-
     def __init__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f"the result has no field {name}; it has {', '.join(_tables.fields_of(self))}")
+
+    if TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            ...
 
     def __bool__(self) -> bool:
         return vars(self).get("outcome", "finished") in ("finished", "stopped")
@@ -72,11 +76,14 @@ class Result:
 
 class Results(list[Result]):
     """A list whose attributes gather those of its members, as in `points.parameter`."""
-
     def __getattr__(self, name: str) -> Array:
         if name.startswith("_"):
             raise AttributeError(name)
         return np.array([getattr(each, name) for each in self])
+
+    def __getitem__(self, key: Any) -> Any:
+        part = super().__getitem__(key)
+        return Results(part) if isinstance(key, slice) else part
 
     def __repr__(self) -> str:
         return _tables.as_text(*_tables.of_list(self))
@@ -89,7 +96,7 @@ class Run(Result):
     """A result with samples.
 
     t      The times of the samples.
-    y      A row for each sample, and a column for each component. In an ensemble, a row holds one for each member.
+    y      A row for each sample, and a column for each component. In an ensemble, y[sample, member] is a row.
     error  How far each entry of `mp` may be from the truth, or None if a method was named.
     mp     The same as y with all digits, as mpmath's numbers. With more bits than a double's, y is rounded.
 
@@ -100,6 +107,8 @@ class Run(Result):
     y: Floats
     error: Floats | None
     names: list[str]
+    _values: Floats
+    _errors: Floats | None
 
     def __init__(self, result: Result, rows: Floats, bits: int, model: "Model | None", names: list[str],
                  columns: list[str]) -> None:
@@ -110,12 +119,15 @@ class Run(Result):
         shape = (len(members), size) if members else (2, size + len(columns))
         rows = rows.reshape(-1, 1 + shape[0] * shape[1], rows.shape[-1])
         values = rows[:, 1:].reshape(len(rows), *shape, rows.shape[-1])
-        self._bits, self._model, self._columns = bits, model, {name: size + i for i, name in enumerate(columns)}
+        self._bits, self._model, self._columns = bits, model, {
+            name: size + i
+            for i, name in enumerate(columns)}
         self._values, self._errors = (values, None) if members else (values[:, 0], values[:, 1])
         self.names, self.t = names, rows[:, 0, 0].copy()
         self.y = self._values[..., :len(names), 0].copy()
         self.proved = vars(result).get("proved", not members and "radius" in vars(result))
-        for each in [self, *(members or []), *vars(result).get("events", [])] if "digits" in vars(result) else []:
+        for each in [self, *(members or []), *vars(result).get("events", [])
+                     ] if vars(result).get("digits") else []:
             for name in {"time", "state"} & set(vars(each)):
                 setattr(each, name, np.frompyfunc(with_decimals, 2, 1)(getattr(each, name), result.digits))
         if members and "digits" in vars(result):
@@ -131,7 +143,8 @@ class Run(Result):
         places = {**self._columns, **{name: i for i, name in enumerate(self.names)}}
         alike = [place for name, place in places.items() if name.lower() == key.strip().lower()]
         if key not in places and len(alike) != 1:
-            raise KeyError(f"{key} is not one of {', '.join(places):.300}; columns=True adds a model's energy")
+            raise KeyError(
+                f"{key} is not one of {', '.join(places):.300}; columns=True adds a model's energy")
         return places.get(key, alike[0])
 
     def __getitem__(self, key: str | int) -> Floats:
@@ -148,8 +161,8 @@ class Run(Result):
     def mp_of(self, key: str | int | slice) -> Array:
         """A component or a further column, with all digits."""
         place = self._place(key)
-        errors = (exponents(self._errors[:, place]) if self._errors is not None
-                  else -vars(self).get("digits", np.nan) * np.log2(10))
+        errors = (exponents(self._errors[:, place])
+                  if self._errors is not None else -vars(self).get("digits", np.nan) * np.log2(10))
         return all_unpacked(self._values[..., place, :], self._bits, errors)
 
     @functools.cached_property

@@ -1,56 +1,62 @@
 """Runs of one start and of many."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Literal, Unpack
 
 import numpy as np
 
 from . import _core, _options
-from ._models import FunctionModel, Start
+from ._functions import FunctionModel
+from ._models import Start
 from ._numbers import Number
 from ._options import Component, Line, Method, Numbers
 from ._request import Request, Source, delivered
 from ._results import Run
 
-SETTINGS_OF_METHODS = ("dt", "tolerance", "max_step")
+SETTINGS_OF_METHODS = ("dt", "tolerance", "absolute", "max_step")
 
 
 def single(name: str, model: Source, start: Start, options: Mapping[str, Any], **own: Any) -> Run:
     request = Request(model, start, options)
     made, prepared = request.required(name)
+    made._require_fixed_start(each["name"] for each in own.get("parameters", []))
     return delivered(*request.run(name, made, {**prepared, **own}))
 
 
-def solve(model: Source, start: Start = None, *, digits: int | None = None, method: str | Method | None = None,
-          **options: Unpack[_options.Solve]) -> Run:
+def solve(model: Source, start: Start = None, *, digits: int | None = None,
+          method: str | Method | None = None, **options: Unpack[_options.Solve]) -> Run:
     """Integrates a model until a time, and gives every value with its error.
 
     `model` is anything that `furiko.model` takes. `start` is a list, or a dict of the components that differ
     from the model's own. The samples are `every` apart, or at the `times`, or else there are 501.
 
-    It chooses the method and the bits, and aims at ten digits. `bits` raises that aim. `digits` asks for so many
-    decimals, whatever they cost. A `method`, with its `dt` or `tolerance`, runs as it is and tells no error.
+    It chooses the method and the bits, and aims at ten digits. `bits` raises that aim. `digits` asks for so
+    many decimals, whatever they cost. A `method`, with its `dt` or `tolerance`, runs as it is, with no error.
     """
     given: dict[str, Any] = dict(options)
     if digits is not None and method is not None:
         raise ValueError("a run to digits chooses its own method, so give only one of digits and method")
     if digits is not None:
         return integrate_to_digits(model, start, digits=digits, **given)
-    if isinstance(method, str):
-        method = Method(method, {name: given.pop(name) for name in SETTINGS_OF_METHODS if name in given})
     if method is not None:
+        method = Method(method) if isinstance(method, str) else method
+        settings = {name: given.pop(name) for name in SETTINGS_OF_METHODS if name in given}
+        method = replace(method, settings={**method.settings, **settings}) if settings else method
         return integrate(model, method, start, **given)
     return delivered(*Request(model, start, given).solved())
 
 
-def integrate(model: Source, method: str | Method, start: Start = None, **options: Unpack[_options.Integrate]) -> Run:
+def integrate(model: Source, method: str | Method, start: Start = None,
+              **options: Unpack[_options.Integrate]) -> Run:
     """Runs the method that you name, at `bits` bits. The result's `error` is None."""
     return single("integrate", model, start, {**options, "method": method})
 
 
-def integrate_to_digits(model: Source, start: Start = None, *, digits: int, **options: Unpack[_options.Digits]) -> Run:
-    """Every sample has so many decimals. They are proved if the result's `proved` says so, and else checked."""
+def integrate_to_digits(model: Source, start: Start = None, *, digits: int,
+                        **options: Unpack[_options.Digits]) -> Run:
+    """Every sample has so many decimals. They are proved if the result says so, and otherwise checked."""
     return single("integrate_to_digits", model, start, {**options, "digits": digits})
 
 
@@ -70,15 +76,19 @@ def offset_ensemble(start: Start = None, *, count: int, offset: Number, componen
 
 
 def cloud_ensemble(centre: Numbers, *, count: int, radius: Number | Numbers,
-                   shape: Literal["gaussian", "uniform"] = "gaussian", seed: int = 0) -> list[Sequence[Fraction]]:
-    """Random starts, the same on every machine. The radius is the standard deviation, or half the side of a box."""
-    return _core.cloud_ensemble(list(centre), {"count": count, "radius": radius, "shape": shape, "seed": seed})
+                   shape: Literal["gaussian",
+                                  "uniform"] = "gaussian", seed: int = 0) -> list[Sequence[Fraction]]:
+    """Random starts, the same on every machine. The radius is the standard deviation, or half a side."""
+    return _core.cloud_ensemble(list(centre),
+                                {"count": count, "radius": radius, "shape": shape, "seed": seed})
 
 
 def ensemble(name: str, model: Source, starts: Line | Iterable[Start] | None, options: dict[str, Any]) -> Run:
     parameters = options.get("parameters") or {}
     varied = {name: list(values) for name, values in parameters.items() if np.ndim(values) == 1}
-    options["parameters"] = {name: varied[name][0] if varied.get(name) else value for name, value in parameters.items()}
+    options["parameters"] = {
+        name: varied[name][0] if varied.get(name) else value
+        for name, value in parameters.items()}
     if starts is None:
         starts = [None] * max(map(len, varied.values()), default=0)
     members = [starts.start] if isinstance(starts, Line) else list(starts)
@@ -88,24 +98,35 @@ def ensemble(name: str, model: Source, starts: Line | Iterable[Start] | None, op
     made, prepared = request.required(name)
     prepared["parameters"] = [{"name": name, "values": values} for name, values in varied.items()]
     if isinstance(starts, Line):
+        made._require_fixed_start(varied)
         return delivered(*request.run(name, made, prepared, (made._start, starts.options)))
     given = request.given
-    assigned = [made._assigned(given._values(each)) if isinstance(given, FunctionModel) else given._assigned(each)
-                for each in members]
-    return delivered(*request.run(name, made, prepared, assigned))
+    assigned = [
+        made._assigned(given._values(each)) if isinstance(given, FunctionModel) else given._assigned(each)
+        for each in members]
+    if any(len(values) != len(members) for values in varied.values()):
+        raise ValueError(f"a list of values for a parameter needs one for each of the {len(members)} members")
+    # A text may compute the start from the parameters.
+    models = [made._built(request.formula_bits)] * len(members)
+    for i in (i for i, each in enumerate(assigned) if len(each) < len(made.names)):
+        for parameter, values in varied.items():
+            models[i] = models[i].with_parameter(parameter, values[i], request.formula_bits)
+    return delivered(*request.run(name, made, prepared, list(zip(models, assigned))))
 
 
 def integrate_ensemble(model: Source, method: str | Method, starts: Line | Iterable[Start] | None = None, *,
-                       parameters: Mapping[str, Number | Numbers] | None = None,
-                       **options: Any) -> Run:
+                       parameters: Mapping[str, Number | Numbers] | None = None, **options: Any) -> Run:
     """Runs many starts on all cores, with the options of `integrate`. y[sample, member] is a state.
 
-    A parameter may have a list of values, with one for each member. Without other times there are 101 samples.
+    A parameter may have a list of values, with one for each member. By default there are 101 samples.
     """
-    return ensemble("integrate_ensemble", model, starts, {**options, "parameters": parameters, "method": method})
+    return ensemble("integrate_ensemble", model, starts,
+                    {**options, "parameters": parameters, "method": method})
 
 
 def integrate_ensemble_to_digits(model: Source, starts: Line | Iterable[Start] | None = None, *, digits: int,
-                                 parameters: Mapping[str, Number | Numbers] | None = None, **options: Any) -> Run:
+                                 parameters: Mapping[str, Number | Numbers] | None = None,
+                                 **options: Any) -> Run:
     """The same with so many decimals for each member, and with the options of `integrate_to_digits`."""
-    return ensemble("integrate_ensemble_to_digits", model, starts, {**options, "parameters": parameters, "digits": digits})
+    return ensemble("integrate_ensemble_to_digits", model, starts,
+                    {**options, "parameters": parameters, "digits": digits})

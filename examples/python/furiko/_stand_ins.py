@@ -1,4 +1,4 @@
-"""What stands in for math.sin, np.zeros and their like in the copy of a function, and takes expressions too."""
+"""What stands in for math.sin, np.zeros and their like in a function's copy, and takes expressions."""
 
 import math
 import types
@@ -15,7 +15,8 @@ RENAMED = {"pow": "power", **{f"a{name}": f"arc{name}" for name in "sin cos tan 
 
 def taking_expressions(original: Callable[..., Any], recorded: Callable[..., Any]) -> Callable[..., Any]:
     def function(*operands: Any) -> Any:
-        if not any(isinstance(each, Expression) or getattr(each, "dtype", None) == object for each in operands):
+        if not any(
+                isinstance(each, Expression) or getattr(each, "dtype", None) == object for each in operands):
             return original(*operands)
         if len(operands) != getattr(np, RENAMED.get(original.__name__, original.__name__), np.sin).nin:
             raise TypeError(f"math.{original.__name__} with {len(operands)} arguments")
@@ -39,7 +40,8 @@ def making_objects(original: Callable[..., Any]) -> Callable[..., Any]:
 def determinant(a: Any) -> Any:
     if len(a) > 5:
         raise ValueError("a matrix of expressions may have five rows")
-    return sum((-1) ** j * a[0, j] * determinant(np.delete(a[1:], j, 1)) for j in range(len(a))) if len(a) else 1
+    return sum(
+        (-1) ** j * a[0, j] * determinant(np.delete(a[1:], j, 1)) for j in range(len(a))) if len(a) else 1
 
 
 def inverse(a: Any) -> Any:
@@ -61,13 +63,17 @@ def of_small_matrices(original: Callable[..., Any], recorded: Callable[..., Any]
 
 COPYING = (np.array, np.asarray)
 STAND_INS: dict[int, Any] = {
-    **{id(function): taking_expressions(function, FUNCTIONS[RENAMED.get(name, name)])
-       for name, function in vars(math).items() if RENAMED.get(name, name) in FUNCTIONS and name != "remainder"},
-    **{id(function): making_objects(function) for function in (np.zeros, np.ones, np.zeros_like, *COPYING)},
+    **{
+        id(function): taking_expressions(function, FUNCTIONS[RENAMED.get(name, name)])
+        for name, function in vars(math).items()
+        if RENAMED.get(name, name) in FUNCTIONS and name != "remainder"},
+    **{id(function): making_objects(function)
+       for function in (np.zeros, np.ones, np.zeros_like, *COPYING)},
     id(np.linalg.det): of_small_matrices(np.linalg.det, determinant),
     id(np.linalg.inv): of_small_matrices(np.linalg.inv, inverse),
     id(np.linalg.solve): of_small_matrices(np.linalg.solve, lambda a, b: inverse(a) @ b),
-    id(np.empty): making_objects(np.zeros), id(np.empty_like): making_objects(np.zeros_like)}
+    id(np.empty): making_objects(np.zeros),
+    id(np.empty_like): making_objects(np.zeros_like)}
 
 
 class Module:

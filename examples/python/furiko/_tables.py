@@ -34,7 +34,9 @@ def brief(value: Any) -> str:
 def shortened(count: int, row: Callable[[int], list[str]]) -> list[list[str]]:
     if count <= 2 * ROWS_AT_EACH_END + 1:
         return [row(i) for i in range(count)]
-    return [*map(row, range(ROWS_AT_EACH_END)), ["…"] * len(row(0)), *map(row, range(count - ROWS_AT_EACH_END, count))]
+    return [
+        *map(row, range(ROWS_AT_EACH_END)), ["…"] * len(row(0)),
+        *map(row, range(count - ROWS_AT_EACH_END, count))]
 
 
 def is_news(name: str, value: Any) -> bool:
@@ -44,14 +46,18 @@ def is_news(name: str, value: Any) -> bool:
 
 def of_fields(result: Any) -> Table:
     fields = fields_of(result)
-    return [], [[name, brief(value)] for name, value in fields.items() if is_news(name, value)], fields.get("reason", "")
+    return [], [[name, brief(value)] for name, value in fields.items()
+                if is_news(name, value)], fields.get("reason", "")
 
 
 def of_list(results: Sequence[Any]) -> Table:
     ends = [*results[:ROWS_AT_EACH_END + 1], *results[-ROWS_AT_EACH_END:]]
-    names = [*dict.fromkeys(name for each in ends for name, value in fields_of(each).items() if is_news(name, value))]
+    names = [
+        *dict.fromkeys(name for each in ends
+                       for name, value in fields_of(each).items() if is_news(name, value))]
     names = names[:MOST_COLUMNS]
-    return names, shortened(len(results), lambda i: [brief(getattr(results[i], name)) for name in names]), f"{len(results)} in all"
+    return names, shortened(len(results), lambda i: [brief(getattr(results[i], name))
+                                                     for name in names]), f"{len(results)} in all"
 
 
 def of_samples(run: Any) -> Table:
@@ -77,5 +83,6 @@ def as_html(heads: list[str], rows: list[list[str]], note: str) -> str:
     def line(tag: str, cells: list[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    return (f"<table><thead>{line('th', heads)}</thead><tbody>{''.join(line('td', row) for row in rows)}</tbody>"
-            f"</table><p>{html.escape(note)}</p>")
+    return (
+        f"<table><thead>{line('th', heads)}</thead><tbody>{''.join(line('td', row) for row in rows)}</tbody>"
+        f"</table><p>{html.escape(note)}</p>")

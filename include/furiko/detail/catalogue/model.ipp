@@ -103,7 +103,9 @@ FURIKO_INLINE std::string model::parameter_name(std::string_view given) const {
 
 FURIKO_INLINE std::vector<bool> model::angles() const {
     const detail::core_scope scope(53);
-    return detail::angles_of(system().recorded(), start(53).held());
+    const bool has_start = parts_.system == nullptr || system().recorded().start;
+    return detail::angles_of(system().recorded(),
+                             has_start ? start(53).held() : std::vector<any_bits>(size()));
 }
 
 FURIKO_INLINE core::start model::start(const precision& wanted) const {

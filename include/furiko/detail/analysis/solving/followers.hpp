@@ -27,7 +27,7 @@ public:
     follower(const prepared_problem& problem, const level& at, std::minstd_rand& random)
         : problem_(problem), unit_(power_of_two<T>(at.gain - at.bits)), from_(problem.line().from.as<T>()),
           origin_(precise_time(problem.line().from, at.bits)), direction_(problem.line().direction()),
-          random_(random) {
+          random_(random), tolerance_(two_to_the<rough_float>(at.slack - at.bits)) {
         adjusts_steps = true;
         if (problem.shaken_rates) noise_.emplace(*problem.shaken_rates, problem.size, unit_);
     }
@@ -52,6 +52,7 @@ protected:
     any_bits origin_;
     int direction_;
     std::minstd_rand& random_;
+    rough_float tolerance_;
     std::optional<rounding_noise<T>> noise_;
     std::vector<T> state_;
     T elapsed_ = 0;
@@ -88,6 +89,10 @@ public:
         base::put(index, slot, time, x);
         peaks_at.push_back(peaks);
         sizes& noise = noise_at.emplace_back(x.size());
+        // The tolerance of dopri5 and radau counts from a component's size in the whole step.
+        if (this->is_stiff_ || !this->problem_.system)
+            for (std::size_t i = 0; i < x.size(); ++i)
+                noise[i] = this->tolerance_ * size_of_value<T>(x[i] - state_[i]);
         if (!noise_) return;
         const T h = std::max<T>(step_, abs(time - this->from_) - elapsed_);
         if (rate_noise_.empty() && h > 0) {
@@ -101,7 +106,7 @@ public:
                 outlasts ? noise_->memories(h, this->problem_.independent_groups()) : std::vector<T>();
         }
         for (std::size_t i = 0; i < rate_noise_.size(); ++i)
-            noise[i] = size_of_value(rate_noise_[i]) * size_of_value(memories_.empty() ? h : memories_[i]);
+            noise[i] += size_of_value(rate_noise_[i]) * size_of_value(memories_.empty() ? h : memories_[i]);
     }
     using base::put;
 
