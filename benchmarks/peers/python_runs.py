@@ -1,6 +1,6 @@
 """SciPy's solve_ivp, and furiko's package. It is a worker; see protocol.hpp.
 
-A request gives `until`, and either a `text` and `bits` for `solve`, or a `model`, a `solver` and its `samples`.
+A request gives `until`, and a `text` and `bits` for `solve`, or else a `model`, a `solver` and `samples`.
 """
 
 import sys

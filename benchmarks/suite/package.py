@@ -29,7 +29,9 @@ def against_scipy(bench: Bench, report: Report, worker: Worker) -> None:
         # By t = 100 chaos has left SciPy no digit.
         if (model, until) != runs[-1]:
             require_agreement(ours, theirs, 3)
-        times = Rounds(bench.rounds, {each: worker.timer(solver=each, **problem) for each in ("furiko", "scipy")})
+        times = Rounds(bench.rounds,
+                       {each: worker.timer(solver=each, **problem)
+                        for each in ("furiko", "scipy")})
         speed, shown = times.ratio("scipy", "furiko"), "101" if samples else "every step"
         rows.append([model, until, shown, 1e3 * times.median("scipy"), 1e3 * times.median("furiko"), speed,
                      ours.distance(theirs)])
@@ -45,7 +47,8 @@ def against_library(bench: Bench, report: Report, worker: Worker) -> None:
                                     ("Lorenz", LORENZ, 100, 53)]:
         problem = dict(text=text, until=until, bits=bits)
         require_agreement(worker.ask(**problem), library.ask(job="solve", **problem), 9)
-        times = Rounds(bench.rounds, {"Python": worker.timer(**problem), "C++": library.timer(job="solve", **problem)})
+        times = Rounds(bench.rounds,
+                       {"Python": worker.timer(**problem), "C++": library.timer(job="solve", **problem)})
         report.target(
             f"solve from Python, {name}, {bits} bits, {1e3 * times.median('C++'):.0f} ms: time over C++",
             times.ratio("Python", "C++"), "≤", 1.1)
@@ -67,9 +70,12 @@ def python(bench: Bench, report: Report) -> None:
     against_library(bench, report, worker)
     if not bench.heyoka():
         return report.skipped("A first result beside heyoka.py's", NO_PEERS)
-    times = Rounds(bench.rounds, {"furiko": first_result(interpreter, FIRST_RESULTS["furiko"]),
-                                  "heyoka": first_result(bench.peers / "bin/python", FIRST_RESULTS["heyoka"])})
-    report.target("A first result in a new process: time over heyoka.py's", times.ratio("furiko", "heyoka"), "<", 1)
+    times = Rounds(
+        bench.rounds, {
+            "furiko": first_result(interpreter, FIRST_RESULTS["furiko"]), "heyoka": first_result(
+                bench.peers / "bin/python", FIRST_RESULTS["heyoka"])})
+    report.target("A first result in a new process: time over heyoka.py's", times.ratio("furiko", "heyoka"),
+                  "<", 1)
     report.note(
-        f"A first result takes {times.median('furiko'):.2f} s, and heyoka.py's {times.median('heyoka'):.2f} s."
+        f"A first result takes {times.median('furiko'):.2f} s, heyoka.py's {times.median('heyoka'):.2f} s."
     )

@@ -132,7 +132,7 @@ def draw_survey(result: Result, _: list[str | int], ax: Any) -> tuple[str, str]:
 
     if result._measure == "basin":
         count = int(np.nanmax(result.values, initial=0)) + 1
-        mesh = ax.pcolormesh(*axes, result.values, cmap=colormaps["turbo"].resampled(count), vmin=-0.5,
+        mesh = ax.pcolormesh(*axes, result.values, cmap=colormaps["viridis"].resampled(count), vmin=-0.5,
                              vmax=count - 0.5)
         ax.figure.colorbar(mesh, ax=ax, label="basin", ticks=range(0, count, 1 + count // 12))
     else:

@@ -58,13 +58,15 @@ inline closed_shot closed(orbit_curve& curve, orbit_corrector& newton, const orb
 /// double, so this needs an orbit that is well isolated, and a correction too small to change them.
 inline bool polish_in_double(const orbit_curve& curve, const orbit_corrector& newton, shot& best,
                              const wide_vector* across) {
+    double gap = 1;
     const std::vector<wide_eigenvalue> multipliers = curve.stability_of(best)->values;
-    if (std::any_of(multipliers.begin(), multipliers.end(),
-                    [](const wide_eigenvalue& m) { return abs(m.real - 1) + abs(m.imag) < 1e-6; }))
-        return false;
+    for (const wide_eigenvalue& m : multipliers)
+        gap = std::min(gap, static_cast<double>(abs(m.real - 1) + abs(m.imag)));
+    if (gap < 1e-6) return false;
     for (int round = 0; round < 2; ++round) {
         {
-            const bits_scope scope(72);
+            // The errors of a thousand steps add up to ten bits, and a multiplier near 1 magnifies them.
+            const bits_scope scope(63 - std::ilogb(gap));
             const any_bits length = newton.nudge(best, across);
             // The events are those from before the correction.
             if (length < 0x1p-43) return best.events.empty() || newton.nudge(best, across) < 0x1p-53;
