@@ -29,7 +29,8 @@ public:
                 continue;
             }
             if (name != "input") next.apply = operations().at(name);
-            for (std::size_t i = 1; i < nb::len(node); ++i) next.operands.at(i - 1) = nb::cast<std::size_t>(node[i]);
+            for (std::size_t i = 1; i < nb::len(node); ++i)
+                next.operands.at(i - 1) = nb::cast<std::size_t>(node[i]);
         }
         for (const nb::handle each : outputs) made->outputs.push_back(nb::cast<std::size_t>(each));
         program_ = made;
@@ -120,8 +121,8 @@ inline auto of_halves(const formulas& function) {
 }
 
 /// The kind is "rates", "lagrangian" or "hamiltonian".
-inline furiko::ode_system system_from(const std::string& kind, const formulas& function, const formulas* forces,
-                                      const std::vector<std::string>& names,
+inline furiko::ode_system system_from(const std::string& kind, const formulas& function,
+                                      const formulas* forces, const std::vector<std::string>& names,
                                       const furiko::parameter_set<furiko::any_bits>& parameters) {
     if (kind == "rates") return {furiko::parametric_model(parameters, function), names};
     furiko::mechanics_options<furiko::any_bits, std::dynamic_extent> options{names.size() / 2, parameters};

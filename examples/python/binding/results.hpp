@@ -33,7 +33,9 @@ inline nb::object to_python(const core::real& x) {
     return from_package("furiko._numbers", "unpacked")(array_of(std::move(packed)), x.bits());
 }
 
-inline nb::object to_python(const furiko::exact& x) { return from_package("furiko._numbers", "fraction")(to_string(x)); }
+inline nb::object to_python(const furiko::exact& x) {
+    return from_package("furiko._numbers", "fraction")(to_string(x));
+}
 
 template <class T>
 nb::object to_python(const furiko::eigenvalue<T>& z) {
@@ -57,7 +59,8 @@ nb::object to_python(const std::vector<T>& given) {
 
 template <class State>
 nb::object to_python(const furiko::dense_solution<State>& solution) {
-    return solution ? from_package("furiko._dense", "DenseSolution")(to_python(solution.steps())) : nb::none();
+    return solution ? from_package("furiko._dense", "DenseSolution")(to_python(solution.steps()))
+                    : nb::none();
 }
 
 template <class T>
@@ -67,17 +70,19 @@ nb::object to_python(const T& given) {
     } else if constexpr (std::convertible_to<T, std::string_view>) {
         return nb::bytes(given.data(), given.size()).attr("decode")("utf-8", "replace");
     } else if constexpr (requires { names_of(given); }) {
-        return to_python(names_of(given).at(static_cast<std::size_t>(static_cast<std::ptrdiff_t>(given) - first_value<T>)));
+        return to_python(names_of(given).at(
+            static_cast<std::size_t>(static_cast<std::ptrdiff_t>(given) - first_value<T>)));
     } else if constexpr (std::is_enum_v<T>) {
         return to_python(to_string(given));
     } else {
         nb::dict fields;
-#define FURIKO_GIVE(field) \
+#define FURIKO_GIVE(field)                                                                                   \
     if constexpr (requires { given.field; }) fields[#field] = to_python(given.field);
         FURIKO_FIELDS(FURIKO_GIVE)
 #undef FURIKO_GIVE
         // That of a whole result is a function.
-        if constexpr (requires { given.position; } || std::same_as<T, core::sweep_point>) fields["value"] = to_python(given.value);
+        if constexpr (requires { given.position; } || std::same_as<T, core::sweep_point>)
+            fields["value"] = to_python(given.value);
         return from_package("furiko._results", "Result")(fields);
     }
 }
