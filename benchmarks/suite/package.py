@@ -23,7 +23,8 @@ hy.taylor_adaptive([(x, v), (v, -{g} * hy.sin(x))], [2.0, 0.0]).propagate_until(
 def against_scipy(bench: Bench, report: Report, worker: Worker) -> None:
     rows: list[Row] = []
     runs = [("pendulum", 100), ("pendulum", 1000), ("Lorenz", 10), ("Lorenz", 100)]
-    for (model, until), samples in itertools.product(runs, ({}, {"samples": 101})):
+    samplings: list[dict[str, int]] = [{}, {"samples": 101}]
+    for (model, until), samples in itertools.product(runs, samplings):
         problem = dict(model=model, until=until, **samples)
         ours, theirs = (worker.ask(solver=solver, **problem) for solver in ("furiko", "scipy"))
         # By t = 100 chaos has left SciPy no digit.

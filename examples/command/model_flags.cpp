@@ -130,7 +130,7 @@ model_flags::parameter_end(const std::string& flag, const std::string& text, con
 
 furiko::grid_axis<core::real> model_flags::axis(const std::string& text, const core::model& model,
                                                 bool may_be_component) const {
-    const auto made = with_flag("--vary", [&] {
+    auto made = with_flag("--vary", [&] {
         std::vector<std::string> words;
         boost::split(words, text, [](char letter) { return letter == '=' || letter == ':'; });
         require(words.size() == 4 && text[words[0].size()] == '=', "it takes NAME=FROM:TO:COUNT");

@@ -205,10 +205,10 @@ TEST_CASE("a branch turns at the corners of a piecewise linear model") {
 
 TEST_CASE("an epidemic takes over from its threshold on, whatever the population") {
     for (const std::string people : {"1", "100", "1e6"}) {
-        const auto points = followed("par b=0.05; s'=0.02*(" + people + "-s)-b*s*i/" + people +
-                                         "; i'=b*s*i/" + people + "-0.12*i; init s=" + people,
-                                     {.parameter = "b", .until = 0.5})
-                                .value();
+        const auto points =
+            followed("par b=0.05; s'=0.02*(n-s)-b*s*i/n; i'=b*s*i/n-0.12*i; s(0)=n; par n=" + people,
+                     {.parameter = "b", .until = 0.5})
+                .value();
         CHECK(of_kind(points, kind::branch).at(0).parameter == 0.12);
         CHECK(std::count_if(points.begin(), points.end(), [&](const auto& each) {
                   return each.parameter == 0.5 && each.unstable == 0 &&

@@ -34,8 +34,9 @@ TEST_CASE("a survey of finite-time exponents has the closed form, on any number 
     options.threads = 3;
     const auto again = over(shear, options).value();
     for (std::size_t k = 0; k < points.size(); ++k) {
+        const std::size_t row = k / 9;
         CHECK(points[k].position ==
-              doubles{-300 + 100 * static_cast<double>(k / 9), static_cast<double>(k % 9) / 2});
+              doubles{-300 + 100 * static_cast<double>(row), static_cast<double>(k % 9) / 2});
         CHECK_THAT(points[k].value.value(),
                    WithinAbs(points[k].position[0] + std::asinh(points[k].position[1] * 5 / 2) / 5, 1e-12));
         CHECK(points[k].value == again[k].value);

@@ -64,6 +64,7 @@ class Diagrams(unittest.TestCase):
         command = self.command("equilibrium", MODELS / "hodgkin_huxley.ode", "--follow", "i=200", "--cycles",
                                "--bits", 128)
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+            assert run.stdout
             next(line for line in run.stdout if line.startswith("cycle,"))
             run.send_signal(signal.SIGINT)
             remarks = run.communicate(timeout=60)[1]
@@ -112,13 +113,13 @@ class Diagrams(unittest.TestCase):
     def test_failures_name_their_cause(self) -> None:
         for args, cause in [(["equilibrium", "--equations", "x'=1+x^2"], "no equilibrium was found"),
                             (["equilibrium", "--equations", "x'=-x^3", "--prove"], "no proof"),
-                            (["equilibrium", MODELS / "duffing.ode"], "depends on the time"),
+                            (["equilibrium", f"{MODELS}/duffing.ode"], "depends on the time"),
                             (["equilibrium", "lorenz", "--cycles"], "--follow"),
-                            (["equilibrium", "lorenz", "--follow", "rho=40", "--max-points",
-                              3], "--max-points"),
+                            (["equilibrium", "lorenz", "--follow", "rho=40", "--max-points", "3"],
+                             "--max-points"),
                             (["survey", "lorenz", "--vary", "r=1:2:2", "--measure", "ftle"], "no parameter"),
                             (["survey", "lorenz", "--vary", "x=1:2:2"], "--measure"),
-                            (["poincare", "lorenz", "--period", 1, "--value", 2], "--period")]:
+                            (["poincare", "lorenz", "--period", "1", "--value", "2"], "--period")]:
             with self.subTest(args):
                 run = subprocess.run(self.command(*args), capture_output=True, text=True, check=False)
                 self.assertIn(run.returncode, (1, 2))

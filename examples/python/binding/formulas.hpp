@@ -22,7 +22,7 @@ public:
     formulas(const nb::list& nodes, const nb::list& outputs) {
         const auto made = std::make_shared<program>();
         for (const nb::handle node : nodes) {
-            const std::string name = nb::cast<std::string>(node[0]);
+            const auto name = nb::cast<std::string>(node[0]);
             step& next = made->steps.emplace_back();
             if (name == "constant") {
                 next.constant = number_from(node[1]);

@@ -142,7 +142,7 @@ private:
                                        : furiko::column_function(nb::cast<formulas>(given));
     }
 
-    void read(nb::handle given, furiko::checkpoint& to) {
+    static void read(nb::handle given, furiko::checkpoint& to) {
         to = furiko::checkpoint_file(nb::cast<std::filesystem::path>(given[0]), {nb::cast<double>(given[1])});
     }
 

@@ -27,10 +27,8 @@ def from_recording(kind: str, function: Recording, forces: Recording | None, nam
 def defaults_of(function: Callable[..., Any], leading: int) -> dict[str, Number]:
     """Its further arguments whose default is a number."""
     arguments = list(inspect.signature(function).parameters.values())[leading:]
-    return {
-        each.name: each.default
-        for each in arguments  # type: ignore[misc]
-        if isinstance(each.default, numbers.Number) and not isinstance(each.default, bool | complex)}
+    numeric = [each for each in arguments if isinstance(each.default, numbers.Number)]
+    return {each.name: each.default for each in numeric if not isinstance(each.default, bool | complex)}
 
 
 @dataclass(frozen=True)

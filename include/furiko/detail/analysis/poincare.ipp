@@ -42,9 +42,9 @@ FURIKO_INLINE poincare_result poincare_section(const model& f, const start& firs
                                                const std::function<void(const event_hit&)>& found) {
     using namespace detail;
     const default_float_mode mode;
-    require(int{options.component.has_value()} + int{static_cast<bool>(options.surface)} +
-                    int{options.period.has_value()} ==
-                1,
+    const std::array ways{options.component.has_value(), static_cast<bool>(options.surface),
+                          options.period.has_value()};
+    require(std::count(ways.begin(), ways.end(), true) == 1,
             "a section needs either .component or .surface, or else a .period");
     require(!options.period || (options.value == 0 && options.direction == crossing::both),
             "a stroboscopic section has no value and no direction");

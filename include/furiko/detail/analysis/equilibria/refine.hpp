@@ -59,7 +59,7 @@ inline bool is_isolated(const root_curve& curve, root_corrector& newton, const r
     aside.emplace_back(0);
     root other = newton.moved(at, aside, 0x1p-12);
     return newton.converge(other, 500) != outcome::finished ||
-           newton.norm(at, newton.chord(at, other)) < 0x1p-24;
+           newton.norm(at, root_corrector::chord(at, other)) < 0x1p-24;
 }
 
 /// An equilibrium with its eigenvalues, on its way to the caller.

@@ -140,7 +140,7 @@ private:
         if (has_continuum_ && !is_isolated(curve, newton, best)) return;
         // A multiple root is slow to refine, and so is one that only the rounding of a double has made.
         const auto is_here = [&](const root& other) {
-            return newton.norm(best, newton.chord(best, other)) < 0x1p-20;
+            return newton.norm(best, root_corrector::chord(best, other)) < 0x1p-20;
         };
         if (std::any_of(doubtful_.begin(), doubtful_.end(), is_here)) return;
         {

@@ -50,7 +50,8 @@ private:
     static constexpr double unnoticed = 0.12, brief = 1;
 
     estimated_pass survey() {
-        estimated_pass made = driver_.survey(own_.is_wide() || problem_.samples_steps ? infinity : unnoticed);
+        estimated_pass made =
+            own_.is_wide() || problem_.samples_steps ? driver_.survey(infinity) : driver_.survey(unnoticed);
         if (problem_.samples_steps) problem_.run.samples = samples_at_steps(problem_.line(), made);
         return made;
     }

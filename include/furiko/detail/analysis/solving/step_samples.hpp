@@ -8,7 +8,7 @@ namespace furiko::detail::solving {
 /// a free fall takes a single step, so long ones are divided, until a plot of the samples shows a curve.
 inline sample_times samples_at_steps(const timeline& line, const estimated_pass& survey) {
     constexpr double fewest = 64;
-    const double length =
+    const auto length =
         (survey.trajectory().ending == outcome::stopped ? survey.now.reached : line.span()).as<double>();
     const auto from = line.from.as<double>(), until = line.until.as<double>();
     std::vector<exact> times{line.from};

@@ -50,7 +50,7 @@ private:
     bool adjust(std::size_t index, double elapsed, std::span<double> state) override {
         record& own = records[index];
         const std::span tangents = state.subspan(first_);
-        const double square = dot<double>(tangents, tangents);
+        const auto square = dot<double>(tangents, tangents);
         own.range.note(state);
         if (!own.range.low.empty())
             own.stray.note(elapsed,
