@@ -206,12 +206,12 @@ class Errors(unittest.TestCase):
 
     def test_chaos_gets_the_bits_that_it_needs(self):
         # The value is that of the README, from a separate Taylor integrator in whole numbers.
-        found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(Fraction(8, 3), ), rtol=1e-9, atol=1e-9)
+        found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(Fraction(8, 3),), rtol=1e-9, atol=1e-9)
         self.assertAlmostEqual(found.y[0, -1], -0.036370298282996, delta=1e-9)
 
     def test_a_rounded_number_in_chaos_is_a_warning(self):
         with self.assertWarnsRegex(FurikoWarning, "2.6666666666666665 was rounded.*Fraction") as caught:
-            found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(8 / 3, ))
+            found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(8 / 3,))
         self.assertEqual(caught.filename, __file__)
         self.assertTrue(found.success and np.isinf(found.error[:, -1]).all() and found.error[0, 10] < 1e-12)
 

@@ -42,6 +42,7 @@ def is_plain_class(kind: Any) -> bool:
 
 class Copier:
     """Whatever it misses stays shared, and is only guarded by the checks that follow a recording."""
+
     def __init__(self, stand_ins: Mapping[int, Any]) -> None:
         self.copies: dict[int, Any] = dict(stand_ins)
         # An id is unique only while its object lives.

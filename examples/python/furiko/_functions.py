@@ -42,6 +42,9 @@ class Function:
     # SciPy takes a single rate for that of all components.
     broadcasts: bool = False
 
+    def names_for(self, size: int) -> list[str]:
+        return list(self.names or [f"y{i}" for i in range(size)])
+
     def called(self, size: int) -> Called:
         values = {
             name: as_float(value) if isinstance(value, str) else value
@@ -68,7 +71,7 @@ class Function:
             recording.outputs.extend(recording.outputs * (size - 1))
         if len(recording.outputs) != size:
             raise ValueError(f"the function returns {len(recording.outputs)} values, but {size} are needed")
-        names = list(self.names or [f"y{i}" for i in range(size)])
+        names = self.names_for(size)
         made = Model(functools.partial(from_recording, "rates", recording, None, names, parameters), "model")
         self.compare(made, t, y)
         return made
@@ -95,12 +98,13 @@ class Function:
 
 class FunctionModel(Model):
     """Until a call gives it a start, or for ever if its function cannot be recorded."""
+
     def __init__(self, function: Function, start: list[Number] | None) -> None:
-        super().__init__(self._refuse, "function")
+        super().__init__(self._at_own_start, "function")
         self._function, self._first = function, start
 
-    def _refuse(self, _bits: int) -> _core.Model:
-        return self._recorded(None, 0)._built()
+    def _at_own_start(self, bits: int) -> _core.Model:
+        return self._recorded(None, 0)._built(bits)
 
     def _values(self, start: Start) -> list[Number]:
         if isinstance(start, Mapping) and self._function.names:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ._default_run import solved
 from ._dense import DenseSolution
 from ._ivp_problem import Problem
 from ._models import as_float
@@ -27,6 +28,7 @@ MESSAGES = {
 
 class OdeResult(dict[str, Any]):
     """SciPy's fields, and beside them `error`, `proved`, `recorded` and `reason`, as items and attributes."""
+
     def __getattr__(self, name: str) -> Any:
         if name not in self:
             raise AttributeError(name)
@@ -46,6 +48,7 @@ class OdeResult(dict[str, Any]):
 
 class ComplexSolution:
     """The dense output of a complex problem, whose real and imaginary parts are components of their own."""
+
     def __init__(self, parts: DenseSolution) -> None:
         self._parts, self.ts, self.t_min, self.t_max = parts, parts.ts, parts.t_min, parts.t_max
 
@@ -65,8 +68,8 @@ class Solver:
         self.rtol = np.maximum(self.rtol, 100 * EPSILON)
         aim = min(float(self.rtol.min()), 1e-3)
         # SciPy's default must not swallow a problem whose numbers are all tiny.
-        absolute = min(float(self.atol.min()), aim *
-                       (max(abs(as_float(each)) for each in problem.start) or 1))
+        size = max(abs(as_float(each)) for each in problem.start) or 1
+        absolute = min(float(self.atol.min()), aim * size)
         self.options = {"from_": problem.first, "aim": aim, "absolute": absolute, **options}
         self.times = None if t_eval is None else np.asarray(t_eval, dtype=float)
         if self.times is not None:
@@ -81,7 +84,7 @@ class Solver:
 
     def tolerance(self, name: str, given: Any) -> Floats:
         values = np.asarray(given, dtype=float)
-        if values.ndim > 0 and values.shape != (self.problem.size, ):
+        if values.ndim > 0 and values.shape != (self.problem.size,):
             raise ValueError(f"`{name}` has wrong shape.")
         if not (values >= 0).all():
             raise ValueError(f"`{name}` must be positive.")
@@ -97,7 +100,7 @@ class Solver:
             ends = {self.problem.t0: self.problem.first, float(until): until}
             times[:1], times[-1:] = ([ends.get(t, t) for t in part] for part in (times[:1], times[-1:]))
             options["times"] = times or [until]
-        run, self.is_interrupted = Request(self.problem.model, self.problem.start, options).solved()
+        run, self.is_interrupted = solved(Request(self.problem.model, self.problem.start, options))
         return run
 
     def within_tolerance(self, until: Number, events: list[Event]) -> Run:
@@ -116,10 +119,9 @@ class Solver:
         assert run.error is not None
         return float((run.error / (self.atol + self.rtol * np.abs(run.y) + 1e-300)).max(initial=0))
 
-    def last_event(self, counts: list[float]) -> tuple[list[Any], bool]:
+    def last_event(self, events: list[Event], counts: list[float]) -> tuple[list[Any], bool]:
         """The events until one has occurred as often as it may, and whether one has."""
-        steps, events = 256, [
-            replace(each, stop=count == 1) for each, count in zip(self.problem.events, counts)]
+        steps = 256
         while True:
             run = self.run(self.problem.last, events, max_steps=steps, keep_solution=False)
             left = list(counts)
@@ -136,20 +138,20 @@ class Solver:
         problem = self.problem
         at_start = problem.events_at_start() if problem.events else []
         counts = [limit - (i in at_start) for i, limit in enumerate(problem.limits)]
+        events = [replace(each, stop=count == 1) for each, count in zip(problem.events, counts)]
         hits: list[Any] = []
         if 0 in counts:
             run, has_stopped = self.run(problem.first, []), True
         elif all(count in (1, math.inf) for count in counts):
-            run = self.within_tolerance(
-                problem.last, [replace(each, stop=count == 1) for each, count in zip(problem.events, counts)])
+            run = self.within_tolerance(problem.last, events)
             hits, has_stopped = run.events, run.outcome == "stopped"
         else:
-            hits, has_stopped = self.last_event(counts)
+            hits, has_stopped = self.last_event(events, counts)
             if self.is_interrupted:
                 raise KeyboardInterrupt
             run = self.within_tolerance(hits[-1].time if has_stopped else problem.last, [])
-        return (run, [(i, problem.t0, np.array(problem.start, dtype=float)) for i in at_start] + [
-            (each.index, each.time, each.state) for each in hits], has_stopped)
+        first = [(i, problem.t0, np.array(problem.start, dtype=float)) for i in at_start]
+        return run, first + [(each.index, each.time, each.state) for each in hits], has_stopped
 
 
 def solve_ivp(fun: Callable[..., Any], t_span: Any, y0: Any, method: Any = "RK45", t_eval: Any = None,
@@ -184,9 +186,8 @@ def solve_ivp(fun: Callable[..., Any], t_span: Any, y0: Any, method: Any = "RK45
     if digits is not None and len(made.t):
         add_digits(made, problem, digits)
     elif made.success and (run.remark or solver.excess(run) > 1):
-        warn(
-            in_python(run.remark)
-            or f"the error may be up to {solver.excess(run):.2g} times what rtol and atol allow")
+        excess = f"the error may be up to {solver.excess(run):.2g} times what rtol and atol allow"
+        warn(in_python(run.remark) or excess)
     return made
 
 
@@ -204,9 +205,9 @@ def result_of(problem: Problem, run: Run, hits: list[tuple[int, float, Floats]] 
         made.t_events = [np.array([t for i, t, _ in hits if i == k]) for k in range(len(problem.events))]
         made.y_events = [np.array([y for i, _, y in hits if i == k]) for k in range(len(problem.events))]
     if problem.is_complex:
-        made.update(y=joined(made.y), error=made.error[0::2] + made.error[1::2], sol=made.sol
-                    and ComplexSolution(made.sol), y_events=made.y_events
-                    and [joined(each.T).T for each in made.y_events])
+        made.update(y=joined(made.y), error=made.error[0::2] + made.error[1::2])
+        made.sol = made.sol and ComplexSolution(made.sol)
+        made.y_events = made.y_events and [joined(each.T).T for each in made.y_events]
     return made
 
 

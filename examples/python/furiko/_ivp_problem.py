@@ -30,10 +30,11 @@ def crossing_at_zero(function: Any, at_start: float) -> Any:
 
 class Problem:
     """The equations and the events, for a real state."""
+
     def __init__(self, fun: Callable[..., Any], t_span: Any, y0: Any, events: Any, vectorized: bool,
                  args: Any) -> None:
         try:
-            self.args = () if args is None else (*args, )
+            self.args = () if args is None else (*args,)
         except TypeError as fault:
             raise TypeError(f"`args` must be a tuple, such as args=({args},)") from fault
         self.first, self.last = t_span

@@ -18,6 +18,7 @@ FORMULA_BITS = 1024
 
 class Model:
     """A system of equations with its parameters, and perhaps a start. `furiko.model` makes one."""
+
     def __init__(self, make: Callable[[int], _core.Model], title: str) -> None:
         # It makes the library's model, with formulas evaluated to some bits, and it can be pickled.
         self._make = make

@@ -18,6 +18,7 @@ MARKERS = {"fold": "s", "hopf": "o", "branch": "D", "period_doubling": "^", "tor
 
 class Player:
     """A web page that needs nothing else. `html` is its text."""
+
     def __init__(self, page: str) -> None:
         self.html = page
 

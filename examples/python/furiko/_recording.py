@@ -46,6 +46,7 @@ Way = tuple[dict[int, bool], list[int]]
 
 class Ways:
     """The ways through a function. Each `if` on a value becomes a switch, which a run then finds exactly."""
+
     def __init__(self, function: Callable[..., Any], size: int, parameters: int, may_write: bool,
                  stand_ins: Mapping[int, Any]) -> None:
         self.function, self.stand_ins = function, stand_ins
@@ -120,7 +121,7 @@ class Called:
                 "the function writes into y. That cannot change the state here: work on y.copy(), or "
                 "change the state by the reset of a furiko.Event")
         values = np.array(given, order="C")
-        if values.dtype == float and values.shape == (self.size, ):
+        if values.dtype == float and values.shape == (self.size,):
             return values
         if values.dtype.kind == "c" or given is None:
             raise TypeError(f"the function must return real numbers, but it returns {given!r:.60}")

@@ -1,23 +1,19 @@
 """The way of every call into the library and back."""
 
-import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-import numpy as np
-
 from . import _core
 from ._expression import Unrecordable
-from ._functions import Function, FunctionModel
+from ._functions import FunctionModel
 from ._models import FORMULA_BITS, Model, Start, as_float
-from ._numbers import Number, listed, whole
+from ._numbers import listed, whole
 from ._options import Method, event_from
-from ._recording import Called, record
+from ._recording import record
 from ._results import Interrupted, Result, Run, warn
 from ._sources import model
 
 MOST_BITS = 65536
-DEFAULT_AIM = 2.0 ** -32.5
 Source = Any
 Answer = TypeVar("Answer", bound=Result)
 
@@ -41,32 +37,13 @@ def in_library(function: Callable[..., "_core.Answer"], *arguments: Any) -> "_co
     except ValueError as fault:
         # One from a function of the caller's has that function's frame.
         if fault.__traceback__ and not fault.__traceback__.tb_next:
-            fault.args = (in_python(str(fault)), )
+            fault.args = (in_python(str(fault)),)
         raise
-
-
-def least_size(called: Called, start: list[Number], options: Mapping[str, Any]) -> float:
-    """A component that sets out from zero with a rate like 1 - cos(t) is all rounding error at first, and
-    steps that kept its digits would get nowhere. So errors count against a billionth of the problem's size.
-    """
-    y = np.array([as_float(each) for each in start])
-    if y.all():
-        return 0
-    first = as_float(options.get("from_", 0))
-    span = as_float(options.get("until", options.get("times", [first])[-1])) - first
-    sizes = np.abs([y, *(span * called.values(first + share * span, y.copy()) for share in (0, 0.013, 0.13))])
-    return float(sizes[np.isfinite(sizes)].max()) / 1e9
-
-
-def recorded_or_called(when: Callable[..., Any], size: int) -> _core.Formulas | Called:
-    with contextlib.suppress(Unrecordable):
-        if len((recording := record(when, size)).outputs) == 1:
-            return recording.formulas()
-    return Called(when, 1)
 
 
 class Request:
     """A model with its start and its options, as the library wants them."""
+
     def __init__(self, source: Source, start: Start, options: Mapping[str, Any]) -> None:
         self.options = {name: value for name, value in options.items() if value is not None}
         digits, bits = whole(self.options.get("digits", 0)), whole(self.options.pop("bits", 53))
@@ -112,9 +89,9 @@ class Request:
             return recording.formulas()
 
         if "events" in options:
-            options["events"] = [{
-                **vars(each), "when": formulas(each.when, 1), "reset":
-                formulas(each.reset, size, may_write=True)} for each in options["events"]]
+            options["events"] = [
+                dict(vars(each), when=formulas(each.when, 1), reset=formulas(each.reset, size, True))
+                for each in options["events"]]
         options["surface"] = formulas(options.get("surface"), 1)
         if isinstance(columns := options.pop("columns", False), Mapping):
             self.columns = list(columns)
@@ -140,49 +117,6 @@ class Request:
         result, rows, is_interrupted = self.send(name, made, options, starts)
         return Run(result, rows, self.bits, made, made.names, self.columns), is_interrupted
 
-    def solved(self) -> tuple[Run, bool]:
-        """It alone can call a function as it is."""
-        try:
-            made, options = self.recorded()
-            run, is_interrupted = self.run("solve", made, options)
-            if isinstance(self.given, FunctionModel) and self.bits == 53 and not is_interrupted:
-                self.given._function.check(made, run)
-        except Unrecordable as fault:
-            return self.called(str(fault))
-        run.recorded = True
-        return run, is_interrupted
-
-    def called(self, why: str) -> tuple[Run, bool]:
-        events, function = self.options.get("events", []), self.given
-        if self.bits != 53 or isinstance(self.options.get("columns"), Mapping) or any(
-                each.reset or each.rate_of is not None for each in events):
-            raise ValueError(
-                f"more bits, columns and resets need functions that can be recorded, but one {why}")
-        if not isinstance(function, FunctionModel):
-            if function._built().has_events:
-                raise ValueError(f"the model has events of its own, so yours must be recorded, but one {why}")
-            names, start = function.names, function._whole_start(self.start)
-            function = FunctionModel(Function(function, names), start)
-        else:
-            start = function._values(self.start)
-        called = function._function.called(len(start))
-        options = {
-            **self.options, "columns": None, "events":
-            [{**vars(each), "when": recorded_or_called(each.when, len(start))} for each in events]}
-        if "aim" not in options:
-            options.update(aim=DEFAULT_AIM, absolute=DEFAULT_AIM * least_size(called, start, options))
-        result, rows, is_interrupted = in_library(_core.solve_called, called, start, options)
-        called.require_no_memory()
-        run = Run(result, rows, 53, None,
-                  list(function._function.names or [f"y{i}" for i in range(len(start))]), [])
-        run.recorded, run.evaluations = False, called.calls
-        said = f"a function is called as it is, since it {why}"
-        for holder, name in [(run, "remark"), (run.execution, "reason"),
-                             *((each, "text") for each in run.execution.warnings)]:
-            setattr(holder, name,
-                    getattr(holder, name).replace("the model is wrapped in furiko::untraced", said))
-        return run, is_interrupted
-
 
 def delivered(result: Answer, is_interrupted: bool) -> Answer:
     """Nothing that went wrong passes in silence."""
@@ -193,8 +127,7 @@ def delivered(result: Answer, is_interrupted: bool) -> Answer:
         raise Interrupted(result)
     how = result.execution
     if not result and result.outcome != "cancelled":
-        failed = result.members[result.failed[0]] if "members" in vars(result) and len(
-            result.failed) else result
+        failed = next((each for each in vars(result).get("members", []) if not each), result)
         when = f" at t = {float(failed.time):.12g}" if "time" in vars(failed) else ""
         cause = vars(result).get("reason") or how.cause
         warn(in_python(f"the outcome is {result.outcome}{when}" + (f": {cause}" if cause else "")))

@@ -30,6 +30,7 @@ def warn(text: str) -> None:
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C has ended a run. `result` is what it had by then."""
+
     def __init__(self, result: Any) -> None:
         super().__init__(
             "the result so far is in this exception's .result; at a prompt, sys.last_value.result")
@@ -41,6 +42,7 @@ class Result:
 
     In double the numbers are floats, and with more bits they are mpmath's. A state is an array of them.
     """
+
     def __init__(self, fields: dict[str, Any]) -> None:
         vars(self).update(fields)
 
@@ -76,6 +78,7 @@ class Result:
 
 class Results(list[Result]):
     """A list whose attributes gather those of its members, as in `points.parameter`."""
+
     def __getattr__(self, name: str) -> Array:
         if name.startswith("_"):
             raise AttributeError(name)

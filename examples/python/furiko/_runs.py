@@ -8,6 +8,7 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from . import _core, _options
+from ._default_run import solved
 from ._functions import FunctionModel
 from ._models import Start
 from ._numbers import Number
@@ -45,7 +46,7 @@ def solve(model: Source, start: Start = None, *, digits: int | None = None,
         settings = {name: given.pop(name) for name in SETTINGS_OF_METHODS if name in given}
         method = replace(method, settings={**method.settings, **settings}) if settings else method
         return integrate(model, method, start, **given)
-    return delivered(*Request(model, start, given).solved())
+    return delivered(*solved(Request(model, start, given)))
 
 
 def integrate(model: Source, method: str | Method, start: Start = None,
