@@ -108,6 +108,7 @@ class Installation(unittest.TestCase):
         self.assertEqual(printed, f"furiko {furiko.__version__}\n")
         self.assertLessEqual({"py.typed", "_core.pyi"}, set(os.listdir(Path(furiko.__file__).parent)))
         self.assertEqual([name for name in furiko.__all__ if not getattr(furiko, name).__doc__], [])
+        self.assertIn("drive_period", furiko.survey.__doc__)
 
     def test_the_manual(self):
         self.assertGreater(len(blocks("python")), 4)

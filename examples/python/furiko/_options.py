@@ -1,9 +1,11 @@
 """The values that options take, and which call takes which. All have the names that they have in C++."""
 
+import inspect
 import os
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, TypeVar, get_args
 
 import numpy as np
 
@@ -18,6 +20,7 @@ Component = str | int
 Numbers = Sequence[Number] | Floats
 # A function (t, y).
 OfState = Callable[[Any, Any], Any]
+Documented = TypeVar("Documented", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,14 @@ class Line:
 
     start: Start
     options: dict[str, Any]
+
+
+def listing_options(function: Documented) -> Documented:
+    """Adds the keywords that a function's annotation stands for to what help() shows."""
+    names = ", ".join(get_args(function.__annotations__["options"])[0].__annotations__)
+    listed = textwrap.fill(f"Its options are {names}.", 100)
+    function.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}\n\n{listed}"
+    return function
 
 
 class Call(TypedDict, total=False):

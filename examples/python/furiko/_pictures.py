@@ -145,33 +145,31 @@ def draw_survey(result: Result, _: list[str | int], ax: Any) -> tuple[str, str]:
     return result._axes[0], result._axes[1]
 
 
+def draw_branch(x: Any, y: Any, points: Results, what: str, ax: Any) -> None:
+    # At a bifurcation the stability is that of neither side.
+    is_unstable = (points.unstable > 0) & ~np.isin(points.kind, list(MARKERS))
+    for dashed, links in itertools.groupby(range(len(x) - 1), lambda k: is_unstable[k] or is_unstable[k + 1]):
+        part = slice((ends := list(links))[0], ends[-1] + 2)
+        ax.plot(x[part], y[part], "--" if dashed else "-", color="C0" if what == "orbit" else "black",
+                label=f"{'unstable' if dashed else 'stable'} {what}")
+    for kind, marker in MARKERS.items():
+        if (at := points.kind == kind).any():
+            label = kind.replace("_", " ").replace("hopf", "Hopf")
+            ax.plot(x[at], y[at], marker, color="C3", zorder=3, label=label)
+
+
 def draw_branches(result: Result, components: list[str | int], ax: Any) -> tuple[str, str]:
     """An orbit is drawn by the least and the largest value of the component."""
     i, = places(result, components, [0])
-    for _, group in itertools.groupby([*result.points, *vars(result).get("cycles", [])], lambda each:
-                                      ("period" in vars(each), each.branch)):
+    everything = [*result.points, *vars(result).get("cycles", [])]
+    for (is_orbit, _), group in itertools.groupby(everything, lambda at: ("period" in vars(at), at.branch)):
         points = Results(group)
-        is_orbit = "period" in vars(points[0])
-        x, colour = points.parameter.astype(float), "C0" if is_orbit else "black"
-        for y in (each[:, i].astype(float)
-                  for each in ([points.least, points.largest] if is_orbit else [points.state])):
-            # At a bifurcation the stability is that of neither side.
-            unstable = [
-                max(a.unstable if a.kind not in MARKERS else 0, b.unstable if b.kind not in MARKERS else 0)
-                > 0 for a, b in itertools.pairwise(points)]
-            for is_unstable, stretch in itertools.groupby(range(len(unstable)), unstable.__getitem__):
-                part = slice((ends := list(stretch))[0], ends[-1] + 2)
-                ax.plot(
-                    x[part], y[part], "--" if is_unstable else "-", color=colour,
-                    label=("unstable " if is_unstable else "stable ") +
-                    ("orbit" if is_orbit else "equilibrium"))
-            for kind, marker in MARKERS.items():
-                if (at := points.kind == kind).any():
-                    ax.plot(x[at], y[at], marker, color="C3", zorder=3,
-                            label=kind.replace("_", " ").replace("hopf", "Hopf"))
+        for states in [points.least, points.largest] if is_orbit else [points.state]:
+            draw_branch(points.parameter.astype(float), states[:, i].astype(float), points,
+                        "orbit" if is_orbit else "equilibrium", ax)
     return result._parameter, result._names[i]
 
 
-DRAWINGS = {
-    "lyapunov_spectrum": draw_exponents, "poincare_section": draw_section, "sweep": draw_sweep, "survey":
-    draw_survey, "follow_equilibrium": draw_branches, "follow_periodic_orbit": draw_branches}
+DRAWINGS = {"lyapunov_spectrum": draw_exponents, "poincare_section": draw_section, "sweep": draw_sweep,
+            "survey": draw_survey, "follow_equilibrium": draw_branches,
+            "follow_periodic_orbit": draw_branches}

@@ -26,6 +26,7 @@ def single(name: str, model: Source, start: Start, options: Mapping[str, Any], *
     return delivered(*request.run(name, made, {**prepared, **own}))
 
 
+@_options.listing_options
 def solve(model: Source, start: Start = None, *, digits: int | None = None,
           method: str | Method | None = None, **options: Unpack[_options.Solve]) -> Run:
     """Integrates a model until a time, and gives every value with its error.
@@ -49,18 +50,21 @@ def solve(model: Source, start: Start = None, *, digits: int | None = None,
     return delivered(*solved(Request(model, start, given)))
 
 
+@_options.listing_options
 def integrate(model: Source, method: str | Method, start: Start = None,
               **options: Unpack[_options.Integrate]) -> Run:
     """Runs the method that you name, at `bits` bits. The result's `error` is None."""
     return single("integrate", model, start, {**options, "method": method})
 
 
+@_options.listing_options
 def integrate_to_digits(model: Source, start: Start = None, *, digits: int,
                         **options: Unpack[_options.Digits]) -> Run:
     """Every sample has so many decimals. They are proved if the result says so, and otherwise checked."""
     return single("integrate_to_digits", model, start, {**options, "digits": digits})
 
 
+@_options.listing_options
 def enclose(model: Source, start: Start = None, **options: Unpack[_options.Enclose]) -> Run:
     """Proves that the true solution lies within `error` of each sample.
 

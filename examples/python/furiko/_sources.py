@@ -19,8 +19,9 @@ from ._results import Results, warn
 
 def from_text(text: bytes, path: Path | None, _bits: int) -> _core.Model:
     # A file may name others beside it. A model that has been pickled does not need the file itself.
-    return _core.read_ode(path) if path and path.is_file() and path.read_bytes() == text else _core.parse_ode(
-        text)
+    if path and path.is_file() and path.read_bytes() == text:
+        return _core.read_ode(path)
+    return _core.parse_ode(text)
 
 
 def model(source: str | os.PathLike[str] | Callable[..., Any] | Model, start: Start = None, *,
@@ -80,28 +81,25 @@ def from_catalogue(name: str, settings: str, bits: int) -> _core.Model:
 
 def from_mechanics(kind: str, function: Callable[..., Any], coordinates: int | Sequence[str], start: Start,
                    parameters: Parameters | None, forces: Callable[..., Any] | None) -> Model:
-    names = [f"q{i}"
-             for i in range(coordinates)] if isinstance(coordinates, int) else list(listed(coordinates))
+    if isinstance(coordinates, int):
+        coordinates = [f"q{i}" for i in range(coordinates)]
+    names = list(listed(coordinates))
     defaults = [defaults_of(each, 3) for each in (function, forces) if each]
     values, n = {**defaults[-1], **defaults[0], **(parameters or {})}, len(names)
-    if clash := [
-            name for name, value in defaults[-1].items()
-            if values[name] != value and name not in (parameters or {})]:
-        raise ValueError(f"the forces and the {kind.title()} have different defaults for {clash[0]}")
-
+    for name, value in defaults[-1].items():
+        if values[name] != value and name not in (parameters or {}):
+            raise ValueError(f"the forces and the {kind.title()} have different defaults for {name}")
     unused = set(values)
 
     def recorded(given: Callable[..., Any]) -> Recording:
         takes = inspect.signature(given).parameters
-        wanted = [
-            name for name in values
-            if name in takes or any(each.kind == each.VAR_KEYWORD for each in takes.values())]
+        takes_all = any(each.kind == each.VAR_KEYWORD for each in takes.values())
+        wanted = [name for name in values if takes_all or name in takes]
         unused.difference_update(wanted)
 
         def of_state(t: Any, y: Any, *more: Any) -> Any:
-            return given(y[:n], y[n:], t,
-                         **{name: each
-                            for name, each in zip(values, more) if name in wanted})
+            keywords = {name: each for name, each in zip(values, more) if name in wanted}
+            return given(y[:n], y[n:], t, **keywords)
 
         try:
             return record(of_state, 2 * n, len(values))
@@ -127,9 +125,9 @@ def from_lagrangian(lagrangian: Callable[..., Any], coordinates: int | Sequence[
     return from_mechanics("lagrangian", lagrangian, coordinates, start, parameters, forces)
 
 
-def from_hamiltonian(hamiltonian: Callable[...,
-                                           Any], coordinates: int | Sequence[str], start: Start = None, *,
-                     parameters: Parameters | None = None, forces: Callable[..., Any] | None = None) -> Model:
+def from_hamiltonian(hamiltonian: Callable[..., Any], coordinates: int | Sequence[str], start: Start = None,
+                     *, parameters: Parameters | None = None,
+                     forces: Callable[..., Any] | None = None) -> Model:
     """The model of H(q, p, t, **parameters). Its state is q, and then p. The rest is as for a Lagrangian."""
     return from_mechanics("hamiltonian", hamiltonian, coordinates, start, parameters, forces)
 

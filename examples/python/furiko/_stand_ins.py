@@ -15,8 +15,7 @@ RENAMED = {"pow": "power", **{f"a{name}": f"arc{name}" for name in "sin cos tan 
 
 def taking_expressions(original: Callable[..., Any], recorded: Callable[..., Any]) -> Callable[..., Any]:
     def function(*operands: Any) -> Any:
-        if not any(
-                isinstance(each, Expression) or getattr(each, "dtype", None) == object for each in operands):
+        if not any(isinstance(x, Expression) or getattr(x, "dtype", None) == object for x in operands):
             return original(*operands)
         if len(operands) != getattr(np, RENAMED.get(original.__name__, original.__name__), np.sin).nin:
             raise TypeError(f"math.{original.__name__} with {len(operands)} arguments")
@@ -40,8 +39,8 @@ def making_objects(original: Callable[..., Any]) -> Callable[..., Any]:
 def determinant(a: Any) -> Any:
     if len(a) > 5:
         raise ValueError("a matrix of expressions may have five rows")
-    return sum(
-        (-1) ** j * a[0, j] * determinant(np.delete(a[1:], j, 1)) for j in range(len(a))) if len(a) else 1
+    terms = [(-1) ** j * a[0, j] * determinant(np.delete(a[1:], j, 1)) for j in range(len(a))]
+    return sum(terms) if terms else 1
 
 
 def inverse(a: Any) -> Any:

@@ -13,66 +13,78 @@ from ._request import Request, Source, delivered, study
 from ._results import Result
 
 
+@_options.listing_options
 def integrate_sensitivity(model: Source, start: Start = None, *, by: Sequence[str] = (),
                           **options: Unpack[_options.Tangents]) -> Result:
     """by_start[j] is the derivative of the last state by component j, and by_parameter[k] that by by[k]."""
     return study("integrate_sensitivity", model, start, options, parameters=by)
 
 
+@_options.listing_options
 def lyapunov_spectrum(model: Source, start: Start = None, **options: Unpack[_options.Lyapunov]) -> Result:
     """The `exponents` with their `uncertainties`. Give `until`, or settle=True."""
     return study("lyapunov_spectrum", model, start, options)
 
 
+@_options.listing_options
 def finite_time_exponents(model: Source, start: Start = None, **options: Unpack[_options.Tangents]) -> Result:
     """The `exponents` of the stretching from `from_` until `until`."""
     return study("finite_time_exponents", model, start, options)
 
 
+@_options.listing_options
 def poincare_section(model: Source, start: Start = None, **options: Unpack[_options.Section]) -> Result:
     """The `crossings` where a `component` has a `value`, where surface(t, y) is zero, or once a `period`."""
     return study("poincare_section", model, start, options)
 
 
+@_options.listing_options
 def find_horizon(model: Source, method: str | Method, start: Start = None,
                  **options: Unpack[_options.Horizon]) -> Result:
     """The `horizon` is the time until which a method with a fixed step is right."""
     return study("find_horizon", model, start, {**options, "method": method})
 
 
+@_options.listing_options
 def find_periodic_orbit(model: Source, start: Start = None, **options: Unpack[_options.Orbit]) -> Result:
     """The `state`, `period` and `multipliers` of the orbit near a start and a guessed `period`."""
     return study("find_periodic_orbit", model, start, options)
 
 
+@_options.listing_options
 def search_periodic_orbits(model: Source, start: Start = None,
                            **options: Unpack[_options.OrbitSearch]) -> Result:
     """The `orbits` of up to so many `loops` that the trajectory from the start comes near."""
     return study("search_periodic_orbits", model, start, options)
 
 
+@_options.listing_options
 def follow_periodic_orbit(model: Source, start: Start = None,
                           **options: Unpack[_options.OrbitBranch]) -> Result:
     """The `points` of an orbit's branch, as a `parameter` goes on `until` a value. Each has its `kind`."""
     return study("follow_periodic_orbit", model, start, options)
 
 
+@_options.listing_options
 def find_equilibrium(model: Source, start: Start = None, **options: Unpack[_options.Equilibrium]) -> Result:
     """The `state` and the `eigenvalues` of the equilibrium near a start."""
     return study("find_equilibrium", model, start, options)
 
 
+@_options.listing_options
 def search_equilibria(model: Source, start: Start = None, **options: Unpack[_options.Equilibrium]) -> Result:
     """The `equilibria` that a search from many guesses finds."""
     return study("search_equilibria", model, start, options)
 
 
+@_options.listing_options
 def follow_equilibrium(model: Source, start: Start = None,
                        **options: Unpack[_options.EquilibriumBranch]) -> Result:
     """The `points`, `cycles` and `curves` of a diagram, as a `parameter` goes on `until` a value."""
     return study("follow_equilibrium", model, start, options)
 
 
+@_options.listing_options
 def sweep(model: Source, start: Start = None, **options: Unpack[_options.Sweep]) -> Result:
     """The `points` that the model settles to, for each of the `values` of a `parameter`."""
     if isinstance(options.get("values"), tuple):
@@ -81,6 +93,7 @@ def sweep(model: Source, start: Start = None, **options: Unpack[_options.Sweep])
     return study("sweep", model, start, options)
 
 
+@_options.listing_options
 def survey(model: Source, start: Start = None, *, axes: Mapping[str, tuple[Number, Number, int]],
            **options: Unpack[_options.Survey]) -> Result:
     """A `measure` over one or two components or parameters, as in axes={"x": (0, 2, 200), "y": (0, 1, 100)}.
