@@ -35,7 +35,8 @@ def solve(model: Source, start: Start = None, *, digits: int | None = None,
     from the model's own. The samples are `every` apart, or at the `times`, or else there are 501.
 
     It chooses the method and the bits, and aims at ten digits. `bits` raises that aim. `digits` asks for so
-    many decimals, whatever they cost. A `method`, with its `dt` or `tolerance`, runs as it is, with no error.
+    many decimals, whatever they cost. A `method` runs as it is, with its `dt` or `tolerance`, and the
+    result's `error` is then None.
     """
     given: dict[str, Any] = dict(options)
     if digits is not None and method is not None:
