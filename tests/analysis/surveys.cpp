@@ -219,4 +219,13 @@ TEST_CASE("a stroboscopic section has the states at the multiples of its period"
     }
 }
 
+TEST_CASE("Rössler's system has no torus, though some window of its chaos looks like one") {
+    const auto points =
+        over("par a=0.2, c=5; x'=-y-z; y'=x+a*y; z'=0.2+z*(x-c); init x=1, y=1",
+             {.axes = {along("c", parse("5.5"), 6, 20), along("a", parse("0.17"), parse("0.2"), 20)},
+              .measure = measure::period})
+            .value();
+    for (const auto& each : points) CHECK(each.attractor != attractor_kind::quasiperiodic);
+}
+
 } // namespace surveys

@@ -60,7 +60,7 @@ private:
     struct progress {
         std::vector<double> sizes{};
         std::uint64_t steps = 0;
-        bool was_chaotic = false;
+        attractor_kind last_kind = attractor_kind::none; ///< what the window before has looked like
     };
 
     /// From their present states.
@@ -149,18 +149,22 @@ private:
             twins.push_back(twin_of(before[each.run], own.metric));
         }
 
-        std::vector<bool> is_chaotic(runs_.size());
         for (const leg_end& twin : legs_.advanced(wandering, begin, end, false, twins)) {
             settled_run& own = found_[twin.run];
             // Shear and a quick spike may part the two by some thousand times their first distance, but not
             // by millions.
-            is_chaotic[twin.run] = own.metric(cast_state<recurrence::state>(twin.end.state),
-                                              cast_state<recurrence::state>(own.state)) > 0x1p-16;
-            if (is_chaotic[twin.run])
-                own.kind = is_last || progress_[twin.run].was_chaotic ? attractor_kind::chaotic
-                                                                      : attractor_kind::none;
+            if (own.metric(cast_state<recurrence::state>(twin.end.state),
+                           cast_state<recurrence::state>(own.state)) > 0x1p-16)
+                own.kind = attractor_kind::chaotic;
         }
-        for (const std::size_t k : active_) progress_[k].was_chaotic = is_chaotic[k];
+        // A transient may look chaotic for one window, and chaos may look quasiperiodic.
+        for (const std::size_t k : active_) {
+            attractor_kind& kind = found_[k].kind;
+            const bool is_news = std::exchange(progress_[k].last_kind, kind) != kind;
+            if (is_news && !is_last &&
+                (kind == attractor_kind::chaotic || kind == attractor_kind::quasiperiodic))
+                kind = attractor_kind::none;
+        }
         std::erase_if(active_, [&](std::size_t k) {
             return found_[k].kind != attractor_kind::none || progress_[k].steps > enough_steps;
         });
