@@ -110,6 +110,8 @@ std::vector<ode_system> single_operations() {
             SYSTEM(log(x[1]), x[1] * x[2], 0),
             SYSTEM(atan(x[1]), 1, 0),
             SYSTEM(atan(x[1] - 1), 1, 0),
+            SYSTEM(erf(x[1] - 1), 1, 0),
+            SYSTEM(erf(3 * x[1] - 2), 1, 0),
             SYSTEM(select(x[2] < -9, x[1], x[1] * x[1]), 1, 0),
             SYSTEM(tan(x[1] / 2) + cbrt(-x[2]) + pow(x[1], x[2]) + expm1(x[1]) * log1p(x[2]), 1, x[1]),
             SYSTEM(asin(x[1] / 3) + acos(x[2] / 3) * atanh(x[1] / 4) + atan2(x[1], -x[2]), 1, -1),
