@@ -42,9 +42,9 @@ struct run_job {
     const int direction = job.line.direction();
 
     for (std::size_t i = 0; i < times.size(); ++i) {
-        if (direction * (times[i] - job.line.from) < 0 || direction * (job.line.until - times[i]) < 0)
+        if (is_before(times[i], job.line.from, direction) || is_before(job.line.until, times[i], direction))
             refuse("the sample at t = " + to_string(times[i]) + " lies outside the run");
-        if (i > 0 && direction * (times[i] - times[i - 1]) <= 0)
+        if (i > 0 && !is_before(times[i - 1], times[i], direction))
             refuse("the times of the samples must be in the order of the run, but " + to_string(times[i]) +
                    " follows " + to_string(times[i - 1]));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <furiko/detail/numbers/text.hpp>
 #include <furiko/numbers/parse.hpp>
 
@@ -66,7 +67,10 @@ private:
         return digits;
     }
     static big_int value_of(std::string_view digits) {
-        if (digits.size() <= 1) return digits.empty() ? 0 : digits[0] - '0';
+        if (std::uint64_t word = 0; digits.size() <= std::numeric_limits<std::uint64_t>::digits10) {
+            std::from_chars(digits.data(), digits.data() + digits.size(), word);
+            return word;
+        }
         const std::string_view low = digits.substr(digits.size() / 2);
         return value_of(digits.substr(0, digits.size() / 2)) * ten_to(std::ssize(low)) + value_of(low);
     }

@@ -157,7 +157,7 @@ private:
     }
 
     bool has_passed(const any_bits& moment, const exact& time) const {
-        return !isnan(moment) && problem_.line().direction() * (time - exact(moment)) >= 0;
+        return !isnan(moment) && !is_before(time, exact(moment), problem_.line().direction());
     }
 
     /// Whether some member has changed its state within the aim of this time.
