@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import unittest
 import warnings
+from fractions import Fraction
 from pathlib import Path
 
 import mpmath
@@ -91,6 +92,12 @@ class Runs(unittest.TestCase):
         run = furiko.enclose("par a=1; x'=a*x", [1], until=1, radius=0.01, parameter_radii={"a": 0.01})
         self.assertTrue(run.proved)
         self.assertTrue(1.01 * math.exp(1.01) - run.y[-1, 0] <= run.error[-1, 0] < 0.07)
+
+    def test_the_ends_of_an_enclosure_are_rounded_outward(self):
+        for bits in (53, 200):
+            run = furiko.enclose("x'=1/(2*x); y'=-1/(2*x)", [1, -1], until=1, bits=bits)
+            self.assertTrue(run.lower("x") ** 2 < 2 < run.upper(0) ** 2 < 2 + Fraction(2) ** (8 - bits))
+            self.assertEqual([run.bounds(name, 3) for name in "xy"], ["[1.41, 1.42]", "[-1.42, -1.41]"])
 
     def test_a_checkpoint_resumes_with_all_samples(self):
         def run(**options):

@@ -52,6 +52,12 @@ def plain(x: Any) -> float | tuple[int, int, int]:
     raise TypeError(f"a real number is needed, but this is {x!r:.60}")
 
 
+def as_fraction(x: Any) -> Fraction:
+    """A number of a result, with all its bits."""
+    parts = plain(x)
+    return Fraction(*parts[:2]) if isinstance(parts, tuple) else Fraction(parts)
+
+
 def magnitude(n: int) -> bytes:
     if n.bit_length() > 2 * LARGEST_EXPONENT:
         raise ValueError("a number has more than 200 000 digits")

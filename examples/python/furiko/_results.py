@@ -1,15 +1,17 @@
 """What the calls return."""
 
+import decimal
 import functools
 import os
 import sys
 import warnings
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _tables
-from ._numbers import Array, Floats, all_unpacked, exponents, with_decimals
+from ._numbers import Array, Floats, all_unpacked, as_fraction, exponents, with_decimals
 
 if TYPE_CHECKING:
     from ._models import Model
@@ -171,6 +173,20 @@ class Run(Result):
     @functools.cached_property
     def mp(self) -> Array:
         return self.mp_of(slice(len(self.names)))
+
+    def lower(self, key: str | int) -> Fraction:
+        """Of an enclosure: the lower end of a component's interval at the end of the run."""
+        return as_fraction(self.state[self._place(key)]) - as_fraction(self.radius[self._place(key)])
+
+    def upper(self, key: str | int) -> Fraction:
+        """The other end of that interval."""
+        return as_fraction(self.state[self._place(key)]) + as_fraction(self.radius[self._place(key)])
+
+    def bounds(self, key: str | int, digits: int) -> str:
+        """That interval as a text such as "[1.41, 1.42]", rounded outward to so many significant digits."""
+        ends = [(self.lower(key), decimal.ROUND_FLOOR), (self.upper(key), decimal.ROUND_CEILING)]
+        low, high = (decimal.Context(digits, way).divide(*x.as_integer_ratio()) for x, way in ends)
+        return f"[{low:g}, {high:g}]"
 
     def player(self, title: str | None = None) -> "Player":
         """The page that plays the run. A notebook shows it, and its save(path) writes it."""

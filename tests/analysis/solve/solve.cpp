@@ -172,6 +172,18 @@ TEST_CASE("solve carries out events, and ends where they or a failure say") {
     CHECK_THAT(std::log(overflow.state[0]), WithinRel(overflow.time, 1e-12));
 }
 
+TEST_CASE("a wide run heeds a single call to cancel, and ends on its trajectory") {
+    const precision_scope scope(2000);
+    const ode_system circle = parse_ode("x'=v; v'=-x*(x*x+v*v); init x=1");
+    for (const int last : {1, 2, 5}) {
+        int calls = 0;
+        const auto run = solve(circle, circle.start<any_bits>(),
+                               {.until = 1000, .cancelled = [&] { return ++calls == last; }});
+        CHECK((run.outcome == outcome::cancelled && calls == last));
+        CHECK(abs(run.state[0] - cos(run.time)) < ldexp(any_bits(1), -1950));
+    }
+}
+
 TEST_CASE("solve has the options of a run") {
     const ode_system growth = parse_ode("x'=x; init x=1");
     doubles seen;

@@ -90,10 +90,12 @@ protected:
     void pace(const report& news, bool was_cut_by_samples) {
         last_seconds_ = static_cast<double>(news.microseconds) / 1e6;
         // Where steps are slow, a prompt answer to the caller is worth more than a full segment.
-        const int enough_steps = is_watched_ && last_seconds_ > 1 ? fewest_steps / 4 : fewest_steps;
-        const std::uint64_t full = news.running * static_cast<std::uint64_t>(enough_steps);
+        const bool is_late = is_watched_ && last_seconds_ > 3 * target_seconds_;
+        const bool may_double = !is_watched_ || 2 * last_seconds_ < 3 * target_seconds_;
+        const std::uint64_t full = news.running * (is_late ? fewest_steps / 8 : fewest_steps);
         if (last_seconds_ > 2 * target_seconds_ && news.steps >= full) length_ /= 2;
-        if (!was_cut_by_samples && (news.steps < full / 2 || last_seconds_ < target_seconds_ / 2))
+        if (!was_cut_by_samples && may_double &&
+            (news.steps < full / 2 || last_seconds_ < target_seconds_ / 2))
             length_ *= last_seconds_ < target_seconds_ / 16 ? 8 : 2;
     }
 

@@ -38,6 +38,9 @@ private:
     int caller_bits_ = working_bits();
 };
 
+/// Thrown where the caller cancels a run within a segment, whose work is then dropped.
+struct segment_given_up {};
+
 /// Gives a point to a function of the caller, as it is found.
 template <class Receiver, class Point>
 void in_callers_mode(const core::precision& scalar, const Receiver& found, const Point& point) {

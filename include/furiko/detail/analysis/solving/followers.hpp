@@ -23,6 +23,8 @@ public:
     using given = std::conditional_t<std::same_as<T, double>, double, const T&>;
 
     std::vector<std::vector<T>> samples;
+    /// If it is set, it is asked after each step whether the segment is to go on.
+    std::function<bool()> goes_on;
 
     follower(const prepared_problem& problem, const level& at, std::minstd_rand& random)
         : problem_(problem), unit_(power_of_two<T>(at.gain - at.bits)), from_(problem.line().from.as<T>()),
@@ -45,6 +47,9 @@ public:
     using observer_list::put;
 
 protected:
+    void ask_caller() const {
+        if (goes_on && !goes_on()) throw segment_given_up{};
+    }
     T time_at(const T& elapsed) const { return direction_ < 0 ? from_ - elapsed : from_ + elapsed; }
 
     const prepared_problem& problem_;
@@ -112,6 +117,7 @@ public:
 
 private:
     bool adjust(std::size_t /*index*/, given elapsed, std::span<T> x) override {
+        this->ask_caller();
         is_creeping_ = true;
         for (std::size_t i = 0; i < x.size(); ++i) {
             peaks[i] = std::max(peaks[i], size_of_value(x[i]));
@@ -155,6 +161,7 @@ public:
 
 private:
     bool adjust(std::size_t /*index*/, given elapsed, std::span<T> x) override {
+        this->ask_caller();
         const T h = elapsed - std::exchange(elapsed_, elapsed);
         if (noise_) {
             // The ends of a step may lie on switches, where the model has two branches.

@@ -21,8 +21,7 @@ public:
 
     solve_answer climb() {
         if (is_cancelled()) {
-            pass_.emplace(problem_, own_, 0, sizes());
-            pass_->now.members[0].ending = outcome::cancelled;
+            cancel_at(own_);
             return answer();
         }
         pass_.reset();
@@ -61,6 +60,10 @@ private:
             if (const std::optional<shortfall> missed = attempt(); missed && !go_on_from(*missed)) finish();
     }
 
+    void cancel_at(const level& at) {
+        pass_.emplace(problem_, at, 0, sizes());
+        pass_->now.members[0].ending = outcome::cancelled;
+    }
     bool is_cancelled() const {
         return proof_ ? !proof_->ending : pass_->trajectory().ending == outcome::cancelled;
     }
@@ -90,7 +93,9 @@ private:
         const double estimated = costs_.estimated_seconds(at);
         if (cost > estimated) return 0;
         const auto steps = static_cast<std::uint64_t>(std::clamp(costs_.steps() / 32, 2.0, 32.0));
-        may_prove_ = cost * proved_pass::steps_per_plain_step(problem_, at, steps) <= 1.25 * estimated;
+        const std::optional<double> more_steps = proved_pass::steps_per_plain_step(problem_, at, steps);
+        if (!more_steps) cancel_at(at);
+        may_prove_ = more_steps && cost * *more_steps <= 1.25 * estimated;
         return may_prove_ ? 2 * estimated : 0;
     }
 

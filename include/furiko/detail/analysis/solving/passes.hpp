@@ -52,8 +52,11 @@ private:
     template <scalar T>
     std::optional<shortfall> run_in(estimated_pass& pass, const aim& wanted, double until_seconds,
                                     held_samples* samples) {
-        pass_segments<T> segments(problem_, pass, wanted, samples);
         const exact span = problem_.line().span();
+        const auto goes_on = [&] {
+            return caller_.goes_on([&] { return span == 0 ? 1 : (pass.now.reached / span).as<double>(); });
+        };
+        pass_segments<T> segments(problem_, pass, wanted, samples, goes_on);
         const double others = seconds - pass.seconds;
         std::vector<member>& members = pass.now.members;
         while (!pass.is_over() && pass.seconds < until_seconds) {
@@ -62,9 +65,7 @@ private:
             const bool is_awaited =
                 others + pass.seconds > seconds_of_holding && !pass.now.scale.lacks_promised_size();
             if (samples != nullptr && (!wanted.insists || is_awaited)) samples->release();
-            if (!pass.is_over() &&
-                !caller_.goes_on([&] { return span == 0 ? 1 : (pass.now.reached / span).as<double>(); }))
-                members[0].ending = outcome::cancelled;
+            if (!pass.is_over() && !goes_on()) members[0].ending = outcome::cancelled;
             // The rest has no digits for more bits to keep.
             if (pass.now.lost_at && problem_.is_finer_than_own(pass.now.at)) break;
         }

@@ -29,8 +29,8 @@ public:
         for (std::size_t i = 0; i < problem_.size; ++i)
             scale_.peaks[i] = size_of_value(start[i].centre.as<any_bits>());
         enclosure_problem asked =
-            enclosure_of(problem_, at_, std::min(most_steps, problem_.run.max_steps.value_or(UINT64_MAX)));
-        asked.run.caller = problem_.run.caller;
+            enclosure_of(problem_, at_, std::min(most_steps, problem_.run.max_steps.value_or(UINT64_MAX)),
+                         problem_.run.caller);
         asked.run.samples = problem_.run.samples;
         ball_observer take([&](const proof::balls& row) {
             std::optional<solved_sample> sample = judged(*problem_.run.samples.time(samples_done), row);
@@ -54,16 +54,23 @@ public:
     }
 
     /// How many steps a proof takes for each of a plain run, at the start. Where the Jacobian is large beside
-    /// the motion, as in a linear system, that is several.
-    static double steps_per_plain_step(const prepared_problem& problem, const level& at,
-                                       std::uint64_t steps) {
+    /// the motion, as in a linear system, that is several. It is missing if the caller cancels.
+    static std::optional<double> steps_per_plain_step(const prepared_problem& problem, const level& at,
+                                                      std::uint64_t steps) {
         const timeline& line = problem.line();
         const bits_scope scope(at.bits);
         const exact_state<state> start(problem.start);
         observer_list none;
-        const exact proved = line.distance_to(find_enclosure(enclosure_of(problem, at, steps), none).time);
+        const enclosure_answer found =
+            find_enclosure(enclosure_of(problem, at, steps, problem.run.caller.without_progress()), none);
+        if (found.ending == outcome::cancelled) return {};
         const auto plain = integrate(*problem.system, taylor{}, start,
-                                     {.from = line.from, .until = line.until, .max_steps = steps});
+                                     {.from = line.from,
+                                      .until = line.until,
+                                      .cancelled = [&] { return problem.run.caller.cancels(); },
+                                      .max_steps = steps});
+        if (plain.outcome == outcome::cancelled) return {};
+        const exact proved = line.distance_to(found.time);
         return proved == 0 ? infinity : (line.distance_to(exact(plain.time)) / proved).as<double>();
     }
 
@@ -74,17 +81,18 @@ private:
     struct stop {};
 
     static enclosure_problem enclosure_of(const prepared_problem& problem, const level& at,
-                                          std::uint64_t most_steps) {
+                                          std::uint64_t most_steps, const controls& caller) {
         recorded_system system = problem.system->recorded();
         for (std::size_t i = 0; i < system.events.size(); ++i) system.events[i].record = problem.is_listed[i];
-        return {
-            .run = {.line = {problem.line().from, problem.line().until, at.bits}, .max_steps = most_steps},
-            .system = std::move(system),
-            .start = problem.start,
-            .radii = std::vector<exact>(problem.size),
-            .range = range_exponent,
-            .columns = problem.written_columns,
-            .needs_order = true};
+        return {.run = {.line = {problem.line().from, problem.line().until, at.bits},
+                        .caller = caller,
+                        .max_steps = most_steps},
+                .system = std::move(system),
+                .start = problem.start,
+                .radii = std::vector<exact>(problem.size),
+                .range = range_exponent,
+                .columns = problem.written_columns,
+                .needs_order = true};
     }
 
     /// Nothing if it misses the aim, lies beyond the range of the caller's scalar, or has a column without a

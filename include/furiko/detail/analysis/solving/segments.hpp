@@ -11,7 +11,7 @@ class pass_segments {
 public:
     /// Without `samples` there are only probes.
     pass_segments(const prepared_problem& problem, estimated_pass& pass, const aim& wanted,
-                  held_samples* samples)
+                  held_samples* samples, const std::function<bool()>& goes_on)
         : problem_(problem), line_(problem.line()), pass_(pass), now_(pass.now), wanted_(wanted),
           samples_(samples), own_runners_(problem, now_.at, false), twin_runners_(problem, now_.at, true),
           own_(problem, now_.at, now_.random), twin_(problem, now_.at, now_.random),
@@ -19,15 +19,23 @@ public:
         own_.peaks = now_.scale.peaks;
         own_.peaks.resize(problem.size);
         if (problem.samples_steps && samples == nullptr) own_.step_ends = &pass.step_ends;
+        // In double a segment is brief, and a look at the clock would slow its steps.
+        if (!std::same_as<T, double>) own_.goes_on = twin_.goes_on = goes_on;
     }
 
-    /// If the segment misses the aim, the pass stays where it was.
+    /// If the segment misses the aim or is cancelled, the pass stays where it was.
     std::optional<shortfall> advance() {
         pass_state before = now_;
-        if (!take_segment()) {
-            shortfall missed = std::exchange(now_, std::move(before)).last_error;
-            missed.passed = now_.reached;
-            return missed;
+        try {
+            if (!take_segment()) {
+                shortfall missed = std::exchange(now_, std::move(before)).last_error;
+                missed.passed = now_.reached;
+                return missed;
+            }
+        } catch (const segment_given_up&) {
+            now_ = std::move(before);
+            now_.members[0].ending = outcome::cancelled;
+            return {};
         }
         if (now_.lost_at) now_.members.resize(1);
         // Those of a survey are of no use.

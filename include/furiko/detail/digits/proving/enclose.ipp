@@ -57,7 +57,7 @@ FURIKO_INLINE enclosure_answer find_enclosure(enclosure_problem problem, observe
                         .range = problem.range,
                         .columns = columns ? &*columns : nullptr,
                         .doubts = &doubts,
-                        .caller = &problem.run.caller};
+                        .watched = &problem.run};
     const bool may_split =
         problem.most_pieces > 1 && *std::max_element(box.radii.begin(), box.radii.end()) > 0;
     const runner_factory splitting = [&] { return std::make_unique<splitting_runner>(problem, job, box); };

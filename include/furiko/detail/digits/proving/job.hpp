@@ -2,29 +2,29 @@
 
 #include <furiko/detail/digits/proving/column_balls.hpp>
 #include <furiko/detail/digits/proving/step_checker.hpp>
-#include <furiko/detail/loop/controls.hpp>
+#include <furiko/detail/loop/job.hpp>
 #include <furiko/detail/loop/stopwatch.hpp>
 
 namespace furiko::detail {
 
-/// Segments go by time, so one may take very long where steps pile up or a box is split. It is then given up,
-/// and a checkpoint stays as it was before.
-struct segment_given_up {};
-
-/// Asks the caller now and then whether a long segment should go on.
+/// Asks the caller now and then whether a long segment should go on. Segments go by time, so one may take
+/// very long where steps pile up or a box is split. It is then given up, and a checkpoint stays as it was
+/// before.
 class patience {
 public:
-    explicit patience(const controls* caller) : caller_(caller) {}
+    /// A segment that could be saved is worth a longer wait.
+    explicit patience(const run_job* run)
+        : run_(run), next_(run != nullptr && run->checkpoint != nullptr ? 2 : 0.3) {}
     bool has_ended() {
-        if (caller_ == nullptr || clock_.seconds() < next_) return false;
+        if (run_ == nullptr || clock_.seconds() < next_) return false;
         next_ = clock_.seconds() + 0.2;
-        return caller_->cancels();
+        return run_->caller.cancels();
     }
 
 private:
-    const controls* caller_;
+    const run_job* run_;
     stopwatch clock_;
-    double next_ = 2;
+    double next_;
 };
 
 /// What the threads of a proved run share.
@@ -52,7 +52,7 @@ struct proof_job {
     const column_balls* columns = nullptr;
     column_doubts* doubts = nullptr;
     /// Only for a run on the caller's thread that catches `segment_given_up`.
-    const controls* caller = nullptr;
+    const run_job* watched = nullptr;
 };
 
 /// Gives a sink a sample with its radii.

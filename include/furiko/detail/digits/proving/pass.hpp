@@ -92,7 +92,7 @@ public:
                       .range = problem_.range,
                       .columns = columns_ ? &*columns_ : nullptr,
                       .doubts = &doubts,
-                      .caller = problem_.is_single ? &problem_.run.caller : nullptr};
+                      .watched = problem_.is_single ? &problem_.run : nullptr};
         while (pass.degree > 0)
             if (advance_anchors(pass, job, final_bits, times)) return line.bits;
 

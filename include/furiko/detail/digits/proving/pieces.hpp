@@ -176,7 +176,7 @@ private:
     int deepest_;
     proof::balls last_;
     std::uint64_t steps_ = 0;
-    patience wait_{job_.caller};
+    patience wait_{job_.watched};
 };
 
 /// Follows a box as a whole until that becomes loose or fails. From there on it gives the hull of its pieces

@@ -34,7 +34,7 @@ public:
         std::vector<proved_member> all;
         for (member& m : batch) all.emplace_back(*job_, checker_, m, first_index + all.size(), part, sink);
 
-        patience wait(job_->caller);
+        patience wait(job_->watched);
         bool is_given_up = false;
         if (lanes_)
             while (step_in_lanes(all)) {
