@@ -184,6 +184,13 @@ TEST_CASE("a wide run heeds a single call to cancel, and ends on its trajectory"
     }
 }
 
+TEST_CASE("a stop that a decay only approaches never fires") {
+    const event<doubles> cooled{.when = [](const auto& x, const auto& /*t*/) { return x[0] - 20; },
+                                .stop = true};
+    const auto run = solve(parse_ode("x'=(20-x)/2"), doubles{90}, {.until = 400, .events = {cooled}});
+    CHECK((run.outcome == outcome::finished && run.state[0] == 20 && !run.missed_at));
+}
+
 TEST_CASE("solve has the options of a run") {
     const ode_system growth = parse_ode("x'=x; init x=1");
     doubles seen;

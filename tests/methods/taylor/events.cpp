@@ -39,6 +39,14 @@ TEMPLATE_TEST_CASE("every root is found, also several in one step", "", double, 
         {2, -6}, full);
 }
 
+TEST_CASE("a root is found where the terms of a long step cancel far beyond a double's digits") {
+    const furiko::precision_scope scope(400);
+    const auto below = [](const expressions& x, const expression& /*t*/) { return x[0] - 1e-10_exact; };
+    const auto run = solve<any_bits>(SYSTEM(-x[0]), {1}, {.until = 200, .events = {{.when = below}}});
+    check_times(run, {exact(10 * log(any_bits(10)))}, 100);
+    CHECK(run.steps < 20);
+}
+
 TEMPLATE_TEST_CASE("roots that are close, multiple or on the border of a step count once", "", double,
                    any_bits) {
     const auto roots_of = [](expression (*when)(const expressions&, const expression&)) {

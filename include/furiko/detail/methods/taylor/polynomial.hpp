@@ -75,22 +75,8 @@ template <scalar T>
 class root_finder {
 public:
     /// Roots are not told apart where the polynomial stays below both `uncertainty` and its own rounding.
-    root_finder(std::vector<T> terms, const T& uncertainty) : precise_(std::move(terms)) {
-        // Bounds need few digits. The terms are scaled so that the largest is near 1.
-        bit_size peak = -max_exponent;
-        for (const T& term : precise_[0])
-            if (term != 0) peak = std::max(peak, top_bit(term));
-        const auto scaled = [&](const T& x) {
-            if constexpr (at_most_double<T>)
-                return std::ldexp(double{x}, static_cast<int>(-peak));
-            else
-                return static_cast<double>(ldexp(widen(x), -peak));
-        };
-        for (const T& term : precise_[0]) rough_.push_back(scaled(term));
-        while (rough_.size() > 1 && std::abs(rough_.back()) < 0x1p-200) rough_.pop_back();
-        uncertainty_ = scaled(uncertainty);
-        negligible_ = std::min(uncertainty_, std::ldexp(1.0, 8 - bits_));
-    }
+    root_finder(std::vector<T> terms, const T& uncertainty)
+        : precise_(std::move(terms)), uncertainty_(uncertainty), peak_(peak_of(precise_[0])) {}
 
     T value(const T& x) const { return horner(precise_[0], x); }
     T slope(const T& x) const { return horner(precise_[1], x); }
@@ -107,7 +93,7 @@ public:
     std::vector<T> pieces() const {
         std::vector<T> ends;
         std::size_t last_count = 2;
-        split(0, 1, 0, ends, last_count);
+        split(sketch_of(precise_[0], 0, 1), 0, 1, 0, ends, last_count);
         return ends;
     }
 
@@ -124,14 +110,75 @@ public:
 private:
     static constexpr std::size_t deepest_split = 15;
 
+    /// The polynomial in the fraction of a stretch, for bounds, which need few digits. All is scaled so that
+    /// the largest term is near 1.
+    struct sketch {
+        double low, length;
+        std::vector<double> terms;
+        double uncertainty, negligible;
+    };
+
+    template <scalar U>
+    static bit_size peak_of(const std::vector<U>& terms) {
+        bit_size peak = -max_exponent;
+        for (const U& term : terms)
+            if (term != 0) peak = std::max(peak, top_bit(term));
+        return peak;
+    }
+
+    template <scalar U>
+    sketch sketch_of(const std::vector<U>& terms, double low, double length) const {
+        const bit_size peak = peak_of(terms);
+        const auto scaled = [&](const auto& x) {
+            if constexpr (at_most_double<U>)
+                return std::ldexp(double{x}, static_cast<int>(-peak));
+            else
+                return static_cast<double>(ldexp(widen(x), -peak));
+        };
+        sketch made{low, length, {}, scaled(uncertainty_), 0};
+        for (const U& term : terms) made.terms.push_back(scaled(term));
+        while (made.terms.size() > 1 && std::abs(made.terms.back()) < 0x1p-200) made.terms.pop_back();
+        made.negligible =
+            std::min(made.uncertainty, std::ldexp(1.0, static_cast<int>(peak_ - peak) + 8 - bits_));
+        return made;
+    }
+
+    /// Whether the terms of a sketch cancel beyond its digits, as those of a long decay do. No halving helps
+    /// then.
+    static bool is_drowned(const sketch& rough, double x) {
+        const double at = (x - rough.low) / rough.length;
+        double value = 0, slope = 0, size = 0;
+        for (std::size_t k = rough.terms.size(); k-- > 0;) {
+            slope = fused_multiply_add(slope, at, value);
+            value = fused_multiply_add(value, at, rough.terms[k]);
+            size = fused_multiply_add(size, at, std::abs(rough.terms[k]));
+        }
+        return std::max(std::abs(value), std::abs(slope)) < size * 0x1p-30;
+    }
+
+    /// From an expansion about `low`, with bits to spare for what cancels.
+    sketch sketch_between(double low, double high) const {
+        const bits_scope scope(std::min(2 * bits_, max_bits));
+        std::vector<any_bits> terms;
+        for (const T& term : precise_[0]) terms.push_back(widen(term));
+        const any_bits origin = low;
+        any_bits power = 1;
+        for (std::size_t done = 0; done < terms.size(); ++done, power *= high - low) {
+            for (std::size_t k = terms.size() - 1; k > done; --k) terms[k - 1] += terms[k] * origin;
+            terms[done] *= power;
+        }
+        return sketch_of(terms, low, high - low);
+    }
+
     /// The lowest derivative, up to `highest`, whose value in the middle outweighs all that it can change by;
     /// or highest + 1. Nothing if the polynomial is negligible here. Explicit fma makes every compiler
     /// decide alike.
-    std::optional<std::size_t> lowest_without_root(double low, double high, std::size_t highest) const {
-        const double middle = (low + high) / 2;
-        const double radius = (high - low) / 2;
-        std::vector<double> local = rough_;
-        std::vector<double> sizes = rough_;
+    static std::optional<std::size_t> lowest_without_root(const sketch& rough, double low, double high,
+                                                          std::size_t highest) {
+        const double middle = ((low + high) / 2 - rough.low) / rough.length;
+        const double radius = (high - low) / 2 / rough.length;
+        std::vector<double> local = rough.terms;
+        std::vector<double> sizes = rough.terms;
         for (double& size : sizes) size = std::abs(size);
         for (std::size_t done = 0; done < local.size(); ++done)
             for (std::size_t k = local.size() - 1; k > done; --k) {
@@ -144,10 +191,11 @@ private:
                 const double growth = radius * static_cast<double>(k) / static_cast<double>(k - count);
                 reach = fused_multiply_add(growth, reach + std::abs(local[k]), 0.0);
             }
-            if (count == 0 && fused_multiply_add(sizes[0], 0x1p-36, reach + std::abs(local[0])) < negligible_)
+            if (count == 0 &&
+                fused_multiply_add(sizes[0], 0x1p-36, reach + std::abs(local[0])) < rough.negligible)
                 return {};
             if (count == 0)
-                reach += uncertainty_; // so that an end of a piece shows where the sign is in doubt
+                reach += rough.uncertainty; // so that an end of a piece shows where the sign is in doubt
             if (count >= local.size() ||
                 std::abs(local[count]) >= fused_multiply_add(sizes[count], 0x1p-36, reach))
                 return count;
@@ -156,18 +204,21 @@ private:
     }
 
     /// Halving is cheap, so higher derivatives are tried only where it does not help: near a multiple root.
-    void split(double low, double high, std::size_t depth, std::vector<T>& ends,
+    void split(const sketch& rough, double low, double high, std::size_t depth, std::vector<T>& ends,
                std::size_t& last_count) const {
         const std::size_t highest = std::max<std::size_t>(depth, 4) - 3;
-        const std::optional<std::size_t> lowest = lowest_without_root(low, high, highest);
+        const std::optional<std::size_t> lowest = lowest_without_root(rough, low, high, highest);
         if (!lowest) {
             last_count = 2;
             return ends.push_back(static_cast<T>(high));
         }
         std::size_t count = *lowest;
         if (count > highest && depth < deepest_split) {
-            split(low, (low + high) / 2, depth + 1, ends, last_count);
-            return split((low + high) / 2, high, depth + 1, ends, last_count);
+            const double middle = (low + high) / 2;
+            if (high - low < rough.length && is_drowned(rough, middle))
+                return split(sketch_between(low, high), low, high, depth, ends, last_count);
+            split(rough, low, middle, depth + 1, ends, last_count);
+            return split(rough, middle, high, depth + 1, ends, last_count);
         }
         // A stretch without a root, or a monotonic one, continues another such.
         if (count <= 1 && (count == last_count || (count == 0 && last_count == 1))) ends.pop_back();
@@ -232,9 +283,9 @@ private:
         return x;
     }
 
-    std::vector<double> rough_;
     mutable derivative_table<T> precise_;
-    double uncertainty_ = 0, negligible_ = 0;
+    T uncertainty_;
+    bit_size peak_;
     int bits_ = bits_of<T>();
 };
 
