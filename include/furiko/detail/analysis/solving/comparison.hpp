@@ -63,18 +63,19 @@ private:
     static constexpr double most_error = -4;
 
     bool judge(const moment<T>& now) {
-        sizes &errors = pass_.last.errors, lasting = pass_.recent_errors;
+        sizes &errors = pass_.last.errors, values;
+        for (const any_bits& each : pass_.last.values) values.push_back(size_of_value(each));
         // One member may be before the jump of an event and another after it. That is no error that lasts.
         const bool is_at_event = is_near_event(now.time);
-        for (std::size_t i = 0; i < n_; ++i) errors[i] = std::max(errors[i], lasting[i]);
-        if (is_at_event)
-            lasting.resize(errors.size());
-        else
-            lasting = errors;
-        if (now.is_probe) remember(lasting);
+        sizes lasting = is_at_event ? sizes(errors.size()) : errors;
+        for (std::size_t i = 0; i < n_; ++i) {
+            const rough_float left = pass_.recent_errors[i].at_size(values[i]);
+            if (now.is_probe && lasting[i] >= left) pass_.recent_errors[i] = {lasting[i], values[i]};
+            lasting[i] = std::max(lasting[i], left);
+            errors[i] = std::max(errors[i], left);
+        }
+        if (now.is_probe) fade_errors();
 
-        sizes values;
-        for (const any_bits& each : pass_.last.values) values.push_back(size_of_value(each));
         const double of_state = pass_.scale.measure(values, lasting, n_, wanted_);
         const double error = !now.is_shown ? of_state
                                            : pass_.scale.measure(values, wanted_.is_strict ? errors : lasting,
@@ -99,11 +100,11 @@ private:
 
     /// A twin may be close at one moment by chance, but not at several. One that has neither a large gain nor
     /// another twin beside it may drift close for longer, so its errors fade only over the length of the run.
-    void remember(const sizes& errors) {
+    void fade_errors() {
         const bool is_alone = !pass_.at.is_wide() && pass_.members.size() == 2 && !is_controlled();
         const double kept = std::max(1 - 2 / static_cast<double>(++pass_.probes), 0.75);
-        for (std::size_t i = 0; i < n_; ++i)
-            pass_.recent_errors[i] = errors[i] * (is_alone ? kept : pass_.at.is_wide() ? 0.25 : 0.75);
+        for (recent_error& each : pass_.recent_errors)
+            each.error *= is_alone ? kept : pass_.at.is_wide() ? 0.25 : 0.75;
     }
 
     bool is_controlled() const { return !problem_.system || pass_.methods.has_been_stiff(); }

@@ -19,8 +19,9 @@ public:
     explicit level_history(const level& first) : present(first), lowest(first) {}
 
     void note(const shortfall& missed) {
+        // A tighter tolerance tells nothing of what more bits would do.
         has_helped =
-            !earlier_ ||
+            !earlier_ || missed.bits == earlier_->bits ||
             (missed.passed >= earlier_->distance && missed.distance * 1024 > earlier_->distance * 1025) ||
             2 * std::max(earlier_->error - missed.error, missed.is_measured() && earlier_->is_measured()
                                                              ? earlier_->absolute - missed.absolute

@@ -5,6 +5,16 @@
 
 namespace furiko::detail::solving {
 
+/// What is left of a component's error at an earlier probe, and its size there.
+struct recent_error {
+    rough_float error, size;
+
+    /// It dies away with its component. The margin is for one that only passes near zero.
+    rough_float at_size(const rough_float& now) const {
+        return 64 * now < size ? error * (64 * now / size) : error;
+    }
+};
+
 /// Where a pass stands between two segments.
 struct pass_state {
     level at;
@@ -14,8 +24,7 @@ struct pass_state {
     method_choice methods{};
     /// Each twin may have turned to radau by itself.
     std::vector<bool> is_twin_stiff{};
-    /// What is left of the errors at earlier probes.
-    sizes recent_errors{};
+    std::vector<recent_error> recent_errors{};
     std::minstd_rand random{};
 
     exact reached = 0, segment_length = 0; ///< distances
