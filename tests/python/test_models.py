@@ -57,6 +57,7 @@ FUNCTIONS = [
     lambda t, y: scipy.special.erf(y) + scipy.special.expit(t), lambda t, y: np.outer(y, y).sum(axis=1),
     lambda t, y: np.sin(y[:, None] - y[None, :]).sum(0) + np.deg2rad(y),
     lambda t, y: np.polyval([1, 2, 3], y),
+    lambda t, y: np.interp(y, [-1, 0, 0, 0.5, 2], [3, 1, -1, t, 2], left=7),
     lambda t, y: [np.isscalar(t) * 1.0, math.floor(t), np.cumsum(y)[2]],
     *(lambda t, y, f=f: f(np.tanh(y) / 3 + 0.5)
       for f in (np.sqrt, np.cbrt, np.exp, np.exp2, np.expm1, np.log, np.log2, np.log10, np.log1p, np.sin,

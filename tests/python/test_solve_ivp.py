@@ -1,9 +1,13 @@
 """Each argument and field of SciPy's solve_ivp, against SciPy at a tight tolerance or a closed form."""
 
+import collections
+import contextlib
+import io
 import itertools
 import math
 import pickle
 import random
+import sys
 import unittest
 import warnings
 from fractions import Fraction
@@ -121,6 +125,44 @@ class AgainstSciPy(unittest.TestCase):
         self.assertFalse(fuse.is_blown)
         self.assertEqual(np.array(fuse.log).dtype.kind, "f")
 
+    def test_a_branch_that_is_never_reached_has_no_effect(self):
+        log = collections.defaultdict(list)
+
+        for act in (print, warnings.warn, sys.exit, lambda text: print(text), lambda text: sys.exit(text),
+                    lambda text: warnings.warn(text), lambda text: log[text].append(1)):
+
+            def guarded(t, y):
+                if y[0] > 100:
+                    act("too large")
+                return -y
+
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                with contextlib.redirect_stdout(io.StringIO()) as printed:
+                    self.both(guarded, (0, 1), [1])
+            self.assertEqual((printed.getvalue(), caught, log), ("", [], {}))
+
+    def test_times_in_single_precision(self):
+        times = np.linspace(0.1, 1.3, 5, dtype=np.float32)
+        self.both(lambda t, y: -y, (times[0], times[-1]), [1], t_eval=times.astype(float))
+        assert_array_equal(solve_ivp(lambda t, y: -y, times[[0, -1]], [1], t_eval=times).t, times)
+
+    def test_a_table_is_recorded_with_its_brief_pulse(self):
+        found = solve_ivp(lambda t, y: np.interp(t, [0, 7, 7.001, 7.002, 900], [0, 0, 500, 0, 0], right=0.25),
+                          (0, 1000), [0])
+        self.assertTrue(found.recorded)
+        self.assertAlmostEqual(found.y[0, -1], 25.5, delta=1e-12)
+
+    def test_a_sparse_matrix_is_recorded_and_a_large_full_one_is_not(self):
+        full = np.random.default_rng(1).normal(size=(60, 60)) / 8
+        band = scipy.sparse.diags([1.0, -2.0, 0.5], [-1, 0, 1], shape=(60, 60))
+        array = scipy.sparse.csr_array(band)
+        for rates, is_recorded in [(lambda t, y: band * y, True), (lambda t, y: band.dot(y), True),
+                                   (lambda t, y: array @ y - array[[3]].toarray()[0] * y, True),
+                                   (lambda t, y: full @ y, False), (lambda t, y: full.dot(y), False),
+                                   (lambda t, y: np.dot(full, y) + np.dot(full, full[1]), False)]:
+            self.assertEqual(self.both(rates, (0, 1), full[0]).recorded, is_recorded)
+        self.assertTrue(solve_ivp(lambda t, y: full.dot(y), (0, 0.1), full[0], t_eval=[0.1], digits=5).proved)
+
     def test_what_only_floats_can_tell(self):
         def guarded(t, y):
             try:
@@ -141,6 +183,8 @@ class AgainstSciPy(unittest.TestCase):
     def test_a_decay_with_no_absolute_tolerance(self):
         found = solve_ivp(lambda t, y: -y, (0, 50), [1], atol=0, rtol=1e-6)
         self.assertLess(found.error[0, -1], 1e-6 * math.exp(-50))
+        stiff = solve_ivp(lambda t, y: [-y[0], 1e6 * (y[0] - y[1])], (0, 60), [1, 1], atol=1e-20)
+        assert_allclose(stiff.y[0], np.exp(-stiff.t), rtol=1e-3, atol=1e-20)
 
     def test_an_event_that_cannot_be_recorded(self):
         self.assertFalse(self.both(pendulum, (0, 9), [1, 0], events=lambda t, y: float(y[0])).recorded)
@@ -204,6 +248,11 @@ class Errors(unittest.TestCase):
                 self.assertTrue((abs(found.y[0] - truth) <= 10 * found.error[0]).all())
                 self.assertTrue((abs(found.y[0] - truth) <= atol + rtol * abs(truth)).all())
 
+    def test_samples_are_at_the_very_floats_far_from_zero(self):
+        times = np.linspace(1.7e9, 1.7e9 + 20, 300)
+        found = solve_ivp(lambda t, y: [y[1], -y[0]], times[[0, -1]], [0, 1], t_eval=times)
+        assert_allclose(found.y[0], np.sin(times - times[0]), rtol=0, atol=1e-13)
+
     def test_chaos_gets_the_bits_that_it_needs(self):
         # The value is that of the README, from a separate Taylor integrator in whole numbers.
         found = solve_ivp(lorenz, (0, 100), [1, 1, 1], args=(Fraction(8, 3),), rtol=1e-9, atol=1e-9)
@@ -249,6 +298,18 @@ class Refusals(unittest.TestCase):
 
             with self.subTest(convert), self.assertRaisesRegex(ValueError, "remember"):
                 solve_ivp(thermostat, (0, 50), [20])
+
+    def test_an_event_that_sets_what_the_rates_read(self):
+        for convert in (float, lambda x: x):
+            rate = 1
+
+            def switch(t, y):
+                nonlocal rate
+                rate = 0 if y[0] < 0.5 else rate
+                return y[0] - 0.1
+
+            with self.subTest(convert), self.assertRaisesRegex(ValueError, "remember"):
+                solve_ivp(lambda t, y: -rate * convert(y[0]), (0, 5), [1], events=switch)
 
     def test_noise(self):
         with self.assertRaisesRegex(ValueError, "random"):

@@ -53,7 +53,9 @@ inline furiko::exact whole_number(nb::handle given) {
 /// A formula is evaluated to these bits, and may name these parameters.
 inline number number_from(nb::handle given, int bits = 1024,
                           const furiko::parameter_set<furiko::any_bits>& parameters = {}) {
-    if (double x = 0; PyFloat_Check(given.ptr()) && nb::try_cast(given, x)) return as_typed(x);
+    if (double x = 0; PyFloat_Check(given.ptr()) && nb::try_cast(given, x))
+        return !PyFloat_CheckExact(given.ptr()) && nb::hasattr(given, "is_binary") ? number(furiko::exact(x))
+                                                                                   : as_typed(x);
     if (std::int64_t n = 0; PyLong_Check(given.ptr()) && nb::try_cast(given, n)) return n;
     if (nb::isinstance<nb::str>(given)) return core::evaluate(nb::cast<std::string>(given), bits, parameters);
     const nb::object plain = from_package("furiko._numbers", "plain")(given);

@@ -5,14 +5,18 @@ copy, that leaves the caller's variables as they are.
 """
 
 import contextlib
+import copy
 import enum
 import functools
 import types
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
+
+from ._matrices import as_matrix
 
 # What a function remembers is small. Anything larger is data, which the copy shares.
 MOST_ITEMS = 64
@@ -75,16 +79,33 @@ class Copier:
                 return types.CellType(self(value.cell_contents))
         if kind in (list, tuple, set):
             return kind(map(self, value) if len(value) <= MOST_ITEMS else value)
-        if kind is dict:
-            return {key: self(each)
-                    for key, each in value.items()} if len(value) <= MOST_ITEMS else dict(value)
+        if kind in (dict, defaultdict, OrderedDict, deque):
+            made = copy.copy(value)
+            if kind is not deque and len(value) <= MOST_ITEMS:
+                made.update({key: self(each) for key, each in value.items()})
+            return made
         if kind is np.ndarray:
-            return value.copy() if value.size <= MOST_NUMBERS else value
+            return as_matrix(value.copy() if value.size <= MOST_NUMBERS else value)
         if is_plain_class(kind):
             made = kind.__new__(kind)
             vars(made).update(self(vars(value)))
             return made
-        return value
+        return as_matrix(value)
+
+    def variables(self) -> list[int | bytes]:
+        """The values that the copies hold now. The originals keep the first ones alive, and so their ids."""
+        found: list[int | bytes] = []
+        for each in self.copies.values():
+            if isinstance(each, types.FunctionType) or is_plain_class(type(each)):
+                each = vars(each)
+            if isinstance(each, dict | list | set | deque):
+                found += map(id, each.values() if isinstance(each, dict) else each)
+            elif isinstance(each, np.ndarray) and each.size <= MOST_NUMBERS:
+                found.append(each.tobytes())
+            elif isinstance(each, types.CellType):
+                with contextlib.suppress(ValueError):
+                    found.append(id(each.cell_contents))
+        return found
 
     def function(self, own: types.FunctionType) -> types.FunctionType:
         # Functions of one module go on sharing their global variables.
@@ -94,5 +115,7 @@ class Copier:
         self.copies[id(own)] = made
         made.__kwdefaults__ = self(own.__kwdefaults__)
         vars(made).update(self(vars(own)))
-        scope.update({name: self(own.__globals__[name]) for name in names_in(own.__code__) if name in scope})
+        names = [name for name in names_in(own.__code__) if name in own.__globals__]
+        scope.update({name: self(own.__globals__[name]) for name in names})
+        scope.setdefault("print", self(print))
         return made

@@ -11,7 +11,7 @@ from ._expression import Unrecordable
 from ._functions import Function, FunctionModel
 from ._models import as_float
 from ._numbers import Number
-from ._recording import Called, record
+from ._recording import EVENT_RULES, Called, record
 from ._request import Request, in_library
 from ._results import Run
 
@@ -75,6 +75,6 @@ def least_size(called: Called, start: list[Number], options: Mapping[str, Any]) 
 
 def recorded_or_called(when: Callable[..., Any], size: int) -> _core.Formulas | Called:
     with contextlib.suppress(Unrecordable):
-        if len((recording := record(when, size)).outputs) == 1:
+        if len((recording := record(when, size, rules=EVENT_RULES)).outputs) == 1:
             return recording.formulas()
     return Called(when, 1)

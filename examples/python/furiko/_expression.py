@@ -1,13 +1,15 @@
 """The numbers with which a function is recorded. They write down what Python and NumPy do with them."""
 
+import contextlib
 import numbers
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 import numpy as np
 
 Node = tuple[Any, ...]
+MOST_KNOTS = 500
 NEEDS_FLOAT = "turns a value into a float, or puts it into an array of floats"
 
 
@@ -21,16 +23,27 @@ class Tape:
     MOST_NODES = 1_000_000
     MOST_BRANCHES = 31
 
-    def __init__(self) -> None:
+    def __init__(self, most_at_once: int = MOST_NODES) -> None:
+        """`most_at_once` limits the operations into which one call of NumPy turns."""
+        self.most_at_once, self.limit = most_at_once, self.MOST_NODES
         self.places: dict[Node, int] = {}
         self.decisions: dict[int, bool] = {}
         # It stays, even if the function catches the exception.
         self.failure = ""
 
     def place(self, node: Node) -> int:
-        if len(self.places) > self.MOST_NODES:
-            self.fail("has more than a million operations")
+        if len(self.places) > self.limit:
+            self.fail("has more than a million operations" if self.limit == self.MOST_NODES
+                      else "couples so many components that NumPy computes it faster")
         return self.places.setdefault(node, len(self.places))
+
+    @contextlib.contextmanager
+    def at_once(self) -> Iterator[None]:
+        before, self.limit = self.limit, min(self.limit, len(self.places) + self.most_at_once)
+        try:
+            yield
+        finally:
+            self.limit = before
 
     def decide(self, condition: int) -> bool:
         if condition not in self.decisions and len(self.decisions) == self.MOST_BRANCHES:
@@ -175,15 +188,36 @@ def universal(_: Any, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any
     options.pop("dtype", None)
     if function:
         ufunc = np.frompyfunc(function, ufunc.nin, 1, identity=ufunc.identity)
-    return traced(getattr(ufunc, method)(*map(objects, inputs), **options))
+    with present.tape.at_once():
+        return traced(getattr(ufunc, method)(*map(objects, inputs), **options))
+
+
+def interpolated(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None) -> Any:
+    """np.interp. Each knot is a switch, and every step looks at all of them."""
+    xp, fp = np.asarray(xp, dtype=float).tolist(), np.asarray(objects(fp)).tolist()
+    if period is not None or len(xp) > MOST_KNOTS:
+        present.tape.fail(f"calls interp with a period, or with more than {MOST_KNOTS} knots")
+
+    def at(point: Any) -> Any:
+        value = fp[0] if left is None else left
+        for x0, x1, f0, f1 in zip(xp, xp[1:], fp, fp[1:]):
+            if x0 < x1:
+                slope = applied("subtract", f1, f0) / applied("subtract", x1, x0)
+                value = where(point >= x0, f0 + slope * (point - x0), value)
+        return where(point > xp[-1], fp[-1] if right is None else right, value)
+
+    return traced(np.frompyfunc(at, 1, 1)(objects(x)))
 
 
 def array_function(_: Any, function: Any, types: Any, args: Any, options: Any) -> Any:
     if function is np.where and len(args) == 3:
         return traced(np.frompyfunc(where, 3, 1)(*map(objects, args)))
+    if function is np.interp:
+        return interpolated(*args, **options)
     args = tuple(traced(objects(each)) for each in args)
     # NumPy's own code, which comes back to the universal functions.
-    return traced(np.ndarray.__array_function__(np.empty(0), function, (np.ndarray,), args, options))
+    with present.tape.at_once():
+        return traced(np.ndarray.__array_function__(np.empty(0), function, (np.ndarray,), args, options))
 
 
 class Expressions(np.ndarray[Any, Any]):

@@ -14,7 +14,7 @@ from . import _core
 from ._expression import Unrecordable
 from ._models import Model, Parameters, Start, as_float, shortened
 from ._numbers import Floats, Number, listed
-from ._recording import Called, Recording, are_close, record
+from ._recording import Called, Recording, Rules, are_close, record
 from ._results import Run
 
 
@@ -41,6 +41,7 @@ class Function:
     defaults: Parameters = field(default_factory=dict)
     # SciPy takes a single rate for that of all components.
     broadcasts: bool = False
+    rules: Rules = Rules()
 
     def names_for(self, size: int) -> list[str]:
         return list(self.names or [f"y{i}" for i in range(size)])
@@ -66,7 +67,7 @@ class Function:
         size, y = len(start), np.array([as_float(each) for each in start])
         function = self.function
         recording = record(lambda t, y, *values: function(t, y, **dict(zip(parameters, values))), size,
-                           len(parameters))
+                           len(parameters), self.rules)
         if len(recording.outputs) == 1 and self.broadcasts:
             recording.outputs.extend(recording.outputs * (size - 1))
         if len(recording.outputs) != size:

@@ -11,7 +11,7 @@ from ._default_run import solved
 from ._dense import DenseSolution
 from ._ivp_problem import Problem
 from ._models import as_float
-from ._numbers import Array, Floats, Number
+from ._numbers import Array, Binary, Floats, Number
 from ._options import Event
 from ._request import Request, in_python
 from ._results import Interrupted, Run, warn
@@ -95,7 +95,9 @@ class Solver:
         if self.times is None:
             options["every_step"] = True
         else:
-            times = self.times[self.problem.sign * (self.times - float(until)) <= 0].tolist()
+            # Far from zero, the decimal that prints a float may lie further from it than the error allows.
+            is_due = self.problem.sign * (self.times - float(until)) <= 0
+            times: list[Any] = list(map(Binary, self.times[is_due].tolist()))
             # An end that is no float lies beside the float that stands for it.
             ends = {self.problem.t0: self.problem.first, float(until): until}
             times[:1], times[-1:] = ([ends.get(t, t) for t in part] for part in (times[:1], times[-1:]))
@@ -171,7 +173,7 @@ def solve_ivp(fun: Callable[..., Any], t_span: Any, y0: Any, method: Any = "RK45
         raise TypeError(f"solve_ivp has no option {', '.join(sorted(unknown))}")
     if not max_step > 0:
         raise ValueError("`max_step` must be positive.")
-    problem = Problem(fun, t_span, y0, events, vectorized, args)
+    problem = Problem(fun, t_span, y0, events, vectorized, args, digits is not None)
     solver = Solver(problem, t_eval, rtol, atol,
                     {"keep_solution": dense_output, "max_step": None if math.isinf(max_step) else max_step})
     run, hits, has_stopped = solver.solve()

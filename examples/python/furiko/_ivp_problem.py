@@ -12,6 +12,7 @@ from ._functions import Function, FunctionModel
 from ._models import Model
 from ._numbers import Floats
 from ._options import Direction, Event
+from ._recording import Rules
 
 FOR_EVER = 2.0 ** 100
 
@@ -32,12 +33,12 @@ class Problem:
     """The equations and the events, for a real state."""
 
     def __init__(self, fun: Callable[..., Any], t_span: Any, y0: Any, events: Any, vectorized: bool,
-                 args: Any) -> None:
+                 args: Any, needs_recording: bool) -> None:
         try:
             self.args = () if args is None else (*args,)
         except TypeError as fault:
             raise TypeError(f"`args` must be a tuple, such as args=({args},)") from fault
-        self.first, self.last = t_span
+        self.first, self.last = (float(each) if isinstance(each, np.floating) else each for each in t_span)
         self.t0, self.tf = float(self.first), float(self.last)
         self.sign = -1 if self.tf < self.t0 else 1
         if math.isinf(self.tf):
@@ -49,8 +50,10 @@ class Problem:
         self.start = start.astype(complex).view(float).tolist() if self.is_complex else list(y0)
         self.rates = self.of_real_state(
             (lambda t, y, *more: fun(t, y[:, None], *more)) if vectorized else fun, True)
+        # NumPy multiplies a full matrix a hundred times as fast as a recording is run.
+        rules = Rules() if needs_recording else Rules(most_at_once=max(2000, 20 * self.size))
         self.model = fun if isinstance(fun, Model) and not self.args else FunctionModel(
-            Function(self.rates, broadcasts=True), None)
+            Function(self.rates, broadcasts=True, rules=rules), None)
         given = [] if events is None else [events] if callable(events) else list(events)
         self.events = [Event(self.of_real_state(each, False), self.direction_of(each)) for each in given]
         self.values_at_start = [

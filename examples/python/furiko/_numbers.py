@@ -22,6 +22,13 @@ DIGIT_BITS = 48
 CONSTANT_BITS = 4096
 
 
+class Binary(float):
+    """A float that means its own value, and not the decimal that prints it."""
+
+    __slots__ = ()
+    is_binary = True
+
+
 def plain(x: Any) -> float | tuple[int, int, int]:
     """A float, or a numerator, a denominator, and the bits to which they have been rounded or else 0."""
     if isinstance(x, np.ndarray) and x.size == 1:

@@ -13,7 +13,7 @@ from . import _core
 from ._copies import Copier
 from ._expression import Expression, Expressions, Node, Tape, Unrecordable, place_of, present
 from ._numbers import Floats
-from ._stand_ins import STAND_INS
+from ._stand_ins import GUARDS, STAND_INS
 
 MOST_WAYS = 32
 REMEMBERS = (
@@ -32,13 +32,25 @@ class Recording:
         return _core.Formulas(self.nodes, self.outputs)
 
 
-def record(function: Callable[..., Any], size: int, parameters: int = 0,
-           may_write: bool = False) -> Recording:
+@dataclass(frozen=True)
+class Rules:
+    """What else makes a function count as one that cannot be recorded."""
+
+    may_write: bool = False  # into y
+    # The model might read a variable that an event sets, and each is recorded on a copy of its own.
+    may_set_variables: bool = True
+    most_at_once: int = Tape.MOST_NODES
+
+
+EVENT_RULES = Rules(may_set_variables=False)
+
+
+def record(function: Callable[..., Any], size: int, parameters: int = 0, rules: Rules = Rules()) -> Recording:
     """Of function(t, y, *parameters), which returns a number or several. It may raise Unrecordable."""
     try:
-        return Ways(function, size, parameters, may_write, {}).recording()
+        return Ways(function, size, parameters, rules, GUARDS).recording()
     except Unrecordable:
-        return Ways(function, size, parameters, may_write, STAND_INS).recording()
+        return Ways(function, size, parameters, rules, STAND_INS).recording()
 
 
 Way = tuple[dict[int, bool], list[int]]
@@ -47,11 +59,11 @@ Way = tuple[dict[int, bool], list[int]]
 class Ways:
     """The ways through a function. Each `if` on a value becomes a switch, which a run then finds exactly."""
 
-    def __init__(self, function: Callable[..., Any], size: int, parameters: int, may_write: bool,
+    def __init__(self, function: Callable[..., Any], size: int, parameters: int, rules: Rules,
                  stand_ins: Mapping[int, Any]) -> None:
         self.function, self.stand_ins = function, stand_ins
-        self.size, self.parameters, self.may_write = size, parameters, may_write
-        self.tape = Tape()
+        self.size, self.parameters, self.rules = size, parameters, rules
+        self.tape = Tape(rules.most_at_once)
         # Each with the copy of the function that has taken it.
         self.found: list[tuple[Way, Callable[..., Any]]] = []
 
@@ -69,7 +81,7 @@ class Ways:
                     self.tape.fail("remembers earlier calls")
             made.formulas()  # it refuses a constant that is infinite or complex
             return made
-        except Exception as fault:
+        except (Exception, SystemExit) as fault:
             raise Unrecordable(self.tape.failure
                                or f"raises {fault!r:.200} when it gets expressions") from fault
         finally:
@@ -81,7 +93,7 @@ class Ways:
         state = self.inputs[1:1 + self.size]
         y = np.array(state, dtype=object).view(Expressions)
         values = function(self.inputs[0], y, *self.inputs[1 + self.size:])
-        if not self.may_write and not all(map(operator.is_, state, y.tolist())):
+        if not self.rules.may_write and not all(map(operator.is_, state, y.tolist())):
             self.tape.fail("writes into y")
         if self.tape.failure:
             raise Unrecordable(self.tape.failure)
@@ -90,8 +102,12 @@ class Ways:
     def beyond(self, decisions: dict[int, bool]) -> list[int]:
         if len(self.found) == MOST_WAYS:
             self.tape.fail("has too many branches")
-        fresh = Copier(self.stand_ins)(self.function)
+        copier = Copier(self.stand_ins)
+        fresh = copier(self.function)
+        variables = None if self.rules.may_set_variables else copier.variables()
         way, outputs = self.take(fresh, decisions)
+        if variables is not None and variables != copier.variables():
+            self.tape.fail("sets a variable and belongs to an event")
         self.found.append(((way, outputs), fresh))
         taken = list(way.items())
         for depth in reversed(range(len(decisions), len(taken))):

@@ -9,7 +9,7 @@ from ._functions import FunctionModel
 from ._models import FORMULA_BITS, Model, Start, as_float
 from ._numbers import listed, whole
 from ._options import Method, event_from
-from ._recording import record
+from ._recording import EVENT_RULES, Rules, record
 from ._results import Interrupted, Result, Run, warn
 from ._sources import model
 
@@ -77,12 +77,12 @@ class Request:
         size = made._built().size
 
         def formulas(function: Callable[..., Any] | None, count: int,
-                     may_write: bool = False) -> _core.Formulas | None:
+                     rules: Rules = Rules()) -> _core.Formulas | None:
             if function is None:
                 return None
             if not callable(function):
                 raise TypeError(f"a function (t, y) is needed, but this is {function!r:.60}")
-            recording = record(function, size, may_write=may_write)
+            recording = record(function, size, rules=rules)
             if len(recording.outputs) != count:
                 raise ValueError(
                     f"{function!r} returns {len(recording.outputs)} values, but should return {count}")
@@ -90,7 +90,8 @@ class Request:
 
         if "events" in options:
             options["events"] = [
-                dict(vars(each), when=formulas(each.when, 1), reset=formulas(each.reset, size, True))
+                dict(vars(each), when=formulas(each.when, 1, EVENT_RULES),
+                     reset=formulas(each.reset, size, Rules(may_write=True)))
                 for each in options["events"]]
         options["surface"] = formulas(options.get("surface"), 1)
         if isinstance(columns := options.pop("columns", False), Mapping):

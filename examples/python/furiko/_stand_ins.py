@@ -1,13 +1,15 @@
 """What stands in for math.sin, np.zeros and their like in a function's copy, and takes expressions."""
 
 import math
+import sys
 import types
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from ._expression import FUNCTIONS, Expression, traced
+from ._expression import FUNCTIONS, Expression, present, traced
 
 # Those of math that have another name in NumPy.
 RENAMED = {"pow": "power", **{f"a{name}": f"arc{name}" for name in "sin cos tan tan2 sinh cosh tanh".split()}}
@@ -60,8 +62,26 @@ def of_small_matrices(original: Callable[..., Any], recorded: Callable[..., Any]
     return function
 
 
+class Module:
+    def __init__(self, original: types.ModuleType, stand_ins: Mapping[int, Any]) -> None:
+        self._original, self._stand_ins = original, stand_ins
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(self._original, name)
+        return self._stand_ins.get(id(value), value)
+
+
+def speaks(*_: Any, **__: Any) -> None:
+    present.tape.fail("prints, warns or exits")
+
+
+# A recording takes branches that a run may never reach.
+GUARDS: dict[int, Any] = {id(each): speaks for each in (print, warnings.warn, sys.exit)}
+GUARDS.update({id(each): Module(each, GUARDS) for each in (warnings, sys)})
+
 COPYING = (np.array, np.asarray)
 STAND_INS: dict[int, Any] = {
+    **GUARDS,
     **{
         id(function): taking_expressions(function, FUNCTIONS[RENAMED.get(name, name)])
         for name, function in vars(math).items()
@@ -73,15 +93,4 @@ STAND_INS: dict[int, Any] = {
     id(np.linalg.solve): of_small_matrices(np.linalg.solve, lambda a, b: inverse(a) @ b),
     id(np.empty): making_objects(np.zeros),
     id(np.empty_like): making_objects(np.zeros_like)}
-
-
-class Module:
-    def __init__(self, original: types.ModuleType) -> None:
-        self._original = original
-
-    def __getattr__(self, name: str) -> Any:
-        value = getattr(self._original, name)
-        return STAND_INS.get(id(value), value)
-
-
-STAND_INS.update({id(each): Module(each) for each in (math, np, np.linalg)})
+STAND_INS.update({id(each): Module(each, STAND_INS) for each in (math, np, np.linalg)})
