@@ -16,9 +16,9 @@ TEST_CASE("an aim is met with no further work, also beyond the scalar") {
     CHECK(std::abs(loose.state[0] - std::cos(100.0)) < loose.error[0]);
     CHECK(loose.error[0] < 1e-4);
 
-    const auto decay = solve(parse_ode("x'=-x"), doubles{1}, {.until = 50, .aim = 1e-30});
+    const auto decay = solve(parse_ode("x'=-x"), doubles{1}, {.until = 50, .aim = 1e-37});
     CHECK(std::abs(decay.state[0] - std::exp(-50.0)) < 1e-36);
-    CHECK((decay.error[0] < 1e-30 && !decay.missed_at));
+    CHECK((decay.error[0] < 1e-37 && !decay.missed_at));
     CHECK_THROWS(solve(oscillator, doubles{1, 0}, {.until = 1, .absolute = 1e-9}));
 }
 

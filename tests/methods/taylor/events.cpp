@@ -41,8 +41,8 @@ TEMPLATE_TEST_CASE("every root is found, also several in one step", "", double, 
 
 TEST_CASE("a root is found where the terms of a long step cancel far beyond a double's digits") {
     const furiko::precision_scope scope(400);
-    const auto below = [](const expressions& x, const expression& /*t*/) { return x[0] - 1e-10_exact; };
-    const auto run = solve<any_bits>(SYSTEM(-x[0]), {1}, {.until = 200, .events = {{.when = below}}});
+    const auto below = [](const expressions& x, const expression& /*t*/) { return x[0] - 1 - 1e-10_exact; };
+    const auto run = solve<any_bits>(SYSTEM(1 - x[0]), {2}, {.until = 200, .events = {{.when = below}}});
     check_times(run, {exact(10 * log(any_bits(10)))}, 100);
     CHECK(run.steps < 20);
 }
