@@ -119,6 +119,7 @@ private:
 
     const word* data() const { return shape_.capacity != 0 ? storage_.heap : storage_.local; }
     word* data() { return shape_.capacity != 0 ? storage_.heap : storage_.local; }
+    void copy(const big_int& other);
     void release() const;
     void reserve(std::size_t capacity);
     /// Keeps the words that it has, and leaves further ones unset.

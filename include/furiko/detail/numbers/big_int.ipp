@@ -98,19 +98,23 @@ inline word quotient_word(word* rest, words divisor) {
 
 } // namespace magnitudes
 
-FURIKO_INLINE big_int::big_int(const big_int& other) { *this = other; }
+// Not by way of the assignment, whose test for itself makes GCC warn that a copy reads what is unset.
+FURIKO_INLINE big_int::big_int(const big_int& other) { copy(other); }
 
 FURIKO_INLINE big_int& big_int::operator=(const big_int& other) {
-    if (this == &other) return *this;
+    if (this != &other) copy(other);
+    return *this;
+}
+
+FURIKO_INLINE void big_int::copy(const big_int& other) {
     if (shape_.capacity == 0 && other.shape_.capacity == 0) { // neither is on the heap
         storage_ = other.storage_;
         shape_ = other.shape_;
-        return *this;
+        return;
     }
     shape_.size = 0;
     std::copy_n(other.data(), other.shape_.size, resize(other.shape_.size));
     shape_.is_negative = other.shape_.is_negative;
-    return *this;
 }
 
 [[gnu::noinline]] FURIKO_INLINE void big_int::release() const { delete[] storage_.heap; }
