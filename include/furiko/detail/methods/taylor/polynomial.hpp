@@ -75,8 +75,8 @@ template <scalar T>
 class root_finder {
 public:
     /// Roots are not told apart where the polynomial stays below both `uncertainty` and its own rounding.
-    root_finder(std::vector<T> terms, const T& uncertainty)
-        : precise_(std::move(terms)), uncertainty_(uncertainty), peak_(peak_of(precise_[0])) {}
+    root_finder(std::vector<T> terms, T uncertainty)
+        : precise_(std::move(terms)), uncertainty_(std::move(uncertainty)), peak_(peak_of(precise_[0])) {}
 
     T value(const T& x) const { return horner(precise_[0], x); }
     T slope(const T& x) const { return horner(precise_[1], x); }
